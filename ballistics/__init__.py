@@ -1,0 +1,1 @@
+"""Exact aiming under gravity in any direction."""

@@ -1,0 +1,64 @@
+"""How functions are compiled, and where the machine code is kept.
+
+A `@kernel` is called from Python and cached on disk. A `@jitable` function is compiled into the
+kernels that call it, and stays plain Python when called from Python. Kernels release the GIL, divide
+by zero as NumPy does, and cannot allocate: they fill the caller's arrays and return a status.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without reference counting, passing arrays between helpers is free and compiling takes half as long.
+JIT_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+_ROOT = Path(__file__).parent.parent
+_OWN_IMPORT = re.compile(rb"^from ((?:ballistics|orbits)[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call, caching under a key that changes whenever the code it can reach does."""
+    # Numba's own key covers one file only, so it would serve stale code after a callee elsewhere changed.
+    users_folder = numba.config.CACHE_DIR
+    root = Path(users_folder or platformdirs.user_cache_path("pocket-orbits"))
+    numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
+    try:
+        return cast(Function, numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def jitable(function: Function) -> Function:
+    """Let kernels call this function."""
+    return cast(Function, register_jitable(**JIT_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `jitable`, and always inlined: for the bodies of loops that must vectorise."""
+    return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
+
+
+@cache
+def _source(module: str) -> bytes:
+    path = _ROOT.joinpath(*module.split("."))
+    return (path / "__init__.py" if path.is_dir() else path.with_suffix(".py")).read_bytes()
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module and of all that it reaches through `from package.module import name`."""
+    reached, pending = {module}, [module]
+    while pending:
+        imported = {name.decode() for name in _OWN_IMPORT.findall(_source(pending.pop()))}
+        pending += imported - reached
+        reached |= imported
+    return hashlib.sha256(b"".join(_source(name) for name in sorted(reached))).hexdigest()[:16]

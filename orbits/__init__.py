@@ -1,0 +1,1 @@
+"""Pocket Orbits: a toy solar system to walk, fly, throw across and test for stability."""

@@ -1,0 +1,1 @@
+"""Throws between sites: the search and launch windows."""

@@ -1,0 +1,1 @@
+"""The Panda3D window: it reads state and writes controls."""

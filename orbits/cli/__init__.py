@@ -1,0 +1,28 @@
+"""The command line: it parses, calls and prints.
+
+Commands import the heavy packages inside their bodies, so that `--help` and a bad file answer at once.
+"""
+
+import sys
+
+import typer
+
+from orbits.cli.output import BAD_INPUT, complain
+from orbits.errors import InputError
+
+__all__ = ["main"]
+
+commands = typer.Typer(
+    help="A toy solar system to walk, fly, throw across and test for stability.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        commands(sys.argv[1:] or ["play"])
+    except InputError as error:
+        complain(str(error))
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,61 @@
+"""What every command shares: its common arguments, exit statuses and ways of printing."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from orbits.errors import plain
+
+NO = 1
+BAD_INPUT = 2
+
+WorldArgument = Annotated[str, typer.Argument(metavar="[WORLD]", help="A world file, or a shipped name.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+
+
+def _console(*, stderr: bool = False) -> Console:
+    # Users' names pass through here, so nothing may be read as markup.
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def _plain_lines(text: str) -> str:
+    return "\n".join(plain(line) for line in text.split("\n"))
+
+
+def say(text: str = "") -> None:
+    _console().print(_plain_lines(text), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    _console(stderr=True).print(_plain_lines(text), soft_wrap=True)
+
+
+def print_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report, indent=2, allow_nan=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column is a name and the others are figures."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for column, heading in enumerate(headings):
+        table.add_column(Text(heading), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    _console().print(table)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
+    """Show progress on standard error; yields a function to call with the fraction done."""
+    console = _console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(title, total=1.0)
+        yield lambda fraction: bar.update(task, completed=fraction)

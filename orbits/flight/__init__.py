@@ -1,0 +1,1 @@
+"""One projectile's path through a world, to its hit."""

@@ -1,0 +1,1 @@
+"""N-body integrators over plain arrays."""

@@ -1,0 +1,1 @@
+"""State that ticks: players, ships, cabins and projectiles."""

@@ -1,0 +1,1 @@
+"""The world file, and everything that is a function of time alone."""
