@@ -1,1 +1,5 @@
 """N-body integrators over plain arrays."""
+
+from orbits.nbody.integration import SingularEncounter, Trajectory, integrate
+
+__all__ = ["SingularEncounter", "Trajectory", "integrate"]
