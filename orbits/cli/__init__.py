@@ -7,6 +7,7 @@ import sys
 
 import typer
 
+from orbits.cli import worlds
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -18,6 +19,9 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+commands.command()(worlds.new)
+commands.command()(worlds.check)
+commands.command()(worlds.schema)
 
 
 def main() -> None:

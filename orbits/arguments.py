@@ -1,0 +1,31 @@
+"""Checks on the arguments of public functions. Each failure names the argument."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from orbits.errors import InputError
+
+LARGEST = 1e24
+"""Far beyond any real distance, speed or time, and small enough that its cube is still a float."""
+
+
+def number(name: str, value: float, low: float = -LARGEST, high: float = LARGEST) -> float:
+    try:
+        result = float(value)
+    except (TypeError, ValueError):
+        result = math.nan
+    if not low <= result <= high:
+        raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
+    return result
+
+
+def vector(name: str, value: ArrayLike, size: int = 3) -> NDArray[np.float64]:
+    try:
+        result = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError):
+        result = np.empty(0)
+    if result.shape != (size,) or not all(abs(part) <= LARGEST for part in result.tolist()):
+        raise InputError(f"{name} must be {size} finite numbers, not {value!r}")
+    return result

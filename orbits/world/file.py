@@ -1,0 +1,89 @@
+"""Finding and reading a world file. Nothing here loads Numba, so a bad file is refused at once."""
+
+import os
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from orbits.errors import InputError, suggest
+from orbits.files import MODELS, read_limited
+from orbits.world.bodies import find_conflicts
+from orbits.world.problems import describe, value_of
+from orbits.world.schema import FORMAT, WorldSpec, name_key
+
+DEFAULT_WORLD = "lantern"
+MAX_FILE_BYTES = 2**20
+MAX_FAULTS_SHOWN = 20
+
+
+def shipped_worlds() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((MODELS / "worlds").glob("*.toml"))}
+
+
+def find_world(source: str | os.PathLike[str]) -> Path:
+    """The file that a path or a shipped name stands for."""
+    if os.path.isfile(source):  # noqa: PTH113 - unlike Path.is_file, it never raises
+        return Path(source)
+    shipped, name = shipped_worlds(), os.fspath(source)
+    for stem, path in shipped.items():
+        if name_key(stem.replace("_", " ").replace("-", " ")) == name_key(
+            name.replace("_", " ").replace("-", " ")
+        ):
+            return path
+    if os.path.isdir(source):  # noqa: PTH112
+        raise InputError(f"{name} is a folder; name a world file in it")
+    nearby = [str(path) for path in Path(source).parent.glob("*.toml") if path.name != "pyproject.toml"]
+    raise InputError(
+        f'no world file or shipped world is called "{name}"; {suggest(name, [*shipped, *nearby])}'
+    )
+
+
+def read_text(path: Path) -> str:
+    """A world file's text, without the byte-order mark that Notepad adds."""
+    try:
+        return read_limited(path, MAX_FILE_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}: line {line} is not UTF-8 text; save the file with the encoding UTF-8"
+        ) from error
+
+
+def read_spec(source: str | os.PathLike[str]) -> WorldSpec:
+    """The checked contents of a world file, given its path or a shipped name."""
+    path = find_world(source)
+    text = read_text(path)
+    try:
+        data = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        where = str(error).replace("end of document", f"line {len(text.splitlines())}, the end")
+        raise InputError(
+            f'{path}: not valid TOML: {where}. Lines read key = value, with text in "straight quotes", '
+            "decimals with a point, and each key once."
+        ) from error
+    return parse_spec(data, str(path))
+
+
+def parse_spec(data: dict[str, Any], source: str) -> WorldSpec:
+    """Check a world's keys and values; `source` names it in messages, and titles it by default."""
+    version = str(value_of(data, "format")).strip().removesuffix(".0")
+    if version.isdecimal() and float(version) > FORMAT:
+        newer = f"is {version}, newer than the {FORMAT} that this version reads; upgrade Pocket Orbits"
+        raise _refusal(source, [f"key format: {newer}"])
+    try:
+        spec = WorldSpec.model_validate(data)
+    except ValidationError as error:
+        raise _refusal(source, describe(error, data)) from None
+    if conflicts := list(find_conflicts(spec)):
+        raise _refusal(source, conflicts)
+    return spec if spec.name else spec.model_copy(update={"name": Path(source).stem.strip()[:100] or "World"})
+
+
+def _refusal(source: str, faults: Iterable[str]) -> InputError:
+    lines = [f"{source}: {fault}" for fault in faults]
+    if (hidden := len(lines) - MAX_FAULTS_SHOWN) > 0:
+        lines[MAX_FAULTS_SHOWN:] = [f"{source}: and {hidden} more"]
+    return InputError("\n".join(lines))

@@ -1,0 +1,192 @@
+"""Frames of reference, and the only code that converts between them.
+
+The *world* frame is inertial and right-handed, with Z up. A *body* frame has its origin at the body's
+centre and spins with its ground. A *ship* frame has its origin at the ship's own centre of mass, with X
+right, Y forward and Z up. "Local" means whichever of the last two is in hand, and a local velocity is
+what someone riding that frame would measure. Attitudes turn local axes into world axes.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ballistics.compiled import inlined, jitable
+from ballistics.vector import X_AXIS, Y_AXIS, ZERO, Array, Vec, across, cross, dot, norm, put, unit, vec
+
+
+class Quat(NamedTuple):
+    """A rotation. Arrays store it as (x, y, z, w), as SciPy does."""
+
+    axis: Vec
+    w: float
+
+
+UNTURNED = Quat(ZERO, 1.0)
+
+
+class Frame(NamedTuple):
+    """A frame at one instant. All of it is in world axes; `spin` is in radians a second."""
+
+    origin: Vec
+    velocity: Vec
+    acceleration: Vec
+    attitude: Quat
+    spin: Vec
+
+
+WORLD_FRAME = Frame(ZERO, ZERO, ZERO, UNTURNED, ZERO)
+
+FRAME_FIELDS: list[Any] = [
+    ("position", "f8", 3),
+    ("velocity", "f8", 3),
+    ("acceleration", "f8", 3),
+    ("attitude", "f8", 4),
+    ("spin", "f8", 3),
+]
+FRAME = np.dtype(FRAME_FIELDS, align=True)
+
+
+@inlined
+def quat(values: Any) -> Quat:
+    return Quat(vec(values), float(values[3]))
+
+
+@inlined
+def put_quat(values: Array, q: Quat) -> None:
+    put(values, q.axis)
+    values[3] = q.w
+
+
+@jitable
+def read_frame(record: Any) -> Frame:
+    """The frame held in a record that has `FRAME_FIELDS`."""
+    return Frame(
+        vec(record["position"]),
+        vec(record["velocity"]),
+        vec(record["acceleration"]),
+        quat(record["attitude"]),
+        vec(record["spin"]),
+    )
+
+
+@jitable
+def put_frame(record: Any, frame: Frame) -> None:
+    put(record["position"], frame.origin)
+    put(record["velocity"], frame.velocity)
+    put(record["acceleration"], frame.acceleration)
+    put_quat(record["attitude"], frame.attitude)
+    put(record["spin"], frame.spin)
+
+
+@jitable
+def turn(rotation_vector: Vec) -> Quat:
+    """The rotation about a vector by its length in radians."""
+    half = 0.5 * norm(rotation_vector)
+    return Quat(unit(rotation_vector) * math.sin(half), math.cos(half))
+
+
+@jitable
+def rotation_vector(q: Quat) -> Vec:
+    """The inverse of `turn`, by the shorter way round."""
+    return unit(q.axis) * math.copysign(2.0 * math.atan2(norm(q.axis), abs(q.w)), q.w)
+
+
+@jitable
+def compose(second: Quat, first: Quat) -> Quat:
+    """Turn by `first`, then by `second`. The result is renormalised, so long chains do not drift."""
+    axis = first.axis * second.w + second.axis * first.w + cross(second.axis, first.axis)
+    w = second.w * first.w - dot(second.axis, first.axis)
+    scale = 1.0 / math.sqrt(dot(axis, axis) + w * w)
+    return Quat(axis * scale, w * scale)
+
+
+@inlined
+def inverse(q: Quat) -> Quat:
+    return Quat(-q.axis, q.w)
+
+
+@jitable
+def rotate(q: Quat, v: Vec) -> Vec:
+    twice = cross(q.axis, v) * 2.0
+    return v + twice * q.w + cross(q.axis, twice)
+
+
+@jitable
+def unrotate(q: Quat, v: Vec) -> Vec:
+    return rotate(inverse(q), v)
+
+
+@jitable
+def perpendicular(direction: Vec) -> Vec:
+    """Some unit vector at right angles to a unit vector."""
+    return unit(across(X_AXIS if abs(direction.x) < 0.9 else Y_AXIS, direction))
+
+
+@jitable
+def shortest_turn(start: Vec, end: Vec, axis_if_opposite: Vec) -> Vec:
+    """The rotation vector that takes one unit vector to another."""
+    axis = cross(start, end)
+    angle = math.atan2(norm(axis), dot(start, end))
+    return (axis_if_opposite if angle > math.pi - 1e-7 else unit(axis)) * angle
+
+
+@jitable
+def facing(forward: Vec, up: Vec) -> Quat:
+    """The attitude with Z along the unit vector `up`, and Y as near `forward` as that allows."""
+    upright = turn(shortest_turn(cross(X_AXIS, Y_AXIS), up, X_AXIS))
+    ahead = unrotate(upright, forward)
+    return compose(upright, turn(Vec(0.0, 0.0, math.atan2(-ahead.x, ahead.y))))
+
+
+@jitable
+def world_point(frame: Frame, local: Vec) -> Vec:
+    return frame.origin + rotate(frame.attitude, local)
+
+
+@jitable
+def local_point(frame: Frame, point: Vec) -> Vec:
+    return unrotate(frame.attitude, point - frame.origin)
+
+
+@jitable
+def world_velocity(frame: Frame, local: Vec, velocity_in_frame: Vec) -> Vec:
+    """The world velocity of something at a local point with a local velocity."""
+    carried = frame.velocity + cross(frame.spin, rotate(frame.attitude, local))
+    return carried + rotate(frame.attitude, velocity_in_frame)
+
+
+@jitable
+def local_velocity(frame: Frame, point: Vec, velocity: Vec) -> Vec:
+    """The local velocity of something at a world point with a world velocity."""
+    return unrotate(frame.attitude, velocity - frame.velocity - cross(frame.spin, point - frame.origin))
+
+
+@jitable
+def felt_gravity(frame: Frame, point: Vec, gravity: Vec) -> Vec:
+    """What gravity at a world point feels like at rest in the frame, in local axes."""
+    centripetal = cross(frame.spin, cross(frame.spin, point - frame.origin))
+    return unrotate(frame.attitude, gravity - frame.acceleration - centripetal)
+
+
+@jitable
+def riding(carrier: Frame, local: Vec, attitude_in_carrier: Quat) -> Frame:
+    """The frame of something fixed in another frame."""
+    arm = rotate(carrier.attitude, local)
+    swing = cross(carrier.spin, arm)
+    return Frame(
+        carrier.origin + arm,
+        carrier.velocity + swing,
+        carrier.acceleration + cross(carrier.spin, swing),
+        compose(carrier.attitude, attitude_in_carrier),
+        carrier.spin,
+    )
+
+
+@jitable
+def coasted(frame: Frame, seconds: float) -> Frame:
+    """Where a frame gets to if it keeps its acceleration and spin."""
+    velocity = frame.velocity + frame.acceleration * seconds
+    origin = frame.origin + (frame.velocity + velocity) * (0.5 * seconds)
+    attitude = compose(turn(frame.spin * seconds), frame.attitude)
+    return Frame(origin, velocity, frame.acceleration, attitude, frame.spin)

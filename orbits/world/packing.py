@@ -1,0 +1,76 @@
+"""Bodies, terrain and solids, packed into the records that kernels read."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, norm
+from orbits.world.bodies import Body
+from orbits.world.frames import compose, put_quat, rotate, turn
+from orbits.world.solids import Solid, solid_table
+from orbits.world.tables import BODY, MATERIALS, MOTION, NONE, Record, Records, Tables
+from orbits.world.terrain import Terrain
+
+
+def pack_motion(bodies: Sequence[Body], *, corrected: bool) -> Tables:
+    """Tables for motion, gravity and air, in which every body is still a bare sphere."""
+    records = np.zeros(len(bodies), BODY)
+    for record, body in zip(records, bodies):
+        record["gm"], record["gravity_radius"], record["star"] = body.gm, body.gravity_radius, body.star
+        record["radius"] = record["top"] = body.radius
+        record["corrected"] = corrected and not body.star
+        record["flatness"] = 1.0
+        record["material"] = MATERIALS.index("fire" if body.star else body.spec.terrain.material)
+        tilt = turn(X_AXIS * math.radians(body.spec.axial_tilt))
+        put_quat(record["tilt"], tilt)
+        record["spin_rate"] = body.spin_rate
+        if air := body.spec.air:
+            record["air_height"], record["air_drag"] = body.air_height, air.drag
+            record["air_spin"] = rotate(tilt, Z_AXIS) * (body.spin_rate + air.wind / body.radius)
+        _pack_rail(record, body)
+    no_knots: Records = np.zeros((0, len(bodies)), MOTION)
+    return Tables(records, np.zeros(0), no_knots, np.zeros((0, 3)), solid_table([]))
+
+
+def _pack_rail(record: Record, body: Body) -> None:
+    orbit = body.spec.orbit
+    if orbit is None or body.parent is None:
+        record["parent"], record["centre"] = NONE, body.spec.position or (0, 0, 0)
+        return
+    plane = compose(turn(Z_AXIS * math.radians(orbit.node)), turn(X_AXIS * math.radians(orbit.inclination)))
+    frame = compose(plane, turn(Z_AXIS * math.radians(orbit.periapsis)))
+    major = rotate(frame, X_AXIS) * orbit.radius
+    record["parent"], record["centre"], record["major_axis"] = (
+        body.parent.index,
+        major * -orbit.eccentricity,
+        major,
+    )
+    record["minor_axis"] = rotate(frame, Y_AXIS) * (orbit.radius * math.sqrt(1 - orbit.eccentricity**2))
+    record["eccentricity"], record["rail_rate"] = orbit.eccentricity, body.rail_rate
+    record["phase"] = math.radians(orbit.phase)
+
+
+def pack_surfaces(bare: Tables, terrains: Sequence[Terrain], solids: Sequence[Sequence[Solid]]) -> Tables:
+    """The same tables with each body's ground and solids."""
+    records = bare.bodies.copy()
+    first_vertex = first_solid = 0
+    for record, terrain, own in zip(records, terrains, solids):
+        record["detail"], record["first_vertex"] = terrain.detail, first_vertex
+        record["flatness"], record["sea_level"] = terrain.flatness, terrain.sea_level
+        record["first_solid"], record["solid_count"] = first_solid, len(own)
+        record["top"] = np.linalg.norm(terrain.vertices, axis=1).max(initial=record["radius"])
+        for solid in own:
+            reach = norm(solid.centre) + norm(solid.half_size) + solid.rounding
+            record["top"] = max(record["top"], reach)
+            if run := solid.run:
+                record["solid_speed"] = max(
+                    record["solid_speed"], reach * (abs(run.rate) + abs(run.swing * run.pace))
+                )
+        first_vertex += len(terrain.vertices)
+        first_solid += len(own)
+    return bare._replace(
+        bodies=records,
+        vertices=np.concatenate([terrain.vertices for terrain in terrains]),
+        solids=solid_table([solid for own in solids for solid in own]),
+    )

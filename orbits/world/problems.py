@@ -1,0 +1,104 @@
+"""Pydantic's findings, reworded for the person who typed the file."""
+
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from orbits.errors import plain, suggest
+from orbits.world.schema import BodySpec, OrbitSpec, WorldSpec, tidy_key
+
+_TABLE = "must be a table, such as {{ key = value }}, not {value}"
+_NUMBER = "must be a number such as 12.5 (a point for decimals, no commas, no unit), not {value}"
+_WHOLE = "must be a whole number, not {value}"
+_FLAG = "must be true or false, not {value}"
+_MESSAGES = {
+    "missing": "is missing; add it",
+    "value_error": "{error}",
+    "finite_number": "must be a finite number, not {value}",
+    "float_parsing": _NUMBER,
+    "float_type": _NUMBER,
+    "int_parsing": _WHOLE,
+    "int_type": _WHOLE,
+    "int_from_float": _WHOLE,
+    "bool_parsing": _FLAG,
+    "bool_type": _FLAG,
+    "string_type": "must be text in quotes, not {value}",
+    "string_pattern_mismatch": 'must be a colour such as "#80c0ff", not {value}',
+    "greater_than": "must be more than {gt:g}, not {value}",
+    "greater_than_equal": "must be at least {ge:g}, not {value}",
+    "less_than": "must be less than {lt:g}, not {value}",
+    "less_than_equal": "must be at most {le:g}, not {value}",
+    "too_short": "needs at least {min_length} items, and has {actual_length}",
+    "too_long": "may have at most {max_length} items, and has {actual_length}",
+    "list_type": "must be a list in square brackets, not {value}",
+    "model_type": _TABLE,
+}
+
+
+def about(body: str, key: str, message: str) -> str:
+    return f'body "{plain(body)}", key {key}: {message}'
+
+
+def describe(error: ValidationError, data: dict[str, Any]) -> Iterator[str]:
+    """One line for each fault, naming the body, the key and the remedy."""
+    for fault in error.errors():
+        path, place = list(fault["loc"]), []
+        if path[:1] == ["body"] and len(path) > 1:
+            place.append(f"body {_body_label(data, int(path[1]))}")
+            path = path[2:]
+        if path:
+            key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)
+            place.append(f"key {key.removeprefix('.')}")
+        yield plain(": ".join(filter(None, [", ".join(place), _message(fault)])))
+
+
+def _message(fault: ErrorDetails) -> str:
+    kind, value, context = fault["type"], fault["input"], fault.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"is unknown here; {_remedy_for_key(fault['loc'])}"
+    if kind == "list_type" and fault["loc"] == ("body",):
+        return "start each body with [[body]], in double brackets"
+    if kind == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return f"cannot be {value!r}; {suggest(str(value), choices)}"
+    if isinstance(value, float) and value - value != 0:
+        kind = "finite_number"
+    if kind not in _MESSAGES:
+        return fault["msg"]
+    return _MESSAGES[kind].format(value=f"{value!r:.60}", **context)
+
+
+def _remedy_for_key(location: tuple[int | str, ...]) -> str:
+    model: type[BaseModel] = WorldSpec
+    for part in location[:-1]:
+        if isinstance(part, str):
+            model = next(_models_in(model.model_fields[part].annotation))
+    key = str(location[-1])
+    # TOML puts a key in the last table opened above it, which is the usual way to misplace one.
+    if key in WorldSpec.model_fields and key not in BodySpec.model_fields:
+        return "move it to the top of the file, above the first table"
+    if key in BodySpec.model_fields:
+        return "move it up to just under its [[body]] line"
+    if key in OrbitSpec.model_fields and model is BodySpec:
+        return "move it inside orbit = { ... }"
+    return suggest(key, model.model_fields)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+
+
+def _body_label(data: dict[str, Any], index: int) -> str:
+    body = value_of(data, "body")[index]
+    name = value_of(body, "name") if isinstance(body, dict) else None
+    return f'"{name.strip()[:100]}"' if isinstance(name, str) and name.strip() else f"number {index + 1}"
+
+
+def value_of(table: dict[str, Any], key: str) -> Any:
+    """A value from a table whose keys are still as typed, or None."""
+    return next((value for typed, value in table.items() if tidy_key(typed) == key), None)

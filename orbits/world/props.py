@@ -1,0 +1,97 @@
+"""Trees, rocks and crystals: where they stand, and the solids that they are."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import RandomState
+
+from ballistics.vector import Z_AXIS, Array, Vec, unit, vec
+from orbits.world.bodies import Body
+from orbits.world.frames import Quat, facing, rotate
+from orbits.world.ground import grid_triangles
+from orbits.world.schema import PropKind
+from orbits.world.solids import Solid
+from orbits.world.terrain import Terrain, clearing_weight, random_directions
+
+
+class Capsule(NamedTuple):
+    """An upright part of a prop of size 1: the heights of its axis's ends, and its radius."""
+
+    bottom: float
+    top: float
+    radius: float
+    material: str
+
+
+SHAPES: dict[PropKind, tuple[Capsule, ...]] = {
+    "pine": (Capsule(-0.5, 5.4, 0.2, "wood"), Capsule(2.9, 3.5, 0.9, "wood")),
+    "tree": (Capsule(-0.5, 2.6, 0.24, "wood"), Capsule(3.7, 3.7, 1.6, "wood")),
+    "cactus": (Capsule(-0.5, 2.4, 0.35, "wood"),),
+    "mushroom": (Capsule(-0.5, 2.6, 0.28, "wood"), Capsule(3.0, 3.0, 1.0, "wood")),
+    "rock": (Capsule(0.15, 0.15, 0.8, "rock"),),
+    "crystal": (Capsule(-0.5, 1.9, 0.4, "ice"),),
+    "spire": (Capsule(-1.0, 1.6, 0.8, "rock"), Capsule(1.6, 4.4, 0.4, "rock")),
+}
+STEEPEST_FOOTING = math.cos(math.radians(28))
+
+
+@dataclass(frozen=True)
+class Prop:
+    """One prop, standing at `position` in its body's axes."""
+
+    kind: PropKind
+    position: Vec
+    attitude: Quat
+    size: float
+    colour: str | None
+
+    def solids(self) -> list[Solid]:
+        up = rotate(self.attitude, Z_AXIS)
+        return [
+            Solid(
+                centre=self.position + up * (self.size * (part.bottom + part.top) / 2),
+                half_size=Z_AXIS * (self.size * (part.top - part.bottom) / 2),
+                rounding=self.size * part.radius,
+                attitude=self.attitude,
+                material=part.material,
+                name=self.kind,
+            )
+            for part in SHAPES[self.kind]
+        ]
+
+
+def scatter_props(body: Body, terrain: Terrain, clearing: Array | None) -> tuple[Prop, ...]:
+    """Props on dry, gentle ground outside the clearing, apart from one another: fewer where room runs out."""
+    if body.star or not body.spec.props:
+        return ()
+    random = RandomState([body.seed, 1])
+    spots = _footings(body, terrain, random)
+    if clearing is not None:
+        spots = spots[clearing_weight(body, spots / np.linalg.norm(spots, axis=1)[:, None], clearing) < 0.9]
+    props = []
+    for spec in body.spec.props:
+        for _ in range(spec.count):
+            if not len(spots):
+                break
+            position, size = vec(spots[0]), spec.size * random.uniform(0.7, 1.3)
+            attitude = facing(vec(random.standard_normal(3)), unit(position))
+            props.append(Prop(spec.kind, position, attitude, size, spec.colour))
+            offsets = spots - spots[0]
+            spots = spots[np.einsum("ij,ij->i", offsets, offsets) > (1.5 + 1.5 * size) ** 2]
+    return tuple(props)
+
+
+def _footings(body: Body, terrain: Terrain, random: RandomState) -> Array:
+    """Points on the ground in random order, several for each prop."""
+    count = 200 + 5 * sum(spec.count for spec in body.spec.props)
+    if not terrain.detail:
+        return random_directions(random, count) * body.radius
+    triangles = grid_triangles(terrain.detail)
+    corners = terrain.vertices[triangles[random.randint(len(triangles), size=count)]]
+    points = np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], count), corners)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    distances = np.linalg.norm(points, axis=1)
+    flatness = np.einsum("ij,ij->i", normals, points) / (np.linalg.norm(normals, axis=1) * distances)
+    return np.asarray(points[(flatness > STEEPEST_FOOTING) & (distances > terrain.sea_level + 0.3)])

@@ -1,0 +1,221 @@
+"""A world: everything about a solar system that is a function of time alone."""
+
+import copy
+import math
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballistics.vector import ZERO, Array, Vec, norm, unit, vec
+from orbits.arguments import number, vector
+from orbits.errors import InputError, plain, suggest
+from orbits.world.bodies import Body, resolve_bodies
+from orbits.world.ephemeris import locate_bodies, track_body
+from orbits.world.field import FIELD_SAMPLE, sample_field
+from orbits.world.file import DEFAULT_WORLD, parse_spec, read_spec
+from orbits.world.frames import FRAME, Frame, local_point, read_frame, world_point, world_velocity
+from orbits.world.free import FreeMotion
+from orbits.world.ground import GROUND_SAMPLE, sample_ground
+from orbits.world.packing import pack_motion, pack_surfaces
+from orbits.world.props import Prop, scatter_props
+from orbits.world.schema import WorldSpec, name_key
+from orbits.world.site import Site, site_toward
+from orbits.world.solids import Solid
+from orbits.world.tables import MOTION, Records, Tables
+from orbits.world.terrain import Terrain, build_terrain
+
+EARTH_GRAVITY = 9.81
+MORNING_DEG = 50.0
+
+
+def load_world(path_or_shipped_name: str | os.PathLike[str] = DEFAULT_WORLD) -> "World":
+    """Read a world file. Anything wrong with it raises a ValueError that says what to change."""
+    return World(read_spec(path_or_shipped_name))
+
+
+def parse_world(data: dict[str, Any], source: str = "world") -> "World":
+    """Build a world from a dictionary with the keys of a world file."""
+    return World(parse_spec(data, source))
+
+
+class World:
+    """A solar system, which never changes once made. Vectors are in the world frame unless named."""
+
+    def __init__(self, spec: WorldSpec) -> None:
+        self.spec = spec
+        self.name = spec.name or ""
+        self.bodies = resolve_bodies(spec)
+        self.released_at: float | None = None
+        """When mutual gravity took over, or None while the bodies ride rails."""
+        self.fixtures: tuple[tuple[str, Solid], ...] = ()
+        self._named = {name_key(body.name): body for body in self.bodies}
+        self._rails = self._bare = pack_motion(self.bodies, corrected=spec.rail_correction)
+        self._free: FreeMotion | None = None
+        if spec.motion == "free":
+            start = self.motions(0.0)
+            for body in self.bodies:
+                start["velocity"][body.index] += body.spec.velocity or 0.0
+                # A moon shares the velocity that was given to its parent, which no rail knows of.
+                mover = body
+                while mover.spec.orbit and mover.parent:
+                    mover = mover.parent
+                    start["velocity"][body.index] += mover.spec.velocity or 0.0
+            self._release(start, 0.0)
+
+    def __repr__(self) -> str:
+        return f"World({self.name!r}, {len(self.bodies)} bodies)"
+
+    def body(self, name: str) -> Body:
+        """A body by name, in any letter case."""
+        if body := self._named.get(name_key(str(name))):
+            return body
+        remedy = suggest(str(name), [body.name for body in self.bodies])
+        raise InputError(f'{plain(self.name)} has no body called "{plain(str(name))}"; {remedy}')
+
+    def position(self, name: str, t: float) -> Array:
+        return np.array(self.frame(name, t).origin)
+
+    def velocity(self, name: str, t: float) -> Array:
+        """The exact velocity, not the chord by which a simulation drives the body through a tick."""
+        return np.array(self.frame(name, t).velocity)
+
+    def gravity(self, point: ArrayLike, t: float) -> Array:
+        """The summed pull of every body, with the rail correction."""
+        return np.array(self.field(vector("point", point)[None], t)["gravity"][0])
+
+    def drag(self, point: ArrayLike, velocity: ArrayLike, t: float) -> Array:
+        """What the air adds to the acceleration of an arrow or a plain projectile."""
+        return np.array(self.field(vector("point", point)[None], t, vector("velocity", velocity))["drag"][0])
+
+    def locate(self, site: Site, t: float) -> tuple[Array, Array]:
+        """A site's position and velocity."""
+        frame, point = self.frame(site.body, t), self.point_in_body(site)
+        return np.array(world_point(frame, point)), np.array(world_velocity(frame, point, ZERO))
+
+    def site_at(self, name: str, point: ArrayLike, t: float) -> Site:
+        """The site on a body that is at a world point; at height 0 if the point is under the ground."""
+        local = local_point(self.frame(name, t), vec(vector("point", point)))
+        ground = self.ground(name, np.array([unit(local)]))["radius"][0]
+        return site_toward(self.body(name).name, local, max(norm(local) - ground, 0.0))
+
+    def released(self, at: float = 0.0) -> Self:
+        """A free world that goes on from the positions and velocities at a time, on the same clock."""
+        if self._free:
+            return self
+        world = copy.copy(self)
+        world.__dict__.pop("_whole", None)
+        world._release(self.motions(at), float(at))
+        return world
+
+    def furnished(self, fixtures: Iterable[tuple[str, Solid]]) -> Self:
+        """This world with more solids, each named with the body in whose axes it is given."""
+        world = copy.copy(self)
+        world.fixtures += tuple((self.body(name).name, solid) for name, solid in fixtures)
+        for stale in ("_whole", "solids"):
+            world.__dict__.pop(stale, None)
+        return world
+
+    @cached_property
+    def start(self) -> Site | None:
+        """Where the app puts you; None if there are only stars."""
+        spec, ground = self.spec.start, [body for body in self.bodies if not body.star]
+        if not ground:
+            return None
+        homely = min(
+            ground, key=lambda body: (abs(body.surface_gravity - EARTH_GRAVITY), name_key(body.name))
+        )
+        home = self.body(spec.body) if spec.body else homely
+        longitude = self._morning_longitude(home) if spec.longitude is None else spec.longitude
+        return Site(home.name, spec.latitude, longitude)
+
+    @cached_property
+    def terrains(self) -> tuple[Terrain, ...]:
+        return tuple(build_terrain(body, self._clearing(body)) for body in self.bodies)
+
+    @cached_property
+    def props(self) -> tuple[tuple[Prop, ...], ...]:
+        return tuple(
+            scatter_props(body, self.terrains[body.index], self._clearing(body)) for body in self.bodies
+        )
+
+    @cached_property
+    def solids(self) -> tuple[tuple[Solid, ...], ...]:
+        """Each body's props and then its fixtures, in the order of the kernels' table."""
+        return tuple(
+            tuple(solid for prop in props for solid in prop.solids())
+            + tuple(solid for name, solid in self.fixtures if name == body.name)
+            for body, props in zip(self.bodies, self.props)
+        )
+
+    def tables(self, start: float, end: float) -> Tables:
+        """The world for kernels, valid between two times."""
+        return self._covering(self._whole, start, end)
+
+    def frame(self, name: str, t: float) -> Frame:
+        return read_frame(self.track(name, np.array([number("t", t)]))[0])
+
+    def track(self, name: str, times: Array) -> Records:
+        """A body's FRAME record at each time."""
+        frames = np.empty(len(times), FRAME)
+        if len(times):
+            tables = self._covering(self._bare, times.min(), times.max()) if self._free else self._bare
+            track_body(tables, self.body(name).index, np.ascontiguousarray(times, np.float64), frames)
+        return frames
+
+    def motions(self, t: float) -> Records:
+        """Every body's MOTION record at a time."""
+        t, motions = number("t", t), np.empty(len(self.bodies), MOTION)
+        locate_bodies(self._covering(self._bare, t, t), t, motions)
+        return motions
+
+    def field(self, points: Array, t: float, velocity: ArrayLike = ZERO) -> Records:
+        """Gravity, drag at a velocity, and the dominant body's index, at each of (N, 3) points."""
+        samples = np.empty(len(points), FIELD_SAMPLE)
+        points, velocity = np.ascontiguousarray(points, np.float64), np.array(velocity, np.float64)
+        sample_field(self._bare.bodies, self.motions(t), points, velocity, samples)
+        return samples
+
+    def ground(self, name: str, directions: Array) -> Records:
+        """The ground's radius and normal in each of (N, 3) unit directions, in the body's axes."""
+        samples = np.empty(len(directions), GROUND_SAMPLE)
+        sample_ground(
+            self._whole, self.body(name).index, np.ascontiguousarray(directions, np.float64), samples
+        )
+        return samples
+
+    def point_in_body(self, site: Site) -> Vec:
+        return vec(site.up) * (float(self.ground(site.body, np.array([site.up]))["radius"][0]) + site.height)
+
+    @cached_property
+    def _whole(self) -> Tables:
+        return pack_surfaces(self._bare, self.terrains, self.solids)
+
+    def _covering(self, tables: Tables, start: float, end: float) -> Tables:
+        if self._free is None:
+            return tables
+        return Tables(tables.bodies, *self._free.knots(start, end), tables.vertices, tables.solids)
+
+    def _release(self, start: Records, time: float) -> None:
+        # Free bodies are in free fall, so there is nothing to correct.
+        self._bare = pack_motion(self.bodies, corrected=False)
+        self._free = FreeMotion(
+            self._bare.bodies["gm"].copy(), self._bare.bodies["radius"].copy(), start, time
+        )
+        self.released_at = time
+
+    def _clearing(self, body: Body) -> Array | None:
+        return np.array(self.start.up) if self.start and self.start.body == body.name else None
+
+    def _morning_longitude(self, home: Body) -> float:
+        stars = [body for body in self.bodies if body.star]
+        if not stars:
+            return 0.0
+        sun, frames = max(stars, key=lambda body: (body.gm, name_key(body.name))), np.empty(2, FRAME)
+        for row, body in enumerate((home, sun)):
+            track_body(self._rails, body.index, np.zeros(1), frames[row:])
+        noon = site_toward(home.name, local_point(read_frame(frames[0]), vec(frames[1]["position"])))
+        return round(noon.longitude_deg - math.copysign(MORNING_DEG, home.spin_rate))
