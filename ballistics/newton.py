@@ -7,7 +7,7 @@ over a NamedTuple with them.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ballistics.compiled import inlined, jitable
 from ballistics.dispatch import method

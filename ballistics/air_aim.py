@@ -1,0 +1,136 @@
+"""The one launch that hits through air at a given time, and the times at which there can be one."""
+
+import math
+from typing import NamedTuple
+
+from ballistics.air import FINE_STRIDE, ROUGH_STRIDE, Air, coast, terminal_speed
+from ballistics.compiled import inlined, jitable, kernel
+from ballistics.newton import Arrival, correct_time
+from ballistics.vacuum import Scene
+from ballistics.vector import ZERO, Vec, norm, unit
+
+# Misses that end the correction, as shares of the distance over which drag is nonlinear. The step that
+# follows the last flight squares them.
+_FINE_MISS, _ROUGH_MISS = 1e-6, 2e-2
+_MOST_FLIGHTS = 80
+
+
+class Throw(NamedTuple):
+    """A `Flight` through air, with the origin at zero."""
+
+    scene: Scene
+    air: Air
+    pace: float
+    """A speed typical of the problem."""
+    stride: float
+
+    def fly(self, velocity: Vec, time: float) -> Arrival:
+        return coast(self.air, velocity + self.scene.shooter_velocity, time, self.stride)
+
+    def target(self, time: float) -> tuple[Vec, Vec]:
+        return _target(self.scene, time)
+
+
+class Aim(NamedTuple):
+    """A point on the curve u(t) of launches that hit, and its tangent. NaN where none was found."""
+
+    time: float
+    velocity: Vec
+    drift: Vec
+
+
+NO_AIM = Aim(math.nan, Vec(math.nan, math.nan, math.nan), ZERO)
+
+
+@inlined
+def _target(scene: Scene, time: float) -> tuple[Vec, Vec]:
+    gain = scene.target_acceleration * time
+    offset = scene.target - scene.origin + (scene.target_velocity + gain * 0.5) * time
+    return offset, scene.target_velocity + gain
+
+
+@inlined
+def _glide(rate: float, time: float) -> float:
+    """How far unit speed carries under linear drag."""
+    return -math.expm1(-rate * time) / rate if rate * time > 0.0 else time
+
+
+@jitable
+def _from_dropped(throw: Throw, time: float) -> tuple[Vec, Vec]:
+    """The target's position and velocity relative to something let go at the origin, at rest in the air."""
+    air, g = throw.air, norm(throw.air.gravity)
+    rate = math.sqrt(air.linear * air.linear + 4.0 * air.quadratic * g)
+    fallen, falling = 0.5 * time * time, time
+    if rate * time > 1e-6:
+        # The closed form of v′ = g − linear v − quadratic v², per unit of g.
+        terminal, glide = 2.0 / (air.linear + rate), _glide(rate, time)
+        bend = air.quadratic * g * terminal * glide
+        fallen = terminal * (time - glide * (-math.log1p(-bend) / bend if bend > 0.0 else 1.0))
+        falling = glide / (1.0 - bend)
+    position, velocity = _target(throw.scene, time)
+    return position - air.wind * time - air.gravity * fallen, velocity - air.wind - air.gravity * falling
+
+
+@jitable
+def next_chance(throw: Throw, speed: float, time: float, horizon: float) -> float:
+    """The first time from `time` on at which a launch no faster than `speed` might hit.
+
+    Drag shrinks the difference δ of two flights' velocities by at least (linear + quadratic δ / 2) δ,
+    so every such launch stays within a known ball around the dropped one.
+    """
+    air = throw.air
+    airspeed = speed + norm(throw.scene.shooter_velocity - air.wind)
+    pull = norm(air.gravity) + norm(throw.scene.target_acceleration)
+    while time < horizon:
+        offset, motion = _from_dropped(throw, time)
+        radius = airspeed * _glide(air.linear, time)
+        slowing = 0.5 * air.quadratic * radius
+        gap = norm(offset) - radius * (math.log1p(slowing) / slowing if slowing > 0.0 else 1.0)
+        closing = norm(motion) + airspeed * math.exp(-air.linear * time) / (1.0 + slowing)
+        # However long the wait, falling adds no more than the terminal speed to the closing speed.
+        wait = _time_to_cover(gap, closing, pull)
+        wait = max(
+            wait, _time_to_cover(gap, closing + terminal_speed(air), norm(throw.scene.target_acceleration))
+        )
+        if not wait > 1e-3 * time:
+            break
+        time += wait
+    return time
+
+
+@inlined
+def _time_to_cover(gap: float, speed: float, pull: float) -> float:
+    return 2.0 * gap / (speed + math.sqrt(speed * speed + 2.0 * pull * gap)) if gap > 0.0 else 0.0
+
+
+@inlined
+def _cold_guess(throw: Throw, time: float) -> Vec:
+    """The slowest launch whose ball reaches the target. From below, Newton's method does not overshoot."""
+    air, offset = throw.air, _from_dropped(throw, time)[0]
+    slowing = 0.5 * air.quadratic * norm(offset)
+    reach = norm(offset) * (math.expm1(slowing) / slowing if slowing > 0.0 else 1.0)
+    return unit(offset) * (reach / _glide(air.linear, time)) + air.wind - throw.scene.shooter_velocity
+
+
+@inlined
+def _warm_guess(throw: Throw, time: float, near: Aim) -> Vec:
+    """Extrapolate t u(t), which without air is exactly a parabola."""
+    delay = time - near.time
+    curve = (throw.scene.target_acceleration - throw.air.gravity) * 0.5
+    return near.velocity + (near.drift * near.time + curve * delay) * (delay / time)
+
+
+@kernel
+def aim_at(throw: Throw, time: float, near: Aim, fine: bool) -> Aim:
+    """The launch that hits at `time`, starting from a neighbouring one or from `NO_AIM`."""
+    flight = Throw(throw.scene, throw.air, throw.pace, FINE_STRIDE if fine else ROUGH_STRIDE)
+    guess = _warm_guess(throw, time, near)
+    for cold in (False, True):
+        guess = _cold_guess(throw, time) if cold else guess
+        reach = (norm(guess) + throw.pace) * _glide(throw.air.linear, time)
+        tolerance = (_FINE_MISS if fine else _ROUGH_MISS) / (throw.air.quadratic + 1.0 / reach)
+        if tolerance > 0.0:
+            found = correct_time(flight, guess, time, tolerance, _MOST_FLIGHTS)
+            if found.converged:
+                return Aim(time, found.velocity + found.next_step, found.drift)
+    return NO_AIM

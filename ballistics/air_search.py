@@ -1,0 +1,180 @@
+"""Every launch through air that meets a goal: the goal's roots along the curve u(t) of hits."""
+
+import math
+from typing import NamedTuple, Protocol
+
+from ballistics.air import FINE_STRIDE, Air, Resistance
+from ballistics.air_aim import NO_AIM, Aim, Throw, aim_at, next_chance
+from ballistics.compiled import inlined, jitable, kernel
+from ballistics.dispatch import method
+from ballistics.roots import dip, opposite, roots_between, sample, snapped
+from ballistics.vacuum import Scene, Vectors, scene_of, target_at
+from ballistics.vector import Array, Vec, norm, put, vec
+
+MOST_SHOTS = 8
+# Where the goal sets no speed, launches are sought up to at least this many times the problem's pace.
+FASTEST = 1e4
+
+# Flight times are sought within this factor either way of the problem's own time scales.
+_TIME_RANGE = 1e9
+_MOST_SAMPLES = 2000
+# A goal further from zero than this needs only rough flights to tell its sign.
+_CLOSE = 0.01
+_VALUE_NOISE, _SLOPE_NOISE, _NUDGE, _LAST_STEP = 1e-10, 3e-6, 1e-7, 1e-6
+
+_measure = method("measure")
+
+
+class Measure(Protocol):
+    def measure(self, velocity: Vec, time: float, /) -> float:
+        """Zero for a launch that meets the goal, and of order 1 for one that is far from it."""
+
+
+class SpeedGoal(NamedTuple):
+    speed: float
+    pace: float
+
+    def measure(self, velocity: Vec, time: float) -> float:
+        return math.log((norm(velocity) + self.pace) / (self.speed + self.pace))
+
+
+class Reading(NamedTuple):
+    """A `Sample` of a goal, with the launch that gave it."""
+
+    at: float
+    value: float
+    slope: float
+    bend: float
+    aim: Aim
+
+
+_UNREAD = Reading(math.nan, math.nan, math.nan, 0.0, NO_AIM)
+
+
+class Search(NamedTuple):
+    """A goal as a `Curve` over flight time."""
+
+    throw: Throw
+    goal: Measure
+    fastest: float
+    close: float
+    """How near zero the goal must be to deserve fine flights."""
+
+    def sample(self, time: float, near: Reading) -> Reading:
+        fine = abs(near.value + near.slope * (time - near.at)) < self.close
+        aim = aim_at(self.throw, time, near.aim, fine)
+        value = _measure(self.goal, aim.velocity, time) if aim.time == time else math.nan
+        if abs(value) < self.close and not fine:
+            aim = aim_at(self.throw, time, aim, not fine)
+            value = _measure(self.goal, aim.velocity, time) if aim.time == time else math.nan
+        if math.isnan(value):
+            return Reading(time, math.nan, math.nan, 0.0, aim)
+        nudge = _NUDGE * time
+        rise = (_measure(self.goal, aim.velocity + aim.drift * nudge, time + nudge) - value) / _NUDGE
+        slope = snapped(rise, _SLOPE_NOISE if abs(value) < self.close else 1e-3 * abs(value)) / time
+        bend = (slope - near.slope) / (time - near.at) if abs(time - near.at) > 0.0 else near.bend
+        return Reading(time, snapped(value, _VALUE_NOISE), slope, bend, aim)
+
+
+@jitable
+def throw_of(scene: Scene, drag: Resistance, speed: float) -> Throw:
+    linear, quadratic, wind = drag
+    distance, g = norm(scene.target - scene.origin), norm(scene.gravity) + norm(scene.target_acceleration)
+    motion = norm(scene.target_velocity) + norm(scene.shooter_velocity) + norm(vec(wind))
+    pace = max(speed, math.sqrt(g * distance), motion, linear * distance)
+    return Throw(scene, Air(scene.gravity, linear, quadratic, vec(wind)), pace or 1.0, FINE_STRIDE)
+
+
+@inlined
+def _time_range(throw: Throw) -> tuple[float, float]:
+    scene = throw.scene
+    g = norm(scene.gravity) + norm(scene.target_acceleration)
+    crossing = norm(scene.target - scene.origin) / throw.pace
+    turning = throw.pace / g if g > 0.0 else 1.0 / (throw.air.linear + throw.air.quadratic * throw.pace)
+    return (crossing or turning) / _TIME_RANGE, max(crossing, turning) * _TIME_RANGE
+
+
+@inlined
+def _wiggles(first: Reading, last: Reading) -> bool:
+    """Whether the cubic through two readings turns twice between them, near enough to zero to matter."""
+    span = last.at - first.at
+    start, end, mean = first.slope * span, last.slope * span, last.value - first.value
+    excess = start + end - 3.0 * mean
+    twice = start * end > 0.0 and excess * start > 0.0 and excess * excess > 0.8 * start * end
+    return twice and min(abs(first.value), abs(last.value)) < abs(start + end) and span > 1e-3 * first.at
+
+
+@jitable
+def _advance(search: Search, last: Reading, horizon: float) -> tuple[Reading, Reading]:
+    """The two ends of the next stretch in which a hit is possible and the goal turns at most once."""
+    time = next_chance(search.throw, search.fastest, last.at, horizon)
+    if time >= horizon:
+        return _UNREAD, _UNREAD
+    change, size = norm(last.aim.drift), norm(last.aim.velocity) + search.throw.pace
+    if time > last.at or math.isnan(size):
+        # A little early, since the bound is exact where there is little drag.
+        last = sample(search, max(last.at, 0.999 * time), _UNREAD)
+        change, size = norm(last.aim.drift), norm(last.aim.velocity) + search.throw.pace
+    step = 0.1 * time if math.isnan(size) else 0.6 * time / max(1.0, change * time / size)
+    while True:
+        following = sample(search, time + step, last)
+        if not _wiggles(last, following):
+            return last, following
+        time, step = last.at, 0.5 * (following.at - last.at)
+
+
+@jitable
+def find_shots(search: Search, times: Array, shots: Array) -> int:
+    """Fill `times`, and `shots` with velocity and impact in alternate rows, and count them."""
+    start, horizon = _time_range(search.throw)
+    count, last = 0, Reading(start, math.nan, math.nan, 0.0, NO_AIM)
+    for _ in range(_MOST_SAMPLES):
+        first, last = _advance(search, last, horizon)
+        if math.isnan(last.at):
+            break
+        if math.isnan(first.value + last.value):
+            continue
+        for time in roots_between(search, first, last, _LAST_STEP):
+            if time > 0.0 and count < len(times):
+                root = sample(search, time, first if time - first.at < last.at - time else last)
+                # A goal that jumps across zero is not met there.
+                if abs(root.value) < _LAST_STEP:
+                    times[count] = time
+                    put(shots[2 * count], root.aim.velocity)
+                    put(shots[2 * count + 1], target_at(search.throw.scene, time))
+                    count += 1
+    return count
+
+
+@kernel
+def air_shots_at_speed(vectors: Vectors, drag: Resistance, speed: float, times: Array, shots: Array) -> int:
+    throw = throw_of(scene_of(vectors), drag, speed)
+    goal = SpeedGoal(speed, 0.1 * throw.pace)
+    return find_shots(Search(throw, goal, speed + 1e-3 * throw.pace, _CLOSE), times, shots)
+
+
+def open_search(throw: Throw, goal: Measure) -> Search:
+    """For a goal that sets no speed."""
+    return Search(throw, goal, FASTEST * throw.pace, _CLOSE)
+
+
+def least_air_speed(throw: Throw) -> tuple[float, float]:
+    """The least speed that hits, and its flight time: NaN if that speed is only approached."""
+    goal = SpeedGoal(0.0, 0.1 * throw.pace)
+    start, horizon = _time_range(throw)
+    least, best = math.inf, math.nan
+    falling = last = _UNREAD._replace(at=start)
+    for _ in range(_MOST_SAMPLES):
+        search = Search(throw, goal, min(1.05 * least + 1e-3 * throw.pace, FASTEST * throw.pace), math.inf)
+        first, last = _advance(search, last, horizon)
+        if math.isnan(last.at):
+            break
+        falling = first if first.slope < 0.0 else falling
+        if opposite(falling.slope, last.slope):
+            bottom, falling = dip(search, falling, last, _LAST_STEP).aim, _UNREAD
+            if norm(bottom.velocity) <= least * (1.0 + _SLOPE_NOISE):
+                least, best = norm(bottom.velocity), bottom.time
+        if norm(last.aim.velocity) < least * (1.0 - _SLOPE_NOISE):
+            best = math.nan
+        least = min(least, norm(last.aim.velocity))
+    return least, best

@@ -1,0 +1,72 @@
+"""Launch velocities for engines that step by semi-implicit Euler."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from ballistics.checks import Vector, leading_vector, number, positive, vector
+from ballistics.vector import Array
+
+Engine = Literal["bullet", "godot", "physx", "box2d"]
+
+
+def compensate(
+    velocity: Vector,
+    gravity: Vector,
+    dt: float,
+    *,
+    time: float | None = None,
+    damping: float = 0.0,
+    engine: Engine | None = None,
+) -> Array:
+    """The world velocity to give an engine's body in place of the ideal `velocity`.
+
+    Undamped, the body is then on the ideal parabola after every step. A damped body cannot follow a
+    parabola, so it is aimed at the point that the parabola reaches at `time`, and is there at that time.
+    `damping` is the engine's own linear damping setting.
+    """
+    launch, size = leading_vector("velocity", velocity)
+    ideal, g = np.array(launch[:size]), np.array(vector("gravity", gravity, size)[:size])
+    dt, damping = number("dt", dt, 0.0), number("damping", damping, 0.0)
+    loss, damps_gravity = _damping_per_step(engine, damping, dt) if engine or damping else (0.0, False)
+    if time is None and damping:
+        raise ValueError("time is needed with damping: pass the shot's flight time")
+    if time is None:
+        return ideal - g * (0.5 * dt)
+    time, dt = positive("time", time), positive("dt", dt)
+    # Within a step the body moves in a straight line.
+    steps, share = divmod(time / dt, 1.0)
+    carried, fallen = (1.0 - share) * _sums(loss, steps) + share * _sums(loss, steps + 1.0)
+    pull = g * dt * (1.0 - loss if damps_gravity else 1.0)
+    launch_needed: Array = ((ideal + g * (0.5 * time)) * (time / dt) - pull * fallen) / carried
+    return launch_needed
+
+
+def _damping_per_step(engine: Engine | None, damping: float, dt: float) -> tuple[float, bool]:
+    """The share of its velocity that a body loses in a step, and whether that step's gravity loses it too."""
+    match engine:
+        case "bullet":
+            loss, damps_gravity = -math.expm1(dt * math.log1p(-damping)) if damping < 1.0 else 1.0, False
+        case "godot":
+            loss, damps_gravity = damping * dt, False
+        case "physx":
+            loss, damps_gravity = damping * dt, True
+        case "box2d":
+            loss, damps_gravity = damping * dt / (1.0 + damping * dt), True
+        case _:
+            raise ValueError(f"engine must be 'bullet', 'godot', 'physx' or 'box2d', not {engine!r}")
+    if loss >= 1.0:
+        raise ValueError(f"damping of {damping:g} stops a body dead in {engine}")
+    return loss, damps_gravity
+
+
+def _sums(loss: float, steps: float) -> Array:
+    """Over that many steps, the sum of what is left of a unit launch, and of a unit push at every step."""
+    if loss * steps < 1e-4:
+        # The series, since the closed form cancels.
+        later = loss * (steps - 1.0)
+        fallen = 0.5 * steps * (steps + 1.0) * (1.0 - later / 3.0 * (1.0 - loss * (steps - 2.0) / 4.0))
+        return np.array([steps - loss * fallen, fallen])
+    carried = -(1.0 - loss) * math.expm1(steps * math.log1p(-loss)) / loss
+    return np.array([carried, (steps - carried) / loss])

@@ -1,0 +1,110 @@
+"""An aiming problem under uniform gravity: checks its arguments, and solves it with or without air."""
+
+import math
+
+import numpy as np
+
+from ballistics.air import Drag, Medium, resistance_of
+from ballistics.air_aim import NO_AIM, aim_at
+from ballistics.air_search import (
+    MOST_SHOTS,
+    air_shots_at_speed,
+    find_shots,
+    least_air_speed,
+    open_search,
+    throw_of,
+)
+from ballistics.checks import NOTHING, Vector, direction, leading_vector, vector
+from ballistics.goals import Goal, InAir
+from ballistics.polynomials import MOST_ROOTS
+from ballistics.solutions import Shot
+from ballistics.vacuum import (
+    Scene,
+    Vectors,
+    chase_of,
+    launch,
+    least_speed,
+    scene_of,
+    shots_at_speed,
+    target_at,
+)
+from ballistics.vector import Array, Vec
+
+
+class Problem:
+    __slots__ = ("dimensions", "drag", "vectors")
+
+    def __init__(
+        self,
+        origin: Vector,
+        target: Vector,
+        gravity: Vector,
+        velocity: Vector | None,
+        acceleration: Vector | None,
+        shooter: Vector | None,
+        drag: Drag | None,
+    ) -> None:
+        start, size = leading_vector("origin", origin)
+        self.dimensions = size
+        self.vectors: Vectors = (
+            start,
+            vector("target", target, size),
+            vector("gravity", gravity, size),
+            NOTHING if velocity is None else vector("target_velocity", velocity, size),
+            NOTHING if acceleration is None else vector("target_acceleration", acceleration, size),
+            NOTHING if shooter is None else vector("shooter_velocity", shooter, size),
+        )
+        self.drag = None if drag is None else resistance_of(drag, size)
+
+    @property
+    def scene(self) -> Scene:
+        return scene_of(self.vectors)
+
+    @property
+    def medium(self) -> Medium:
+        return Medium(self.scene.gravity, self.drag)
+
+    def up(self, given: Vector | None = None) -> Vec | None:
+        """The caller's up, or else against gravity, if there is any."""
+        if given is not None:
+            return Vec(*direction("up", given, self.dimensions))
+        gravity = self.scene.gravity
+        return -Vec(*direction("gravity", gravity, 3)) if any(gravity) else None
+
+    def at_speed(self, speed: float) -> list[Shot]:
+        times, rows = np.empty(MOST_SHOTS), np.empty((2 * MOST_SHOTS, 3))
+        if self.drag is None:
+            return self._unpacked(shots_at_speed(self.vectors, speed, times, rows), times, rows)
+        return self._unpacked(air_shots_at_speed(self.vectors, self.drag, speed, times, rows), times, rows)
+
+    def at_time(self, time: float) -> list[Shot]:
+        scene = self.scene
+        if self.drag is None:
+            return self._shot(launch(chase_of(scene), time), time)
+        throw = throw_of(scene, self.drag, 0.0)
+        return self._shot(aim_at(throw, time, aim_at(throw, time, NO_AIM, False), True).velocity, time)
+
+    def meeting(self, goal: Goal, speed: float = 0.0) -> list[Shot]:
+        """`speed` is one that is typical of the goal, if it has any."""
+        scene = self.scene
+        if self.drag is None:
+            return [shot for time in goal.times(scene) if time > 0.0 for shot in self.at_time(time)]
+        throw = throw_of(scene, self.drag, speed)
+        measure = InAir(goal, self.medium, scene.shooter_velocity, 0.1 * throw.pace)
+        times, rows = np.empty(MOST_SHOTS), np.empty((2 * MOST_SHOTS, 3))
+        return self._unpacked(find_shots(open_search(throw, measure), times, rows), times, rows)
+
+    def slowest(self) -> tuple[float, float]:
+        """The least speed that hits, and its flight time: NaN if that speed is only approached."""
+        if self.drag is None:
+            return least_speed(self.vectors, np.empty(MOST_ROOTS))
+        return least_air_speed(throw_of(self.scene, self.drag, 0.0))
+
+    def _shot(self, velocity: Vec, time: float) -> list[Shot]:
+        size, impact = self.dimensions, target_at(self.scene, time)
+        finite = all(map(math.isfinite, (*velocity, *impact)))
+        return [Shot(np.array(velocity[:size]), time, np.array(impact[:size]))] if finite else []
+
+    def _unpacked(self, count: int, times: Array, rows: Array) -> list[Shot]:
+        rows = rows if self.dimensions == 3 else rows[:, :2]
+        return [Shot(rows[2 * index], times.item(index), rows[2 * index + 1]) for index in range(count)]
