@@ -14,7 +14,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.extending import register_jitable
+
+from ballistics.linking import link
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,13 +39,15 @@ def kernel(function: Function) -> Function:
 
 
 def jitable(function: Function) -> Function:
-    """Let kernels call this function."""
-    return cast(Function, register_jitable(**JIT_OPTIONS)(function))
+    """Let kernels call this function, with every argument given by position."""
+    link(function, function, inline=False)
+    return function
 
 
 def inlined(function: Function) -> Function:
     """Like `jitable`, and always inlined: for the bodies of loops that must vectorise."""
-    return cast(Function, register_jitable(forceinline=True, **JIT_OPTIONS)(function))
+    link(function, function, inline=True)
+    return function
 
 
 @cache

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 from numpy.typing import NDArray
 
-from ballistics.compiled import JIT_OPTIONS, inlined
+from ballistics.compiled import inlined
+from ballistics.linking import link
 
 Array = NDArray[np.float64]
 
@@ -44,11 +44,8 @@ class Vec(NamedTuple):
 
 
 def _teach_numba(method: Callable[..., Vec], *operations: Callable[..., Any]) -> None:
-    def for_vectors(self: Any, *_: Any) -> Callable[..., Vec] | None:
-        return method if getattr(self, "instance_class", None) is Vec else None
-
     for operation in operations:
-        overload(operation, strict=False, jit_options={"forceinline": True, **JIT_OPTIONS})(for_vectors)
+        link(operation, method, inline=True, owner=Vec)
 
 
 _teach_numba(Vec.__add__, operator.add, operator.iadd)

@@ -1,0 +1,63 @@
+"""Functions that are only ever compiled as parts of kernels.
+
+Numba's `register_jitable` optimises each function and generates its machine code, then does both again
+inside every caller, all the way up. Here a function stops at unoptimised LLVM code and the kernel is
+optimised once, which shortens the first launch severalfold. This is the only module that uses Numba's
+compiler internals, and the reason why requirements.txt caps its version.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from numba.core import compiler, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.registry import cpu_target
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin
+
+
+class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+@cache
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], inline: bool) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.error_model, flags.nrt, flags.forceinline = "numpy", False, inline
+    typing, target = cpu_target.typing_context, cpu_target.target_context
+    library = _LinkOnlyLibrary(target.codegen(), function.__qualname__)
+    return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
+
+
+def link(name: Callable[..., Any], body: Callable[..., Any], *, inline: bool, owner: Any = None) -> None:
+    """Make kernels run `body` where they call `name`; for a method, give its NamedTuple as `owner`."""
+
+    class Typing(AbstractTemplate):  # type: ignore[misc]
+        key = staticmethod(name)
+
+        def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+            if keywords:
+                raise TypeError(f"kernels must call {body.__name__} with positional arguments")
+            if owner is None or getattr(arguments[0], "instance_class", None) is owner:
+                return _compile(body, tuple(map(types.unliteral, arguments)), inline).signature
+            return None
+
+        def get_impl_key(self, _signature: Any) -> Any:
+            return call
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        compiled = _compile(body, signature.args, inline)
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, signature, values)
+
+    infer_global(name, types.Function(Typing))
+    lower_builtin(call, types.VarArg(types.Any))(call)
