@@ -9,20 +9,28 @@ from orbits.errors import InputError
 from orbits.lazy import exports
 
 if TYPE_CHECKING:
+    from orbits.flight.hits import Hit
+    from orbits.flight.prediction import Prediction, predict
     from orbits.world.site import Site
     from orbits.world.world import World, load_world, parse_world
 
 __all__ = [
+    "Hit",
     "InputError",
+    "Prediction",
     "Site",
     "World",
     "load_world",
     "parse_world",
+    "predict",
 ]
 
 __getattr__ = exports(
     __name__,
     {
+        "Hit": "orbits.flight.hits",
+        "Prediction": "orbits.flight.prediction",
+        "predict": "orbits.flight.prediction",
         "Site": "orbits.world.site",
         "World": "orbits.world.world",
         "load_world": "orbits.world.world",

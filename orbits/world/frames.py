@@ -170,16 +170,18 @@ def felt_gravity(frame: Frame, point: Vec, gravity: Vec) -> Vec:
 
 
 @jitable
-def riding(carrier: Frame, local: Vec, attitude_in_carrier: Quat) -> Frame:
-    """The frame of something fixed in another frame."""
-    arm = rotate(carrier.attitude, local)
-    swing = cross(carrier.spin, arm)
+def nested(outer: Frame, inner: Frame) -> Frame:
+    """A frame that is given relative to another, as seen from where the other is given."""
+    arm, drift = rotate(outer.attitude, inner.origin), rotate(outer.attitude, inner.velocity)
+    swing = cross(outer.spin, arm)
     return Frame(
-        carrier.origin + arm,
-        carrier.velocity + swing,
-        carrier.acceleration + cross(carrier.spin, swing),
-        compose(carrier.attitude, attitude_in_carrier),
-        carrier.spin,
+        outer.origin + arm,
+        outer.velocity + swing + drift,
+        outer.acceleration
+        + cross(outer.spin, swing + drift * 2.0)
+        + rotate(outer.attitude, inner.acceleration),
+        compose(outer.attitude, inner.attitude),
+        outer.spin + rotate(outer.attitude, inner.spin),
     )
 
 

@@ -32,15 +32,13 @@ class FreeMotion:
         self._segment = functools.lru_cache(maxsize=256)(self._integrate_segment)
         self._window = functools.lru_cache(maxsize=4)(self._join_segments)
         quickest = self._quickest_time(start)
-        self._span = quickest * KNOTS_PER_SEGMENT / KNOTS_PER_RADIAN if math.isfinite(quickest) else 1000.0
+        self.span = quickest * KNOTS_PER_SEGMENT / KNOTS_PER_RADIAN if math.isfinite(quickest) else 1000.0
 
     def knots(self, start: float, end: float) -> tuple[Array, Records]:
         """Times, and every body's MOTION at each, covering a span."""
-        first, last = (math.floor((t - self._time) / self._span) for t in (start, end))
+        first, last = (math.floor((t - self._time) / self.span) for t in (start, end))
         if max(-first, last) > MOST_SEGMENTS:
-            raise InputError(
-                f"this free world can be followed for {MOST_SEGMENTS * self._span:.3g} s at most"
-            )
+            raise InputError(f"this free world can be followed for {MOST_SEGMENTS * self.span:.3g} s at most")
         with self._lock:
             return self._window(first, last)
 
@@ -58,14 +56,14 @@ class FreeMotion:
         for edge in range(known, near + direction, direction):
             knots = self._fly(self._starts[edge], direction)
             self._starts[edge + direction] = knots[-1].copy()
-        return self._time + self._span * np.linspace(number, number + 1, len(knots)), knots[::direction]
+        return self._time + self.span * np.linspace(number, number + 1, len(knots)), knots[::direction]
 
     def _fly(self, start: Records, direction: int) -> Records:
         """One segment's knots, closer together if an encounter needs it. Backwards is forwards in reverse."""
         start = start.copy()
         start["velocity"] *= direction
         knots = self._knots_from(start, KNOTS_PER_SEGMENT)
-        crowding = self._span / KNOTS_PER_SEGMENT * KNOTS_PER_RADIAN / self._quickest_time(knots)
+        crowding = self.span / KNOTS_PER_SEGMENT * KNOTS_PER_RADIAN / self._quickest_time(knots)
         if crowding > 2:
             knots = self._knots_from(start, KNOTS_PER_SEGMENT * min(math.ceil(crowding), MOST_REFINEMENT))
         knots["velocity"] *= direction
@@ -74,7 +72,7 @@ class FreeMotion:
     def _knots_from(self, start: Records, count: int) -> Records:
         knots = np.zeros((count + 1, len(start)), MOTION)
         knots[0] = start
-        self._fill(knots, self._span / count)
+        self._fill(knots, self.span / count)
         knots["acceleration"] = [self._pull(positions) for positions in knots["position"]]
         return knots
 

@@ -51,17 +51,21 @@ def _pack_rail(record: Record, body: Body) -> None:
     record["phase"] = math.radians(orbit.phase)
 
 
-def pack_surfaces(bare: Tables, terrains: Sequence[Terrain], solids: Sequence[Sequence[Solid]]) -> Tables:
+def pack_surfaces(
+    bare: Tables, terrains: Sequence[Terrain], solids: Sequence[Sequence[Solid]], prop_counts: Sequence[int]
+) -> Tables:
     """The same tables with each body's ground and solids."""
     records = bare.bodies.copy()
     first_vertex = first_solid = 0
-    for record, terrain, own in zip(records, terrains, solids):
+    for record, terrain, own, prop_count in zip(records, terrains, solids, prop_counts):
         record["detail"], record["first_vertex"] = terrain.detail, first_vertex
         record["flatness"], record["sea_level"] = terrain.flatness, terrain.sea_level
         record["first_solid"], record["solid_count"] = first_solid, len(own)
+        record["prop_count"] = prop_count
+        record["prop_bound"] = max((solid.bound for solid in own[:prop_count]), default=0.0)
         record["top"] = np.linalg.norm(terrain.vertices, axis=1).max(initial=record["radius"])
         for solid in own:
-            reach = norm(solid.centre) + norm(solid.half_size) + solid.rounding
+            reach = norm(solid.centre) + solid.bound
             record["top"] = max(record["top"], reach)
             if run := solid.run:
                 record["solid_speed"] = max(

@@ -10,7 +10,7 @@ import numpy as np
 from ballistics.compiled import jitable
 from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec, cross, dot, norm, vec
 from orbits.world.frames import UNTURNED, Quat, compose, quat, rotate, turn, unrotate
-from orbits.world.tables import MATERIALS, NONE, SOLID, Record, Records
+from orbits.world.tables import MATERIALS, SOLID, Record, Records
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,11 @@ class Solid:
     name: str = ""
     run: Run | None = None
 
+    @property
+    def bound(self) -> float:
+        """The radius of a sphere round it."""
+        return norm(self.half_size) + self.rounding
+
 
 def solid_table(solids: Sequence[Solid]) -> Records:
     table = np.zeros(len(solids), SOLID)
@@ -44,7 +49,7 @@ def solid_table(solids: Sequence[Solid]) -> Records:
             solid.half_size,
             solid.rounding,
         )
-        record["bound"] = norm(solid.half_size) + solid.rounding
+        record["bound"] = solid.bound
         record["attitude"] = (*solid.attitude.axis, solid.attitude.w)
         record["material"] = MATERIALS.index(solid.material)
         if run := solid.run:
@@ -54,9 +59,10 @@ def solid_table(solids: Sequence[Solid]) -> Records:
 
 
 class Touch(NamedTuple):
-    """The nearest surface to a point: how far it is (negative inside), its normal, and its solid if any."""
+    """The nearest surface to a point. `solid` counts from its owner's first, and is NONE for the ground."""
 
     distance: float
+    """Negative inside."""
     normal: Vec
     solid: int
 
@@ -104,14 +110,31 @@ def solid_distance(solid: Record, point: Vec, t: float) -> tuple[float, Vec]:
 
 
 @jitable
-def nearest_solid(solids: Records, owner: Record, point: Vec, t: float, within: float) -> Touch:
-    """The nearest of a body's or ship's solids, or a touch of nothing at the distance `within`."""
-    nearest = Touch(within, Z_AXIS, NONE)
-    for index in range(owner.first_solid, owner.first_solid + owner.solid_count):
-        solid = solids[index]
+def _first_above(solids: Records, owner: Record, z: float) -> int:
+    low, high = 0, int(owner.prop_count)
+    while low < high:
+        middle = (low + high) // 2
+        if solids[owner.first_solid + middle].centre[2] < z:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@jitable
+def nearest_solid(solids: Records, owner: Record, point: Vec, t: float, nearest: Touch) -> Touch:
+    """The nearest of a body's or hull's solids, if any is nearer than `nearest`."""
+    band = max(nearest.distance, 0.0) + owner.prop_bound
+    index = _first_above(solids, owner, point.z - band)
+    while index < owner.solid_count:
+        solid = solids[owner.first_solid + index]
         offset, reach = point - vec(solid.centre), max(nearest.distance, 0.0) + solid.bound
+        if index < owner.prop_count and offset.z < -band:
+            index = owner.prop_count
+            continue
         if solid.runs or dot(offset, offset) < reach * reach:
             distance, normal = solid_distance(solid, point, t)
             if distance < nearest.distance:
                 nearest = Touch(distance, normal, index)
+        index += 1
     return nearest

@@ -17,6 +17,15 @@ NONE = -1
 
 MATERIALS = ("rock", "grass", "sand", "ice", "water", "wood", "metal", "straw", "suit", "fire")
 
+SOLID_OWNER_FIELDS: list[Any] = [
+    ("first_solid", "i8"),
+    ("solid_count", "i8"),
+    ("prop_count", "i8"),  # this many come first, sorted by Z, so that most can be skipped
+    ("prop_bound", "f8"),  # the largest of their bounds
+    ("top", "f8"),  # no ground or solid reaches farther from the origin
+    ("solid_speed", "f8"),  # no solid runs faster
+]
+
 BODY = np.dtype(
     [
         ("gm", "f8"),
@@ -42,10 +51,7 @@ BODY = np.dtype(
         ("flatness", "f8"),  # cosine of the steepest slope
         ("sea_level", "f8"),
         ("material", "i8"),
-        ("first_solid", "i8"),
-        ("solid_count", "i8"),
-        ("top", "f8"),  # no ground or solid reaches farther from the centre
-        ("solid_speed", "f8"),  # no solid moves faster over the ground
+        *SOLID_OWNER_FIELDS,
     ],
     align=True,
 )

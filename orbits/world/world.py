@@ -146,10 +146,14 @@ class World:
     def solids(self) -> tuple[tuple[Solid, ...], ...]:
         """Each body's props and then its fixtures, in the order of the kernels' table."""
         return tuple(
-            tuple(solid for prop in props for solid in prop.solids())
-            + tuple(solid for name, solid in self.fixtures if name == body.name)
-            for body, props in zip(self.bodies, self.props)
+            props + tuple(solid for name, solid in self.fixtures if name == body.name)
+            for body, props in zip(self.bodies, self._prop_solids)
         )
+
+    @property
+    def look_ahead(self) -> float:
+        """How far past a time it is cheap to ask for the bodies' motion."""
+        return self._free.span if self._free else 1e9
 
     def tables(self, start: float, end: float) -> Tables:
         """The world for kernels, valid between two times."""
@@ -192,7 +196,12 @@ class World:
 
     @cached_property
     def _whole(self) -> Tables:
-        return pack_surfaces(self._bare, self.terrains, self.solids)
+        return pack_surfaces(self._bare, self.terrains, self.solids, list(map(len, self._prop_solids)))
+
+    @cached_property
+    def _prop_solids(self) -> list[tuple[Solid, ...]]:
+        unsorted = ([solid for prop in props for solid in prop.solids()] for props in self.props)
+        return [tuple(sorted(solids, key=lambda solid: solid.centre.z)) for solids in unsorted]
 
     def _covering(self, tables: Tables, start: float, end: float) -> Tables:
         if self._free is None:

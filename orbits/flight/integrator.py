@@ -1,0 +1,122 @@
+"""The one integrator that flies every projectile: adaptive Lobatto collocation of order 12.
+
+A step fits a polynomial to the acceleration at seven fixed nodes, by iteration, and integrates it twice
+(Hairer, Lubich and Wanner, Geometric Numerical Integration, II.1). The bodies are located once for each
+node, however many iterations or neighbouring flights use them, and the polynomial is the dense output.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from ballistics.compiled import jitable
+from ballistics.vector import ZERO, Array, Vec, norm, put, vec
+from orbits.flight.stage import NODES, Stage
+from orbits.world.ephemeris import locate_bodies
+from orbits.world.field import air_drag, gravity
+
+TOLERANCE = 1e-6
+"""The velocity, in m/s, that the fit's highest terms may add in one step. The true error is far less."""
+FIRST_STEP = 1.0
+MOST_ITERATIONS = 14
+
+_FRACTIONS = (np.concatenate([[-1], legendre.Legendre.basis(NODES - 1).deriv().roots().real, [1]]) + 1) / 2
+# Each matrix turns the accelerations at the nodes into something else, over a step of length 1.
+_TO_LEGENDRE = np.linalg.inv(legendre.legvander(2 * _FRACTIONS - 1, NODES - 1))
+_TO_POWERS = np.linalg.inv(np.vander(_FRACTIONS, increasing=True))
+_TO_VELOCITY, _TO_POSITION = (
+    np.ascontiguousarray(
+        legendre.legval(2 * _FRACTIONS - 1, legendre.legint(_TO_LEGENDRE, n, lbnd=-1, scl=0.5)).T
+    )
+    for n in (1, 2)
+)
+
+
+class Point(NamedTuple):
+    """A projectile's state. `drag` scales the air's effect: 1 for an arrow."""
+
+    position: Vec
+    velocity: Vec
+    drag: float
+
+
+@jitable
+def _weighted(weights: Array, forces: Array) -> Vec:
+    total = ZERO
+    for node in range(NODES):
+        total += vec(forces[node]) * weights[node]
+    return total
+
+
+@jitable
+def point_at_node(stage: Stage, start: Point, step: float, node: int) -> Point:
+    """The state at a node of the step that was last fitted; node -1 is its end."""
+    bend = _weighted(_TO_POSITION[node], stage.forces) * step
+    velocity = start.velocity + _weighted(_TO_VELOCITY[node], stage.forces) * step
+    return Point(start.position + (start.velocity * _FRACTIONS[node] + bend) * step, velocity, start.drag)
+
+
+@jitable
+def _acceleration(stage: Stage, node: int, point: Point) -> Vec:
+    bodies, motions = stage.world.bodies, stage.motions[node]
+    return (
+        gravity(bodies, motions, point.position)
+        + air_drag(bodies, motions, point.position, point.velocity) * point.drag
+    )
+
+
+@jitable
+def refit(stage: Stage, start: Point, step: float, tolerance: float) -> float:
+    """Iterate `stage.forces` to the flight from `start`, the bodies being placed. Returns the last change."""
+    put(stage.forces[0], _acceleration(stage, 0, start))
+    change = 0.0
+    for _ in range(MOST_ITERATIONS):
+        change = 0.0
+        for node in range(1, NODES):
+            force = _acceleration(stage, node, point_at_node(stage, start, step, node))
+            change += norm(force - vec(stage.forces[node])) * step
+            put(stage.forces[node], force)
+        if change < 0.01 * tolerance:
+            break
+    return change
+
+
+@jitable
+def _cautious_step(stage: Stage, start: Point) -> float:
+    """No step may be so long that a fly-by could fall between its nodes."""
+    step = stage.longest_step
+    for index in range(len(stage.world.bodies)):
+        motion = stage.motions[0, index]
+        distance = max(norm(vec(motion.position) - start.position), stage.world.bodies[index].radius)
+        step = min(step, distance / norm(vec(motion.velocity) - start.velocity))
+    return step
+
+
+@jitable
+def fit_step(stage: Stage, start: Point, t: float, step: float, tolerance: float) -> tuple[float, float]:
+    """Fit `stage.forces` over the longest accurate step up to `step`. Returns it, and the next to try."""
+    locate_bodies(stage.world, t, stage.motions[0])
+    shortest = 1e-9 + 1e-14 * abs(t)
+    step = min(step, max(_cautious_step(stage, start), shortest))
+    guess = _acceleration(stage, 0, start)
+    while True:
+        for node in range(1, NODES):
+            locate_bodies(stage.world, t + step * _FRACTIONS[node], stage.motions[node])
+            put(stage.forces[node], guess)
+        error = refit(stage, start, step, tolerance)
+        # Either of the last two terms can vanish by chance where the field has a kink.
+        last, before = _weighted(_TO_LEGENDRE[-1], stage.forces), _weighted(_TO_LEGENDRE[-2], stage.forces)
+        error += step * (norm(last) + 0.03 * norm(before))
+        growth = 0.85 * math.pow(tolerance / error, 1.0 / NODES) if error == error else 0.0
+        if error <= tolerance or step <= shortest:
+            return step, step * min(max(growth, 1.0e-1), 4.0)
+        step = max(step * max(growth * growth, 0.1), shortest)
+
+
+@jitable
+def keep_powers(stage: Stage, powers: Array) -> None:
+    """Store the fitted acceleration as coefficients of powers of the fraction of the step."""
+    for power in range(NODES):
+        put(powers[power], _weighted(_TO_POWERS[power], stage.forces))

@@ -1,0 +1,147 @@
+"""A flight run ahead of time, into buffers that can be used again."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballistics.compiled import jitable, kernel
+from ballistics.vector import Array, put, vec
+from orbits.arguments import number, vector
+from orbits.errors import InputError, suggest
+from orbits.flight.arcs import FLIGHT, KINDS, ProjectileKind, start_flight, world_state
+from orbits.flight.flying import fly
+from orbits.flight.hits import Hit, describe_impact
+from orbits.flight.scenery import Scenery
+from orbits.flight.stage import Stage, carrier_frame
+from orbits.world.frames import local_point, world_point
+from orbits.world.tables import NONE, Records
+from orbits.world.world import World
+
+SAMPLES_PER_STEP = 16
+SAMPLE_SECONDS = 0.03
+ARCS_PER_CALL = 5000
+"""A few hundredths of a second of work, after which Python may see a Ctrl-C."""
+
+_PROGRESS = np.dtype([("time", "f8"), ("until", "f8"), ("count", "i8"), ("seen", "i8"), ("stride", "i8")])
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    points: Array
+    """(N, 3) positions in the world frame, from the launch to the end of the flight."""
+    times: Array
+    hit: Hit | None
+    """The first thing touched."""
+    landing: Hit | None
+    """Where it came to rest: the hit, unless it bounces. None if it was still moving at the end."""
+
+
+@jitable
+def _record(stage: Stage, flights: Records, progress: Records, t: float, times: Array, points: Array) -> None:
+    """Keep one sample in `stride`; when the buffers fill, drop every other one and double the stride."""
+    state = progress[0]
+    if state.count == len(times) - 1:
+        state.count, state.stride = (state.count + 1) // 2, state.stride * 2
+        for row in range(state.count):
+            times[row] = times[2 * row]
+            put(points[row], vec(points[2 * row]))
+    # The row after the last kept one always holds the latest sample.
+    times[state.count] = t
+    put(points[state.count], world_state(stage, flights[0], t)[0])
+    state.seen += 1
+    if (state.seen - 1) % state.stride == 0:
+        state.count += 1
+
+
+@kernel
+def _trace(stage: Stage, flights: Records, progress: Records, times: Array, points: Array) -> None:
+    flight, state = flights[0], progress[0]
+    for _ in range(ARCS_PER_CALL):
+        start = state.time
+        reached = fly(stage, flight, start, state.until)
+        if flight.stopped:
+            return
+        samples = min(int((reached - start) / SAMPLE_SECONDS) + 1, SAMPLES_PER_STEP)
+        for sample in range(0 if state.seen == 0 else 1, samples + 1):
+            _record(stage, flights, progress, start + (reached - start) * sample / samples, times, points)
+        state.time = reached
+        if reached >= state.until:
+            return
+
+
+@kernel
+def _rebase(
+    stage: Stage, carrier: int, spins: bool, now: float, times: Array, points: Array, out: Array
+) -> None:
+    present = carrier_frame(stage, carrier, now)
+    for row in range(len(times)):
+        point, then = vec(points[row]), carrier_frame(stage, carrier, times[row])
+        moved = (
+            world_point(present, local_point(then, point)) if spins else point + present.origin - then.origin
+        )
+        put(out[row], moved)
+
+
+def projectile_kind(name: str) -> ProjectileKind:
+    if name not in KINDS:
+        raise InputError(f"kind cannot be {name!r}; {suggest(str(name), KINDS)}")
+    return KINDS[name]
+
+
+class Predictor:
+    """Predicts flights into its own buffers: each result's arrays are overwritten by the next."""
+
+    def __init__(self, capacity: int = 2048) -> None:
+        self._times, self._points = np.zeros(capacity), np.zeros((capacity, 3))
+        self._rebased = np.zeros((capacity, 3))
+        self._flights, self._progress = np.zeros(1, FLIGHT), np.zeros(1, _PROGRESS)
+
+    def start(
+        self, kind: ProjectileKind, position: Array, velocity: Array, time: float, thrower: int = NONE
+    ) -> None:
+        self._flights.view(np.uint8).fill(0)
+        start_flight(self._flights[0], kind, position, velocity, time)
+        self._flights[0]["thrower"] = thrower
+        self._progress[0] = (time, time, 0, 0, 1)
+
+    def run(self, scenery: Scenery, duration: float) -> Prediction:
+        """Fly the launch given to `start`."""
+        flight, state = self._flights[0], self._progress[0]
+        end = state["time"] + duration
+        while not flight["stopped"] and (state["time"] < end or state["seen"] == 0):
+            state["until"] = min(end, state["time"] + 8 * scenery.world.look_ahead)
+            stage = scenery.stage(state["time"], state["until"])
+            _trace(stage, self._flights, self._progress, self._times, self._points)
+        count = int(state["count"] + ((state["seen"] - 1) % state["stride"] != 0))
+        hit = describe_impact(flight["first_impact"], scenery) if flight["impact_count"] else None
+        landing = None
+        if flight["stopped"]:
+            bounced = flight["impact_count"] > 1
+            landing = describe_impact(flight["last_impact"], scenery) if bounced else hit
+        return Prediction(self._points[:count], self._times[:count], hit, landing)
+
+    def rebased(
+        self, prediction: Prediction, scenery: Scenery, carrier: int, now: float, spins: bool
+    ) -> Array:
+        """The path as a carrier will see it, placed where that carrier is `now`."""
+        times, out = prediction.times, self._rebased[: len(prediction.times)]
+        stage = scenery.stage(min(now, times[0]), max(now, times[-1]))
+        _rebase(stage, carrier, spins, now, times, prediction.points, out)
+        return out
+
+
+def predict(
+    world: World,
+    position: ArrayLike,
+    velocity: ArrayLike,
+    *,
+    time: float = 0,
+    duration: float,
+    kind: str = "point",
+) -> Prediction:
+    """Fly a "point", "arrow" or "ball" from a world position and velocity, until it stops or time is up."""
+    predictor = Predictor()
+    launch = vector("position", position), vector("velocity", velocity)
+    predictor.start(projectile_kind(kind), *launch, number("time", time))
+    return predictor.run(Scenery(world), number("duration", duration, low=0))

@@ -1,0 +1,111 @@
+"""Finding where an arc first meets a carrier.
+
+The search advances by no more than the clearance, so no speed takes a projectile through anything.
+"""
+
+import math
+
+from ballistics.compiled import jitable
+from ballistics.vector import Vec, norm
+from orbits.flight.arcs import arc_state, greatest_acceleration, state_in, world_state
+from orbits.flight.stage import (
+    Stage,
+    cabin_distance,
+    carrier_frame,
+    carrier_top,
+    free_distance,
+    hull_of,
+    is_hull,
+    nearest_surface,
+)
+from orbits.world.frames import local_point, local_velocity
+from orbits.world.tables import NONE, Record
+
+LEAST_ADVANCE = 0.008
+"""Metres. Anything thicker than this cannot be passed through."""
+CLEAR_OF_THROWER = 0.1
+
+
+@jitable
+def hatch_clearance(stage: Stage, flight: Record, carrier: int, point: Vec) -> float:
+    """Distance to the edge of a carrier's cabin, negative once the flight has crossed it."""
+    if not (is_hull(stage, carrier) and hull_of(stage, carrier).has_cabin):
+        return math.inf
+    outside = cabin_distance(hull_of(stage, carrier), point)
+    return -outside if flight.carrier == carrier else outside
+
+
+@jitable
+def _clearance(stage: Stage, flight: Record, carrier: int, point: Vec, t: float) -> float:
+    gap = nearest_surface(stage, carrier, point, t).distance - flight.radius
+    return float(min(gap, hatch_clearance(stage, flight, carrier, point)))
+
+
+@jitable
+def _time_to_cover(distance: float, speed: float, acceleration: float) -> float:
+    return 2.0 * distance / (speed + math.sqrt(speed * speed + 2.0 * acceleration * distance))
+
+
+@jitable
+def _look(stage: Stage, flight: Record, carrier: int, t: float, pull: float) -> tuple[float, float]:
+    """The clearance at a time, and for how long nothing can be passed through."""
+    if carrier == flight.carrier:
+        point, velocity = arc_state(flight, t)
+    else:
+        position, motion = world_state(stage, flight, t)
+        frame = carrier_frame(stage, carrier, t)
+        pull += 2.0 * norm(frame.acceleration)
+        beyond = norm(position - frame.origin) - carrier_top(stage, carrier) - flight.radius
+        if beyond > 1.0:
+            return beyond, _time_to_cover(beyond, norm(motion - frame.velocity), pull)
+        point, velocity = local_point(frame, position), local_velocity(frame, position, motion)
+        pull += norm(frame.spin) * (2.0 * norm(velocity) + norm(frame.spin) * norm(point))
+    clearance = _clearance(stage, flight, carrier, point, t)
+    room = free_distance(stage, carrier, max(clearance, 0.0)) + LEAST_ADVANCE + 0.5 * flight.radius
+    speed = norm(velocity) + (0.0 if is_hull(stage, carrier) else stage.world.bodies[carrier].solid_speed)
+    return clearance, _time_to_cover(room, speed, pull)
+
+
+@jitable
+def _crossing(
+    stage: Stage, flight: Record, carrier: int, skin: float, bracket: tuple[float, float, float, float]
+) -> float:
+    """The time just after the clearance falls to -skin, by the Illinois method."""
+    early, above, late, below = bracket
+    last_side = 0
+    for _ in range(60):
+        t = late - below * (late - early) / (below - above)
+        if not early < t < late:
+            t = 0.5 * (early + late)
+            if not early < t < late:
+                break
+        # Aiming a little past the surface makes the answer land on its far side.
+        gap = _clearance(stage, flight, carrier, state_in(stage, flight, carrier, t)[0], t) + 1.5 * skin
+        if abs(gap) <= 0.5 * skin:
+            return t
+        if gap > 0.0:
+            early, above, below, last_side = t, gap, below * (0.5 if last_side > 0 else 1.0), 1
+        else:
+            late, below, above, last_side = t, gap, above * (0.5 if last_side < 0 else 1.0), -1
+    return late
+
+
+@jitable
+def sweep(stage: Stage, flight: Record, carrier: int, start: float, end: float) -> None:
+    """Cut the arc short if it meets a carrier's surface or the edge of its cabin between two times."""
+    # Resting on a surface is no hit, even after rounding.
+    skin = 1e-7 + 2e-15 * norm(world_state(stage, flight, start)[0])
+    pull = greatest_acceleration(flight)
+    before, gap_before, t = start, 0.0, start
+    while True:
+        clearance, wait = _look(stage, flight, carrier, t, pull)
+        gap = clearance + 1.5 * skin
+        if carrier == flight.thrower:
+            flight.thrower = NONE if clearance > CLEAR_OF_THROWER else carrier
+        elif gap < 0.0:
+            bracket = (before, gap_before, t, gap)
+            flight.end, flight.meets = _crossing(stage, flight, carrier, skin, bracket), carrier
+            return
+        if not t < end:
+            return
+        before, gap_before, t = t, gap, min(end, t + max(wait, 1e-15 * abs(t)))
