@@ -1,0 +1,60 @@
+"""Opening a window, or a stand-in for one where there is no display, and taking pictures of it."""
+
+import numpy as np
+from direct.showbase.ShowBase import ShowBase
+from numpy.typing import NDArray
+from panda3d.core import GraphicsPipeSelection, WindowProperties, load_prc_file_data
+
+from orbits.errors import InputError
+
+SETTINGS = """
+gl-version 3 2
+textures-power-2 none
+audio-library-name null
+notify-level fatal
+default-directnotify-level error
+print-pipe-types false
+model-cache-dir
+window-type none
+"""
+WITHOUT_OPENGL = "check, aim, trial, stability, sweep, tune and replay"
+NO_WINDOW = (
+    "cannot open a window: there is no display, or it lacks OpenGL 3.2. "
+    f"These commands work without one: render, {WITHOUT_OPENGL}"
+)
+NO_OPENGL = (
+    "cannot draw: OpenGL 3.2 is missing (on Debian, install libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri). "
+    f"These commands work without it: {WITHOUT_OPENGL}"
+)
+
+
+def open_display(size: tuple[int, int], *, offscreen: bool = False, title: str = "Pocket Orbits") -> ShowBase:
+    """Start Panda3D with a window of this many pixels. Only one can be open: `destroy()` it first."""
+    load_prc_file_data("pocket-orbits", SETTINGS)
+    base = ShowBase(windowType="none")
+    properties = WindowProperties(size=size, title=title)
+    kind = "offscreen" if offscreen else "onscreen"
+    # Only Linux has the headless module; elsewhere the usual one draws off screen too.
+    for module in ("p3headlessgl", "pandagl") if offscreen else ("pandagl",):
+        pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
+        if pipe and pipe.is_valid():
+            base.pipe, base.windowType = pipe, kind
+            base.open_main_window(props=properties, type=kind, size=size, pipe=pipe, requireWindow=False)
+            if base.win and _speaks_glsl_150(base):
+                base.disable_mouse()
+                return base
+    base.destroy()
+    raise InputError(NO_OPENGL if offscreen else NO_WINDOW)
+
+
+def take_picture(base: ShowBase) -> NDArray[np.uint8]:
+    """Render a frame and return it as (rows, columns, RGB), top row first."""
+    base.graphicsEngine.render_frame()
+    texture = base.win.get_screenshot()
+    pixels = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
+    return pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1].copy()
+
+
+def _speaks_glsl_150(base: ShowBase) -> bool:
+    driver = base.win.get_gsg()
+    return (driver.get_driver_shader_version_major(), driver.get_driver_shader_version_minor()) >= (1, 50)

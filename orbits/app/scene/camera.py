@@ -1,0 +1,75 @@
+"""Where the picture is taken from."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import LQuaternionf, NodePath
+
+from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, across, norm, unit, vec
+from orbits.world.frames import Quat, facing, perpendicular, rotate
+
+
+@dataclass(frozen=True)
+class Camera:
+    """An eye in the world frame that looks along its own Y, with Z up."""
+
+    position: Vec
+    attitude: Quat
+    fov_deg: float = 60.0
+    """From the top of the picture to the bottom."""
+    near: float = 0.05
+    """Nothing nearer is drawn; depths are told apart out to 10¹⁸ times this."""
+
+    @classmethod
+    def looking(cls, position: ArrayLike, forward: ArrayLike, up: ArrayLike, fov_deg: float = 60.0) -> "Camera":
+        return cls(vec(position), pointing(vec(forward), vec(up)), fov_deg)
+
+    @cached_property
+    def axes(self) -> Array:
+        """Rows: right, forward and up."""
+        return axes_of(self.attitude)
+
+    @property
+    def zoom(self) -> float:
+        """Half-heights of the picture per radian, at its middle."""
+        return 1 / math.tan(math.radians(self.fov_deg) / 2)
+
+    def project(self, points: ArrayLike) -> Array:
+        """Rows of (x, y, metres ahead) for world points, in half-heights from the middle of the picture.
+
+        Behind the eye, x and y still tell which way to turn.
+        """
+        right, ahead, up = self.axes @ (np.reshape(np.asarray(points), (-1, 3)) - self.position).T
+        scale = self.zoom / np.maximum(np.abs(ahead), 1e-30)
+        return np.stack([right * scale, up * scale, ahead], axis=1)
+
+    def ray(self, x: float, y: float) -> Vec:
+        """The world direction through a point of the picture: the inverse of `project`."""
+        return rotate(self.attitude, unit(Vec(x, self.zoom, y)))
+
+
+def axes_of(attitude: Quat) -> Array:
+    """Rows: the local X, Y and Z in the outer frame. So `local @ axes` is outer, and `axes @ outer` local."""
+    (x, y, z), w = attitude
+    return np.array(
+        [
+            [1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)],
+            [2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)],
+            [2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y)],
+        ]
+    )
+
+
+def pointing(forward: Vec, up: Vec = Z_AXIS) -> Quat:
+    """The attitude with Y along `forward`, and Z as near `up` as that allows."""
+    forward = unit(forward) if norm(forward) else Y_AXIS
+    upright = across(unit(up), forward)
+    return facing(forward, unit(upright) if norm(upright) > 1e-9 else perpendicular(forward))
+
+
+def place(node: NodePath, offset: Vec, attitude: Quat) -> None:
+    """Put a node at an offset from its parent, which for the scene's root is the eye."""
+    node.set_pos_quat(offset, LQuaternionf(attitude.w, *attitude.axis))

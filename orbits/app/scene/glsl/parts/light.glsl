@@ -1,0 +1,99 @@
+// Starlight and air near one body, the host. Paints are squared to light them, and the root is shown.
+uniform vec4 light[5];
+#define SUN light[0].xyz
+#define SUN_SIZE light[0].w
+#define SUN_COLOUR light[1].rgb
+#define SECOND_SUN light[2].xyz
+#define SECOND_COLOUR light[3].rgb
+#define ECLIPSER light[4]
+uniform vec4 host;  // its centre, and the radius of its usual ground: the unit of `air.w` and `rings`
+uniform vec4 air;   // the sky's colour, and the radius at which it ends; 0 for none
+uniform vec3 sunset;
+uniform vec2 rings;
+uniform vec3 pole;
+
+const vec3 NIGHT = vec3(0.060, 0.080, 0.150);
+
+// The share of the star's disc that a sphere leaves in sight.
+float past_sphere(vec3 point, vec4 sphere) {
+    if (sphere.w <= 0.0) return 1.0;
+    vec3 toward = (sphere.xyz - point) / sphere.w;
+    float size = min(1.0 / length(toward), 1.0), star = max(SUN_SIZE, 0.004);
+    float apart = length(normalize(toward) - SUN);
+    return 1.0 - min(squared(size / star), 1.0) * fading(abs(size - star), size + star + 1e-5, apart);
+}
+
+// How much light the rings stop, a share of the way from their inner edge to their outer.
+float ring_density(float share) {
+    float edges = smoothstep(0.0, 0.03, share) * fading(0.97, 1.0, share);
+    float gaps = smoothstep(0.012, 0.028, abs(share - 0.62)) * (0.4 + 0.6 * smoothstep(0.004, 0.014, abs(share - 0.86)));
+    return edges * gaps * (0.5 + 0.3 * smoothstep(0.15, 0.3, share) - 0.2 * smoothstep(0.6, 0.7, share));
+}
+
+float past_rings(vec3 from_host) {
+    float climb = dot(SUN, pole), height = dot(from_host, pole);
+    if (rings.y <= 0.0 || climb * height >= 0.0) return 1.0;
+    return 1.0 - 0.8 * ring_density((length(from_host - SUN * height / climb) - rings.x) / (rings.y - rings.x));
+}
+
+struct Lighting {
+    vec3 direct;  // what a cast shadow takes away
+    vec3 ambient;
+};
+
+Lighting lighting_at(vec3 point, vec3 normal) {
+    vec3 from_host = host.w > 0.0 ? (point - host.xyz) / host.w : SUN * 1e3;
+    float radius = length(from_host);
+    vec3 up = from_host / radius;
+    float dip = sqrt(max(1.0 - 1.0 / (radius * radius), 0.0));
+    float elevation = dot(up, SUN), clear = past_sphere(point, ECLIPSER);
+    float in_air = air.w > 0.0 ? fading(mix(1.0, air.w, 0.7), air.w, radius) : 0.0;
+
+    vec3 sun = SUN_COLOUR * mix(vec3(1.0), 1.25 * sunset * sunset + 0.08, 0.85 * in_air * fading(-0.05, 0.5, elevation));
+    float facing_sun = dot(normal, SUN), risen = smoothstep(-0.03, 0.1, elevation + dip);
+    vec3 direct = sun * (1.05 * risen * clear * past_rings(from_host) * pow(max(facing_sun, 0.0), 0.75));
+
+    float skyward = 0.5 + 0.5 * dot(normal, up);
+    float day = smoothstep(-0.4, 0.35, elevation) * (0.15 + 0.85 * clear);
+    vec3 sky = mix(air.rgb, sunset, 0.55 * fading(-0.1, 0.3, elevation));
+    vec3 ambient = NIGHT * (0.7 + 0.35 * skyward + 0.45 * dot(normal, vec3(0.6, 0.48, 0.64)) * (1.0 - day));
+    ambient += in_air * day * mix(vec3(0.17, 0.15, 0.10), 0.1 + 0.24 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
+    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.055 + 0.025 * facing_sun);
+    ambient += SECOND_COLOUR * (0.7 * max(dot(normal, SECOND_SUN), 0.0) * smoothstep(-0.03, 0.1, dot(up, SECOND_SUN) + dip));
+    return Lighting(direct, ambient);
+}
+
+// The lit air along a ray, out to a distance: its premultiplied colour and its opacity. It is
+// painted rather than physical, since real air this shallow would be invisible.
+vec4 air_along(vec3 direction, float distance_away, float thickness, int steps) {
+    if (air.w <= 0.0) return vec4(0.0);
+    vec3 eye = -host.xyz / host.w;
+    float middle = -dot(eye, direction), height = air.w - 1.0;
+    vec3 nearest = eye + direction * middle;
+    float half_chord = sqrt(max(air.w * air.w - dot(nearest, nearest), 0.0));
+    float enter = max(-half_chord, -middle), leave = min(half_chord, distance_away / host.w - middle);
+    if (leave <= enter) return vec4(0.0);
+
+    float stride = (leave - enter) / float(steps), total = 1e-9, day = 0.0, twilight = 0.0;
+    for (int k = 0; k < steps; k++) {
+        vec3 point = nearest + direction * (enter + stride * (float(k) + 0.5));
+        float radius = length(point), density = squared(clamp((air.w - radius) / height, 0.0, 1.0));
+        float elevation = max(dot(point, SUN), SECOND_COLOUR.g > 0.1 ? dot(point, SECOND_SUN) : -radius) / radius;
+        total += density;
+        day += density * smoothstep(-0.42, 0.3, elevation);
+        twilight += density * fading(0.0, 0.42, abs(elevation - 0.02));
+    }
+    float depth = total * stride / height, sunward = 0.5 + 0.5 * dot(direction, SUN);
+    day *= (0.2 + 0.8 * past_sphere(host.xyz + host.w * (nearest + direction * enter), ECLIPSER)) / total;
+    float low = 1.0 - exp(-1.25 * depth);
+    vec3 colour = mix(air.rgb * air.rgb * 1.05, mix(air.rgb, vec3(1.0), 0.62), low * low * 1.1 + 0.22 * low);
+    vec3 evening = mix(sunset * vec3(0.95, 0.72, 1.0), mix(sunset, vec3(1.0, 0.95, 0.7), 0.55), low * sunward * sunward);
+    float red = min(twilight / total * (0.3 + 1.3 * low) * (0.35 + 1.0 * sunward), 1.0);
+    colour = mix(colour * day, evening * sqrt(day), red) + air.rgb * vec3(0.05, 0.07, 0.13) * low * (1.0 - day);
+    return vec4(colour, day) * (1.0 - exp(-thickness * depth));
+}
+
+vec4 haze_before(vec3 point) {
+    float distance_away = length(point);
+    return air_along(point / distance_away, distance_away, 0.36, 3);
+}

@@ -1,0 +1,46 @@
+// What is worked out for each pixel of a surface: cast shadows, lamps and the final colour.
+uniform sampler2DShadow shadow_map;
+uniform mat4 shadow_from_scene;
+uniform vec2 shadow_texel;      // its size in metres, 0 for no shadows, and as a share of the map
+uniform vec4 torch;             // its direction, and whether it is on
+uniform mat4 cabin_from_scene;  // the nearest cabin runs from -1 to 1; all 0 for none
+uniform vec4 fire;              // the nearest flame's place and brightness
+
+float unshadowed(vec3 point, vec3 normal) {
+    if (shadow_texel.x <= 0.0) return 1.0;
+    vec3 at = (shadow_from_scene * vec4(point + (normal * 1.8 + SUN) * shadow_texel.x, 1.0)).xyz;
+    vec3 outward = abs(at - 0.5);
+    float beyond = smoothstep(0.42, 0.5, max(outward.z, max(outward.x, outward.y)));
+    vec3 one = vec3(0.9, 0.35, 0.0) * shadow_texel.y, other = vec3(-one.y, one.x, 0.0);
+    float lit = textureLod(shadow_map, at + one, 0.0) + textureLod(shadow_map, at - one, 0.0)
+              + textureLod(shadow_map, at + other, 0.0) + textureLod(shadow_map, at - other, 0.0);
+    return mix(0.25 * lit, 1.0, beyond);
+}
+
+vec3 lamplight(vec3 point, vec3 normal, float distance_away) {
+    vec3 ray = point / distance_away, to_fire = fire.xyz - point;
+    float aim = dot(ray, torch.xyz), beam = 0.75 * smoothstep(0.9, 0.94, aim) + 0.25 * smoothstep(0.6, 0.95, aim);
+    float torchlight = torch.w * beam * (0.45 + 0.55 * abs(dot(normal, ray))) * 1.5 / (1.0 + squared(distance_away / 13.0));
+    float reach = dot(to_fire, to_fire) + 0.3;
+    float firelight = fire.w * max(0.3 + 0.7 * dot(normal, to_fire) * inversesqrt(reach), 0.0) / (2.0 + reach);
+    return torchlight * vec3(1.0, 0.9, 0.7) + firelight * vec3(1.0, 0.42, 0.12);
+}
+
+vec3 shown(vec3 radiance, vec4 haze) {
+    // Bright colours roll off instead of clipping.
+    vec3 excess = max(radiance - 0.7, 0.0);
+    return sqrt(min(radiance, 0.7) + 0.3 * excess / (0.3 + excess)) * (1.0 - haze.a) + haze.rgb;
+}
+
+vec3 surface_colour(vec3 point, vec3 normal, vec4 colour, Lighting lighting, vec4 haze) {
+    vec3 direct = lighting.direct * unshadowed(point, normal), ambient = lighting.ambient;
+    vec4 in_cabin = cabin_from_scene * vec4(point + normal * 0.03, 1.0);
+    if (in_cabin.w > 0.5 && all(lessThan(abs(in_cabin.xyz), vec3(1.0)))) {
+        vec3 to_lamp = vec3(0.0, clamp(in_cabin.y, -0.45, 0.45), 0.75) - in_cabin.xyz;
+        float facing_lamp = dot(normalize(mat3(cabin_from_scene) * normal), normalize(to_lamp));
+        ambient = vec3(1.0, 0.83, 0.6) * (0.2 + (0.45 + 0.45 * facing_lamp) / (0.75 + 0.4 * dot(to_lamp, to_lamp)));
+        direct *= shadow_texel.x > 0.0 ? 0.7 : 0.0;
+    }
+    vec3 received = direct + ambient + lamplight(point, normal, length(point));
+    return shown(colour.rgb * colour.rgb * mix(received, max(received, 1.15), colour.a), haze);
+}

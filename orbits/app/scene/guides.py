@@ -1,0 +1,116 @@
+"""Lines and rings drawn into the scene for the player's sake: paths, orbits and landing marks."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from panda3d.core import NodePath
+
+from ballistics.vector import ZERO, Array, Vec, norm, vec
+from orbits.app.scene.camera import Camera, place
+from orbits.app.scene.mesh import geometry, lengths, paint, sheet, unbounded
+from orbits.app.scene.shading import Layer, Uniforms, blended
+from orbits.world.frames import WORLD_FRAME, Frame, local_point, world_point
+
+SEGMENT = np.dtype([("vertex", "f4", 3), ("other", "f4", 3), ("along", "f4", 2)])
+"""Its two ends, and how far along the line each is as a share of the whole."""
+
+
+class Guide:
+    """Shown from `show` until `hide`."""
+
+    def __init__(self, node: NodePath, colour: str, opacity: float, on_top: bool) -> None:
+        self._node, self.shown = node, False
+        self._style = Uniforms(node, tint=4)
+        node.set_depth_test(not on_top)
+        node.set_two_sided(True)
+        node.stash()
+        self.tint(colour, opacity)
+
+    def tint(self, colour: str, opacity: float = 1.0) -> None:
+        self._style["tint"] = paint(colour, opacity)
+
+    def hide(self) -> None:
+        if self.shown:
+            self._node.stash()
+        self.shown = False
+
+    def remove(self) -> None:
+        self._node.remove_node()
+        self.shown = False
+
+    @property
+    def removed(self) -> bool:
+        return self._node.is_empty()
+
+    def update(self, camera: Camera) -> None:
+        raise NotImplementedError
+
+    def _reveal(self) -> None:
+        if not self.shown:
+            self._node.unstash()
+        self.shown = True
+
+
+class Ribbon(Guide):
+    """A line `width` pixels wide at any distance, whose far end has lost the share `fade` of its opacity."""
+
+    def __init__(self, parent: NodePath, colour: str, opacity: float, on_top: bool, *, width: float, dashed: bool, fade: float) -> None:
+        node = unbounded(parent.attach_new_node(geometry(np.zeros(6, SEGMENT))))
+        super().__init__(blended(node, "ribbon", Layer.GUIDES), colour, opacity, on_top)
+        node.set_shader_inputs(width=width, dashed=float(dashed), fade=fade)
+        self.frame = WORLD_FRAME
+        """The frame that the points are in. Set it to move the line without giving its points again."""
+        self._points = np.empty((0, 3))
+        self._segments = np.zeros((0, 6), SEGMENT)
+        self._count = 0
+        self._anchor, self._good_within = ZERO, -1.0
+
+    def show(self, points: Array, frame: Frame = WORLD_FRAME) -> None:
+        """Draw through a copy of (N, 3) points."""
+        self._count, self.frame, self._good_within = len(points), frame, -1.0
+        if self._count < 2:
+            self.hide()
+            return
+        if self._count > len(self._points):
+            self._points = np.empty((2 * self._count, 3))
+            self._segments = np.zeros((2 * self._count, 6), SEGMENT)
+        self._points[: self._count] = points
+        self._reveal()
+
+    def update(self, camera: Camera) -> None:
+        eye = local_point(self.frame, camera.position)
+        if norm(eye - self._anchor) > self._good_within:
+            self._upload(eye)
+        place(self._node, world_point(self.frame, self._anchor) - camera.position, self.frame.attitude)
+
+    def _upload(self, eye: Vec) -> None:
+        """Measure the points from the eye; float32 then serves until the eye has gone a long way."""
+        points, segments = self._points[: self._count] - eye, self._segments[: self._count - 1]
+        self._anchor, self._good_within = eye, 0.9 * float(lengths(points).min())
+        along = np.zeros(self._count)
+        np.cumsum(lengths(points[1:] - points[:-1]), out=along[1:])
+        along /= along[-1] or 1.0
+        segments["vertex"], segments["other"] = points[:-1, None], points[1:, None]
+        segments["along"][..., 0], segments["along"][..., 1] = along[:-1, None], along[1:, None]
+        geom = self._node.node().modify_geom(0)
+        geom.modify_primitive(0).set_nonindexed_vertices(0, segments.size)
+        geom.modify_vertex_data().modify_array_handle(0).copy_data_from(segments.view(np.uint8).ravel())
+
+
+class Marker(Guide):
+    """A ring that never looks smaller than `least_pixels` in radius, with or without a dot in the middle."""
+
+    def __init__(self, parent: NodePath, colour: str, opacity: float, on_top: bool, *, width: float, least_pixels: float, dot: bool) -> None:
+        node = blended(sheet(parent, 1, 1), "marker", Layer.GUIDES)
+        super().__init__(node, colour, opacity, on_top)
+        node.set_shader_inputs(width=width, least_pixels=least_pixels, dotted=float(dot))
+        self._uniforms = Uniforms(node, centre=3, normal=3, radius=1)
+        self._position = ZERO
+
+    def show(self, position: ArrayLike, radius: float = 0.0, normal: ArrayLike = ZERO) -> None:
+        """Draw round a world point, lying on a surface with a unit `normal`, or without one facing the eye."""
+        self._position = vec(position)
+        self._uniforms["normal"], self._uniforms["radius"] = normal, radius
+        self._reveal()
+
+    def update(self, camera: Camera) -> None:
+        self._uniforms["centre"] = self._position - camera.position

@@ -1,0 +1,99 @@
+"""The picture of a world."""
+
+from panda3d.core import AntialiasAttrib, GraphicsOutput, NodePath
+
+from orbits.app.scene.camera import Camera
+from orbits.app.scene.canvas import Canvas
+from orbits.app.scene.guides import Guide, Marker, Ribbon
+from orbits.app.scene.quality import QUALITIES
+from orbits.app.scene.shading import Uniforms, program
+from orbits.app.scene.shadows import DEPTH, Shadows
+from orbits.app.scene.sky import add_starfield
+from orbits.app.scene.system import System
+from orbits.errors import InputError, plain, suggest
+from orbits.world.world import World
+
+CLOCK_PERIOD = 3600.0
+"""Shaders get the time modulo this, since float32 could not count the seconds of a long run."""
+
+
+class Scene:
+    """Fills a window, under whatever else is drawn in it. Call `draw` before each frame is rendered."""
+
+    def __init__(self, window: GraphicsOutput, world: World, quality: str = "high") -> None:
+        self.torch = False
+        """Whether a beam shines from the eye."""
+        self.root = NodePath("scene")
+        self.root.set_shader(program("lit"))
+        self.root.set_antialias(AntialiasAttrib.M_multisample)
+        self._window = window
+        self._uniforms = Uniforms(self.root, clock=1, torch=4, cover_reach=1, cabin_from_scene=16, fire=4)
+        self._things = self.root.attach_new_node("things")
+        self._guides: list[Guide] = []
+        self._open(quality)
+        add_starfield(self.root)
+        self._system = System(self.root, self._things, world)
+
+    @property
+    def world(self) -> World:
+        """Setting it is instant for a `released` or `furnished` form of the same world; another is built."""
+        return self._system.world
+
+    @world.setter
+    def world(self, world: World) -> None:
+        if world.bodies is self.world.bodies:
+            self._system.world = world
+        else:
+            self._system.node.remove_node()
+            self._system = System(self.root, self._things, world)
+
+    @property
+    def quality(self) -> str:
+        """A key of QUALITIES, which may be changed at any time."""
+        return self._quality
+
+    @quality.setter
+    def quality(self, quality: str) -> None:
+        if quality != self._quality:
+            canvas, shadows = self._canvas, self._shadows
+            self._open(quality)
+            canvas.close()
+            shadows.close()
+
+    def draw(self, camera: Camera, t: float) -> None:
+        """Arrange everything as the camera sees it at a time."""
+        system = self._system
+        self._canvas.aim(camera)
+        self._uniforms["clock"] = t % CLOCK_PERIOD
+        self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
+        system.update(camera, t, self._canvas.pixel_angle, QUALITIES[self._quality])
+        self._shadows.aim(camera, system.toward_star, system.host_frame if system.height < DEPTH else None)
+        self._guides = [guide for guide in self._guides if not guide.removed]
+        for guide in self._guides:
+            if guide.shown:
+                guide.update(camera)
+
+    def ribbon(self, colour: str, *, width: float = 2.0, opacity: float = 1.0, dashed: bool = False, fade: float = 0.0, on_top: bool = False) -> Ribbon:
+        """A new line, hidden until it is shown."""
+        ribbon = Ribbon(self.root, colour, opacity, on_top, width=width, dashed=dashed, fade=fade)
+        self._guides.append(ribbon)
+        return ribbon
+
+    def marker(self, colour: str, *, width: float = 2.0, opacity: float = 1.0, least_pixels: float = 9.0, dot: bool = True, on_top: bool = False) -> Marker:
+        """A new ring, hidden until it is shown."""
+        marker = Marker(self.root, colour, opacity, on_top, width=width, least_pixels=least_pixels, dot=dot)
+        self._guides.append(marker)
+        return marker
+
+    def close(self) -> None:
+        self._canvas.close()
+        self._shadows.close()
+        self.root.node().remove_all_children()
+
+    def _open(self, quality: str) -> None:
+        if quality not in QUALITIES:
+            raise InputError(f'there is no quality "{plain(quality)}"; {suggest(quality, QUALITIES)}')
+        self._quality, settings = quality, QUALITIES[quality]
+        self._canvas = Canvas(self._window, self.root, settings)
+        self._shadows = Shadows(self._window, self.root, settings.shadow_texels)
+        self._uniforms["cover_reach"] = settings.cover_reach

@@ -1,0 +1,78 @@
+"""Cast shadows near the eye: one depth picture taken from the star."""
+
+import numpy as np
+from panda3d.core import Camera as CameraNode
+from panda3d.core import (
+    FrameBufferProperties,
+    GraphicsOutput,
+    NodePath,
+    OrthographicLens,
+    SamplerState,
+    Texture,
+)
+
+from ballistics.vector import Z_AXIS, ZERO, Vec, norm, vec
+from orbits.app.scene.camera import Camera, axes_of, place, pointing
+from orbits.app.scene.canvas import make_buffer, remove_buffer
+from orbits.app.scene.shading import SHADOW_VIEW, Uniforms, program
+from orbits.world.frames import Frame, local_point, rotate, world_point
+
+REACH = 42.0
+"""Metres from the middle of the shadow map to its edge."""
+DEPTH = 120.0
+
+
+class Shadows:
+    def __init__(self, window: GraphicsOutput, root: NodePath, texels: int) -> None:
+        self._texel = 2 * REACH / texels if texels else 0.0
+        self._anchor = ZERO
+        self._uniforms = Uniforms(root, shadow_from_scene=16, shadow_texel=2)
+        depths = Texture("shadows")
+        depths.setup_2d_texture(1, 1, Texture.T_float, Texture.F_depth_component)
+        depths.minfilter = depths.magfilter = SamplerState.FT_shadow
+        depths.wrap_u = depths.wrap_v = SamplerState.WM_clamp
+        root.set_shader_input("shadow_map", depths)
+        wanted = FrameBufferProperties()
+        wanted.set_depth_bits(24)
+        self._buffer = make_buffer(window, (texels or 1, texels or 1), wanted, sort=-20)
+        self._buffer.add_render_texture(depths, GraphicsOutput.RTM_bind_or_copy, GraphicsOutput.RTP_depth)
+        self._buffer.set_clear_depth_active(True)
+        self._buffer.set_active(False)
+        self._viewer = root.attach_new_node(_star_camera())
+        self._buffer.make_display_region().set_camera(self._viewer)
+
+    def aim(self, camera: Camera, toward_star: Vec, carrier: Frame | None) -> None:
+        """Cover what is before the eye, with texels fixed to `carrier`; without one, cast no shadows."""
+        active = bool(self._texel and carrier)
+        self._buffer.set_active(active)
+        self._uniforms["shadow_texel"] = (self._texel * active, self._texel / (2 * REACH))
+        if not (active and carrier):
+            return
+        attitude = pointing(-toward_star, rotate(carrier.attitude, Z_AXIS))
+        axes, wanted = axes_of(attitude), camera.position + vec(camera.axes[1]) * (REACH / 3)
+        # Moving by whole texels keeps the shadows' edges from crawling.
+        middle = world_point(carrier, self._anchor)
+        middle = wanted if norm(wanted - middle) > REACH else middle
+        middle += vec(np.round(axes @ (wanted - middle) / self._texel) @ axes * self._texel)
+        self._anchor, offset = local_point(carrier, middle), middle - camera.position
+        place(self._viewer, offset, attitude)
+        to_map = np.eye(4)
+        to_map[:3, :3] = axes[[0, 2, 1]].T / (2 * REACH, 2 * REACH, 2 * DEPTH)
+        to_map[3, :3] = 0.5 - offset @ to_map[:3, :3]
+        self._uniforms["shadow_from_scene"] = to_map.ravel()
+
+    def close(self) -> None:
+        self._viewer.remove_node()
+        remove_buffer(self._buffer)
+
+
+def _star_camera() -> CameraNode:
+    lens = OrthographicLens()
+    lens.set_film_size(2 * REACH, 2 * REACH)
+    lens.set_near_far(-DEPTH, DEPTH)
+    plain = NodePath("depth only")
+    plain.set_shader(program("caster"), 1)
+    camera = CameraNode("star", lens)
+    camera.set_camera_mask(SHADOW_VIEW)
+    camera.set_initial_state(plain.get_state())
+    return camera

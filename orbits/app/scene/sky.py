@@ -1,0 +1,64 @@
+"""What is too far to have a size: the starfield, its nebulae, and distant bodies as points of light."""
+
+import numpy as np
+from panda3d.core import NodePath
+
+from ballistics.vector import Array
+from orbits.app.scene.landscape import patches
+from orbits.app.scene.mesh import blend, geometry, unbounded, units
+from orbits.app.scene.palette import distant_colour
+from orbits.app.scene.shading import Layer, blended
+from orbits.world.bodies import Body
+from orbits.world.ground import grid_directions, grid_triangles
+
+STARS = 4200
+GALACTIC_POLE = np.array([0.36, 0.48, 0.8])
+POINT = np.dtype([("vertex", "f4", 3), ("spot", "f4", 2), ("tint", "f4", 4)])
+"""A direction; a radius in pixels and a distance, 0 for infinite; a colour, and how well it shows by day."""
+
+
+def add_starfield(parent: NodePath) -> None:
+    random = np.random.default_rng(7)
+    directions = random.standard_normal((STARS, 3))
+    directions[::2] -= 0.86 * np.outer(directions[::2] @ GALACTIC_POLE, GALACTIC_POLE)
+    brightness = random.random(STARS) ** 7
+    stars = np.zeros(STARS, POINT)
+    stars["vertex"], stars["spot"][:, 0] = units(directions), 1.7 + 2.6 * brightness
+    stars["tint"] = blend("#a8c4ff", "#ffdcb0", random.random(STARS)) * (0.3 + 0.9 * brightness)[:, None]
+    _add_nebulae(parent)
+    _points(parent, stars, Layer.SPACE)
+
+
+class Beacons:
+    """Each body as a point of light, which fades as its disc grows."""
+
+    def __init__(self, parent: NodePath, bodies: tuple[Body, ...]) -> None:
+        self._rows = np.zeros(len(bodies), POINT)
+        self._colours = np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55)
+        self._rows["spot"][:, 0] = [16.0 if body.star else 6.0 if body.parent and body.parent.star else 4.5 for body in bodies]
+        self._node = _points(parent, self._rows, Layer.LIGHTS)
+
+    def update(self, directions: Array, distances: Array, pixels: Array) -> None:
+        """`pixels` is the radius of each body's disc."""
+        self._rows["vertex"], self._rows["spot"][:, 1] = directions, distances
+        self._rows["tint"] = self._colours * np.clip(1.5 - pixels / 3, 0, 1.2)[:, None]
+        vertices = self._node.node().modify_geom(0).modify_vertex_data()
+        vertices.modify_array_handle(0).copy_data_from(np.repeat(self._rows, 6).view(np.uint8))
+
+
+def _points(parent: NodePath, rows: Array, layer: Layer) -> NodePath:
+    return blended(unbounded(parent.attach_new_node(geometry(np.repeat(rows, 6)))), "point", layer)
+
+
+def _add_nebulae(parent: NodePath) -> None:
+    directions = grid_directions(14)
+    latitude = directions @ GALACTIC_POLE + 0.06 * patches(directions, 0.5, 1)
+    band = np.exp(-np.square(latitude / 0.24)) * (0.75 + 0.35 * patches(directions, 0.22, 2))
+    band *= 1 - 0.6 * np.exp(-np.square((latitude + 0.04 * patches(directions, 0.2, 5)) / 0.05))
+    veils = np.clip(patches(directions, 0.9, 3), 0, 1) ** 2
+    rows = np.zeros(len(directions), [("vertex", "f4", 3), ("tint", "f4", 4)])
+    rows["vertex"] = directions
+    rows["tint"] = blend("#1a2450", "#40224c", 0.5 + patches(directions, 0.8, 4)) * band[:, None] * 0.62
+    rows["tint"] += (0.01, 0.013, 0.032, 0) + np.outer(veils, (0.0, 0.035, 0.05, 0))
+    dome = unbounded(parent.attach_new_node(geometry(rows, grid_triangles(14)[:, ::-1])))
+    blended(dome, "nebula", Layer.SPACE)

@@ -1,0 +1,88 @@
+"""All the bodies of a world, each drawn as closely as its size on the screen deserves."""
+
+import numpy as np
+from panda3d.core import NodePath
+
+from ballistics.vector import Array, Vec, vec
+from orbits.app.scene.bodies import BodyView, extent
+from orbits.app.scene.camera import Camera
+from orbits.app.scene.lighting import Lighting, Surroundings, usual_ground
+from orbits.app.scene.mesh import lengths
+from orbits.app.scene.quality import Quality
+from orbits.app.scene.shading import Uniforms
+from orbits.app.scene.sky import Beacons
+from orbits.world.frames import WORLD_FRAME
+from orbits.world.world import World
+
+LEAST_PIXELS = 0.8
+"""A body whose disc has a smaller radius is only a point of light."""
+PREPARED_TRIANGLES = 160_000
+"""So many are built at the start, to spare a stutter on arriving; the rest wait until they are neared."""
+
+
+class System:
+    """`around` is the node whose contents are lit as things near the eye are."""
+
+    def __init__(self, parent: NodePath, around: NodePath, world: World) -> None:
+        self.world, self.node = world, parent.attach_new_node("system")
+        self.host = world.bodies[0]
+        """The body whose ground is nearest the eye."""
+        self.host_frame = WORLD_FRAME
+        self.height = 0.0
+        """Of the eye above the host's usual ground."""
+        self.toward_star = Vec(0.0, 0.0, 1.0)
+        self._radii = np.array([body.radius for body in world.bodies])
+        self._extents = np.array([extent(body) for body in world.bodies])
+        self._grounds = [usual_ground(body, world.terrains[body.index]) for body in world.bodies]
+        self._lighting, self._beacons = Lighting(world.bodies), Beacons(self.node, world.bodies)
+        self._uniforms = Uniforms(parent, daylight=1, dusk=1)
+        self._around = Surroundings(around)
+        self._around.settle(self.host, self._grounds[0])
+        self._views: dict[int, BodyView] = {}
+        self._shown: set[int] = set()
+        triangles = np.cumsum([20 * terrain.detail**2 + 150 * len(props) for terrain, props in zip(world.terrains, world.props)])
+        for index in np.flatnonzero(triangles < PREPARED_TRIANGLES).tolist():
+            self.view(index).ground.prepare()
+
+    def view(self, index: int) -> BodyView:
+        if index not in self._views:
+            self._views[index] = BodyView(self.node, self.world, self.world.bodies[index])
+            self._views[index].node.stash()
+        return self._views[index]
+
+    def update(self, camera: Camera, t: float, pixel_angle: float, quality: Quality) -> None:
+        offsets = self.world.motions(t)["position"] - camera.position
+        distances = np.maximum(lengths(offsets), 1e-30)
+        pixels = self._radii / (distances * pixel_angle)
+        self._beacons.update(offsets / distances[:, None], np.maximum(distances - 2 * self._radii, camera.near), pixels)
+        host = int((distances - self._radii).argmin())
+        shown = np.flatnonzero((pixels > LEAST_PIXELS) | (self._extents * pixels > 6 * self._radii)).tolist()
+        self._show(set(shown))
+        lights = self._lighting.at(np.concatenate([offsets[shown], np.zeros((1, 3))]), [*shown, host], offsets)
+        for index, light in zip(shown, lights):
+            view = self._views[index]
+            frame = self.world.frame(view.body.name, t)
+            view.update(frame, t, camera, light, pixel_angle, quality)
+            if index == host:
+                self.host_frame = frame
+        if host != self.host.index:
+            self.host = self.world.bodies[host]
+            self._around.settle(self.host, self._grounds[host])
+        self._around.light(offsets[host], lights[-1])
+        self.height, self.toward_star = distances[host] - self._grounds[host], vec(lights[-1, 0])
+        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(-offsets[host] / distances[host])
+
+    def _sky_at(self, up: Array) -> tuple[float, float]:
+        """How far the sky over the eye hides the starfield, and how far it reddens the star."""
+        if self.host.star or self.height >= self.host.air_height:
+            return 0.0, 0.0
+        thickness = min(2.2 * (1 - self.height / self.host.air_height), 1.0)
+        elevation = float(up @ self.toward_star)
+        return thickness * min(max((elevation + 0.3) / 0.5, 0.0), 1.0), thickness * min(max(1 - 2.2 * elevation, 0.0), 1.0)
+
+    def _show(self, wanted: set[int]) -> None:
+        for index in self._shown - wanted:
+            self._views[index].node.stash()
+        for index in wanted - self._shown:
+            self.view(index).node.unstash()
+        self._shown = wanted
