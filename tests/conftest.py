@@ -17,3 +17,17 @@ def pytest_runtest_makereport():
 @pytest.fixture(scope="session")
 def cases():
     return Path(__file__).parent / "cases"
+
+
+@pytest.fixture(scope="module")
+def display():
+    """Panda3D with a 320 × 200 off-screen window. Only one can be open, so it lasts for one module."""
+    from orbits.app.display import open_display
+    from orbits.errors import InputError
+
+    try:
+        base = open_display((320, 200), offscreen=True)
+    except InputError as error:
+        pytest.skip(str(error))
+    yield base
+    base.destroy()

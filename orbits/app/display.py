@@ -1,5 +1,7 @@
 """Opening a window, or a stand-in for one where there is no display, and taking pictures of it."""
 
+from typing import Literal
+
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
@@ -33,7 +35,7 @@ def open_display(size: tuple[int, int], *, offscreen: bool = False, title: str =
     load_prc_file_data("pocket-orbits", SETTINGS)
     base = ShowBase(windowType="none")
     properties = WindowProperties(size=size, title=title)
-    kind = "offscreen" if offscreen else "onscreen"
+    kind: Literal["offscreen", "onscreen"] = "offscreen" if offscreen else "onscreen"
     # Only Linux has the headless module; elsewhere the usual one draws off screen too.
     for module in ("p3headlessgl", "pandagl") if offscreen else ("pandagl",):
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
@@ -51,8 +53,8 @@ def take_picture(base: ShowBase) -> NDArray[np.uint8]:
     """Render a frame and return it as (rows, columns, RGB), top row first."""
     base.graphicsEngine.render_frame()
     texture = base.win.get_screenshot()
-    pixels = np.frombuffer(texture.get_ram_image_as("RGB"), np.uint8)
-    return pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1].copy()
+    pixels = np.frombuffer(texture.get_ram_image_as("RGB").get_data(), np.uint8)
+    return np.array(pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1])
 
 
 def _speaks_glsl_150(base: ShowBase) -> bool:

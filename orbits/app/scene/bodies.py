@@ -52,9 +52,13 @@ class BodyView:
             self._clouds.hide(SHADOW_VIEW)
         if rings := body.spec.look.rings:
             disc = blended(sheet(self.node, 96, 6), "rings", Layer.RINGS)
-            disc.set_shader_inputs(ring_paint=paint(rings.colour)[:3].tolist(), ring_edges=(rings.inner, rings.outer))
+            disc.set_shader_inputs(
+                ring_paint=paint(rings.colour)[:3].tolist(), ring_edges=(rings.inner, rings.outer)
+            )
 
-    def update(self, frame: Frame, t: float, camera: Camera, light: Array, pixel_angle: float, quality: Quality) -> None:
+    def update(
+        self, frame: Frame, t: float, camera: Camera, light: Array, pixel_angle: float, quality: Quality
+    ) -> None:
         offset, eye_in_body = frame.origin - camera.position, local_point(frame, camera.position)
         self._surroundings.light(np.array(offset), light)
         self._uniforms["globe"] = (*offset, self.body.radius)
@@ -66,7 +70,11 @@ class BodyView:
             return
         self.ground.update(eye_in_body, pixel_angle, quality)
         anchor = self.ground.anchor
-        place(self.ground.node, offset if anchor == ZERO else offset + rotate(frame.attitude, anchor), frame.attitude)
+        place(
+            self.ground.node,
+            offset if anchor == ZERO else offset + rotate(frame.attitude, anchor),
+            frame.attitude,
+        )
         if self._clouds and self.body.spec.air:
             drift = math.fmod(0.3 * self.body.spec.air.wind / self.body.radius * t, math.tau)
             place(self._clouds, offset, compose(frame.attitude, turn(Z_AXIS * drift)))

@@ -24,7 +24,9 @@ class Camera:
     """Nothing nearer is drawn; depths are told apart out to 10¹⁸ times this."""
 
     @classmethod
-    def looking(cls, position: ArrayLike, forward: ArrayLike, up: ArrayLike, fov_deg: float = 60.0) -> "Camera":
+    def looking(
+        cls, position: ArrayLike, forward: ArrayLike, up: ArrayLike, fov_deg: float = 60.0
+    ) -> "Camera":
         return cls(vec(position), pointing(vec(forward), vec(up)), fov_deg)
 
     @cached_property

@@ -26,7 +26,9 @@ CULLING_RANGE = 2e7
 """Panda3D culls beyond this many times the near distance, so whatever is farther must be unbounded."""
 
 
-def make_buffer(window: GraphicsOutput, size: tuple[int, int], wanted: FrameBufferProperties, sort: int) -> GraphicsBuffer:
+def make_buffer(
+    window: GraphicsOutput, size: tuple[int, int], wanted: FrameBufferProperties, sort: int
+) -> GraphicsBuffer:
     flags = GraphicsPipe.BF_refuse_window | GraphicsPipe.BF_resizeable
     buffer = window.get_engine().make_output(
         window.get_pipe(), "scene", sort, wanted, WindowProperties(size=size), flags, window.get_gsg(), window

@@ -14,8 +14,12 @@ from orbits.world.terrain import Terrain
 TILE = 14.0
 MOST_IN_A_TILE = 900
 PETALS = np.array([paint(colour, 0.25) for colour in ("#fff6e0", "#ffd23f", "#ff8fb0", "#a9b8ff")])
-_BLADE = Mesh.of([[(0.04, -0.035, -0.03), (0.04, 0.035, -0.03), (0.15, 0, 0.27)]], [shaded("#ffffff", [0.88, 0.88, 1.3])])
-TUFT = joined(_BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25)))
+_BLADE = Mesh.of(
+    [[(0.04, -0.035, -0.03), (0.04, 0.035, -0.03), (0.15, 0, 0.27)]], [shaded("#ffffff", [0.88, 0.88, 1.3])]
+)
+TUFT = joined(
+    _BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25))
+)
 STALK = Mesh.of([[(0, -0.015, 0), (0, 0.015, 0), (0, 0, 0.34)]], shaded("#ffffff", 0.85))
 BLOOM = lathe([(0, 0.31), (0.065, 0.37)], 5, "#ffffff")
 PEBBLE = lathe([(0.13, -0.02), (0.08, 0.07), (0, 0.085)], 4, "#ffffff", twist=0.4).scaled(1.3, 1, 1)

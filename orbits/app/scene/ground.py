@@ -69,11 +69,18 @@ class Ground:
 
     def _meshes(self) -> tuple[Mesh, Mesh, Mesh]:
         land = ground_mesh(self._body, self._terrain) if self._terrain.detail else joined([])
-        return land, props_mesh(self._props), sea_mesh(self._terrain) if self._terrain.sea_level else joined([])
+        return (
+            land,
+            props_mesh(self._props),
+            sea_mesh(self._terrain) if self._terrain.sea_level else joined([]),
+        )
 
     def _follow(self, eye_in_body: Vec, height: float) -> None:
         """On a huge body, measure the vertices from somewhere near the eye."""
-        if self._body.radius > FLOAT32_REACH and norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * height:
+        if (
+            self._body.radius > FLOAT32_REACH
+            and norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * height
+        ):
             self.anchor, self._near, self._shown, self._far = eye_in_body, None, None, {}
             self.node.node().remove_all_children()
 
@@ -94,7 +101,9 @@ class Ground:
 
 
 class _Pieces:
-    def __init__(self, node: NodePath, radius: float, land: Mesh, props: Mesh, sea: Mesh, anchor: Vec) -> None:
+    def __init__(
+        self, node: NodePath, radius: float, land: Mesh, props: Mesh, sea: Mesh, anchor: Vec
+    ) -> None:
         self.node, self.land, self._radius = node, land, radius
         self._pieces = [node.attach_new_node("piece") for _ in PIECE_CENTRES]
         self._shown = np.ones(len(PIECE_CENTRES), bool)
@@ -110,7 +119,9 @@ class _Pieces:
     def cull(self, eye: Vec) -> None:
         distance = max(norm(eye), self._radius)
         horizon = math.acos(self._radius / distance)
-        shown: NDArray[np.bool_] = PIECE_CENTRES @ eye >= norm(eye) * np.cos(np.minimum(self._reach + horizon, np.pi))
+        shown: NDArray[np.bool_] = PIECE_CENTRES @ eye >= norm(eye) * np.cos(
+            np.minimum(self._reach + horizon, np.pi)
+        )
         for index in np.flatnonzero(shown != self._shown):
             (NodePath.unstash if shown[index] else NodePath.stash)(self._pieces[index])
         self._shown = shown
@@ -118,7 +129,9 @@ class _Pieces:
     def _widen(self, index: int, corners: Array) -> None:
         radii = lengths(corners)
         apart = np.arccos(np.minimum(corners @ PIECE_CENTRES[index] / radii, 1))
-        self._reach[index] = max(self._reach[index], (apart + np.arccos(np.minimum(self._radius / radii, 1))).max())
+        self._reach[index] = max(
+            self._reach[index], (apart + np.arccos(np.minimum(self._radius / radii, 1))).max()
+        )
 
 
 def _split(mesh: Mesh) -> Iterator[tuple[int, Mesh]]:

@@ -6,7 +6,7 @@ from panda3d.core import NodePath
 
 from ballistics.vector import ZERO, Array, Vec, norm, vec
 from orbits.app.scene.camera import Camera, place
-from orbits.app.scene.mesh import geometry, lengths, paint, sheet, unbounded
+from orbits.app.scene.mesh import geometry, lengths, paint, rewrite, sheet, unbounded
 from orbits.app.scene.shading import Layer, Uniforms, blended
 from orbits.world.frames import WORLD_FRAME, Frame, local_point, world_point
 
@@ -53,7 +53,17 @@ class Guide:
 class Ribbon(Guide):
     """A line `width` pixels wide at any distance, whose far end has lost the share `fade` of its opacity."""
 
-    def __init__(self, parent: NodePath, colour: str, opacity: float, on_top: bool, *, width: float, dashed: bool, fade: float) -> None:
+    def __init__(
+        self,
+        parent: NodePath,
+        colour: str,
+        opacity: float,
+        on_top: bool,
+        *,
+        width: float,
+        dashed: bool,
+        fade: float,
+    ) -> None:
         node = unbounded(parent.attach_new_node(geometry(np.zeros(6, SEGMENT))))
         super().__init__(blended(node, "ribbon", Layer.GUIDES), colour, opacity, on_top)
         node.set_shader_inputs(width=width, dashed=float(dashed), fade=fade)
@@ -91,15 +101,23 @@ class Ribbon(Guide):
         along /= along[-1] or 1.0
         segments["vertex"], segments["other"] = points[:-1, None], points[1:, None]
         segments["along"][..., 0], segments["along"][..., 1] = along[:-1, None], along[1:, None]
-        geom = self._node.node().modify_geom(0)
-        geom.modify_primitive(0).set_nonindexed_vertices(0, segments.size)
-        geom.modify_vertex_data().modify_array_handle(0).copy_data_from(segments.view(np.uint8).ravel())
+        rewrite(self._node, segments.ravel())
 
 
 class Marker(Guide):
     """A ring that never looks smaller than `least_pixels` in radius, with or without a dot in the middle."""
 
-    def __init__(self, parent: NodePath, colour: str, opacity: float, on_top: bool, *, width: float, least_pixels: float, dot: bool) -> None:
+    def __init__(
+        self,
+        parent: NodePath,
+        colour: str,
+        opacity: float,
+        on_top: bool,
+        *,
+        width: float,
+        least_pixels: float,
+        dot: bool,
+    ) -> None:
         node = blended(sheet(parent, 1, 1), "marker", Layer.GUIDES)
         super().__init__(node, colour, opacity, on_top)
         node.set_shader_inputs(width=width, least_pixels=least_pixels, dotted=float(dot))
@@ -107,7 +125,7 @@ class Marker(Guide):
         self._position = ZERO
 
     def show(self, position: ArrayLike, radius: float = 0.0, normal: ArrayLike = ZERO) -> None:
-        """Draw round a world point, lying on a surface with a unit `normal`, or without one facing the eye."""
+        """Draw round a world point, lying on a surface with a unit `normal`, or else facing the eye."""
         self._position = vec(position)
         self._uniforms["normal"], self._uniforms["radius"] = normal, radius
         self._reveal()

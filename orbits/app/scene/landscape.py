@@ -33,7 +33,9 @@ def ground_mesh(body: Body, terrain: Terrain, cells: int | None = None) -> Mesh:
         flatness = np.einsum("ij,ij->i", bare.normals, ups)
         colours = blend(colours, look.cliff, (flatness - CLIFF_SLOPES[0]) / np.diff(CLIFF_SLOPES))
     if look.poles:
-        colours = blend(colours, look.poles, (np.abs(ups[:, 2]) + 0.02 * blotches + 0.006 * grain - 0.92) * 80)
+        colours = blend(
+            colours, look.poles, (np.abs(ups[:, 2]) + 0.02 * blotches + 0.006 * grain - 0.92) * 80
+        )
     colours = shaded(colours, 1 + 0.035 * grain + 0.04 * patches(centres, body.radius / 20, body.seed + 1))
     if look.glow and terrain.sea_level:
         embers = look.glow * np.exp(-np.maximum(heights - terrain.sea_level, 0) / 0.45)

@@ -21,7 +21,9 @@ class Lighting:
         self._radii = np.array([body.radius for body in bodies])
         self._stars = np.array([body.index for body in bodies if body.star], int)
         self._opaque = np.array([not body.star for body in bodies])
-        self._colours = np.array([blend(ground_colours(bodies[i])[0], "#ffffff", 0.6) ** 2 for i in self._stars])
+        self._colours = np.array(
+            [blend(ground_colours(bodies[i])[0], "#ffffff", 0.6) ** 2 for i in self._stars]
+        )
 
     def at(self, places: Array, hosts: list[int], offsets: Array) -> Array:
         """The rows of `light` in light.glsl for places on or near hosts. Positions are from the eye."""

@@ -1,5 +1,7 @@
 """Flat-shaded triangles as arrays, and their hand-over to Panda3D."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -59,19 +61,19 @@ class Mesh:
     """(triangles, 3, 4)."""
 
     @classmethod
-    def of(cls, corners: ArrayLike, colour: Paint) -> "Mesh":
+    def of(cls, corners: ArrayLike, colour: Paint) -> Mesh:
         """Triangles in one colour, one each, or one for each corner."""
         points, paints = np.asarray(corners, np.float64).reshape(-1, 3, 3), paint(colour)
         paints = paints[:, None] if paints.ndim == 2 else paints
         return cls(points, np.broadcast_to(paints, (len(points), 3, 4)))
 
-    def __add__(self, other: "Mesh") -> "Mesh":
+    def __add__(self, other: Mesh) -> Mesh:
         return joined([self, other])
 
     def __len__(self) -> int:
         return len(self.corners)
 
-    def __getitem__(self, which: NDArray[Any]) -> "Mesh":
+    def __getitem__(self, which: NDArray[Any]) -> Mesh:
         return Mesh(self.corners[which], self.paints[which])
 
     @property
@@ -83,34 +85,34 @@ class Mesh:
     def centres(self) -> Array:
         return np.asarray(np.einsum("ijk->ik", self.corners) / 3)
 
-    def moved(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Mesh":
+    def moved(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Mesh:
         return Mesh(self.corners + (x, y, z), self.paints)
 
-    def scaled(self, x: float, y: float, z: float) -> "Mesh":
+    def scaled(self, x: float, y: float, z: float) -> Mesh:
         """Stretched along the axes; a negative factor mirrors it."""
         winding = slice(None, None, 1 if x * y * z > 0 else -1)
         return Mesh(self.corners[:, winding] * (x, y, z), self.paints[:, winding])
 
-    def turned(self, attitude: Quat) -> "Mesh":
+    def turned(self, attitude: Quat) -> Mesh:
         return Mesh(self.corners @ axes_of(attitude), self.paints)
 
-    def tilted(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> "Mesh":
+    def tilted(self, x: float = 0.0, y: float = 0.0, z: float = 0.0) -> Mesh:
         """Turned by a rotation vector in degrees."""
         return self.turned(turn(Vec(x, y, z) * (np.pi / 180)))
 
-    def paired(self) -> "Mesh":
+    def paired(self) -> Mesh:
         """With its mirror image in X."""
         return self + self.scaled(-1, 1, 1)
 
-    def two_sided(self) -> "Mesh":
+    def two_sided(self) -> Mesh:
         return self + Mesh(self.corners[:, ::-1], self.paints[:, ::-1])
 
-    def mottled(self, amount: float = 0.05) -> "Mesh":
+    def mottled(self, amount: float = 0.05) -> Mesh:
         """With each facet a little lighter or darker."""
         brightness = 1 + np.random.default_rng(len(self)).uniform(-amount, amount, (len(self), 1))
         return Mesh(self.corners, shaded(self.paints, brightness))
 
-    def copies(self, positions: Array, axes: Array, brightness: Array) -> "Mesh":
+    def copies(self, positions: Array, axes: Array, brightness: Array) -> Mesh:
         """One copy for each position, (3, 3) rows of scaled axes, and brightness."""
         corners = self.corners.reshape(-1, 3) @ axes + positions[:, None]
         paints = shaded(self.paints, brightness[:, None, None])
@@ -131,7 +133,7 @@ def joined(meshes: Iterable[Mesh]) -> Mesh:
 
 
 def geometry(rows: NDArray[Any], triangles: NDArray[Any] | None = None) -> GeomNode:
-    """Triangles from a structured array whose fields are the shader's inputs: rows in threes, or by number."""
+    """Triangles from rows whose fields are the shader's inputs: in threes, or picked by number."""
     vertices = GeomVertexData("mesh", _vertex_format(rows.dtype), Geom.UH_static)
     vertices.modify_array_handle(0).copy_data_from(rows.view(np.uint8))
     primitive = GeomTriangles(Geom.UH_static)
@@ -144,6 +146,13 @@ def geometry(rows: NDArray[Any], triangles: NDArray[Any] | None = None) -> GeomN
     geom.add_primitive(primitive)
     node.add_geom(geom)
     return node
+
+
+def rewrite(node: NodePath[Any], rows: NDArray[Any]) -> None:
+    """Give new rows, in threes, to a node made by `geometry`."""
+    geom = node.node().modify_geom(0)
+    geom.modify_primitive(0).set_nonindexed_vertices(0, len(rows))
+    geom.modify_vertex_data().modify_array_handle(0).copy_data_from(rows.view(np.uint8))
 
 
 def unbounded(node: NodePath) -> NodePath:
@@ -174,6 +183,6 @@ def _vertex_format(layout: np.dtype[Any]) -> GeomVertexFormat:
         if field.base == np.uint8:
             columns.add_column(name, field.shape[0], Geom.NT_uint8, Geom.C_color)
         else:
-            contents = Geom.C_point if name == "vertex" else Geom.C_other
+            contents: Any = Geom.C_point if name == "vertex" else Geom.C_other
             columns.add_column(name, field.shape[0], Geom.NT_float32, contents)
     return GeomVertexFormat.register_format(columns)

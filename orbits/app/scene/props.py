@@ -32,7 +32,9 @@ def _tree(colour: Array, variant: int) -> Mesh:
     mesh += blob(1.55, leaves, 2, 0.08, variant).moved(z=3.8)
     for turn, height in enumerate((3.0, 3.4, 2.9)):
         bough = blob(0.9, shaded(leaves, 0.86 + 0.08 * turn), 1, 0.12, turn).moved(1.05, 0, height)
-        mesh += (bough + rod((0, 0, height - 1.4), (1, 0, height - 0.3), 0.1, BARK, sides=3)).tilted(z=125 * turn)
+        mesh += (bough + rod((0, 0, height - 1.4), (1, 0, height - 0.3), 0.1, BARK, sides=3)).tilted(
+            z=125 * turn
+        )
     return mesh
 
 
@@ -40,7 +42,9 @@ def _cactus(colour: Array, variant: int) -> Mesh:
     mesh = lathe([(0.33, -0.5), (0.38, 1.5), (0.33, 2.45), (0.18, 2.7), (0, 2.76)], 7, colour)
     for side, height in ((0, 0.9 + 0.2 * variant), (170, 1.45 - 0.2 * variant)):
         arm = lathe([(0, -0.15), (0.19, -0.03), (0.19, 0.7), (0, 0.88)], 5, shaded(colour, 1.1))
-        arm = arm.moved(0.68, 0, height) + rod((0, 0, height - 0.1), (0.68, 0, height + 0.05), 0.16, colour, sides=5)
+        arm = arm.moved(0.68, 0, height) + rod(
+            (0, 0, height - 0.1), (0.68, 0, height + 0.05), 0.16, colour, sides=5
+        )
         mesh += arm.tilted(z=side)
     return mesh + blob(0.14, paint("#ff6f91", 0.3)).moved(0.08, 0, 2.78) if variant else mesh
 
@@ -69,7 +73,16 @@ def _crystal(colour: Array, variant: int) -> Mesh:
 
 
 def _spire(colour: Array, variant: int) -> Mesh:
-    profile = [(1.05, -1), (0.86, 0.6), (0.85, 1.6), (0.55, 2.3), (0.42, 3.4), (0.52, 4.2), (0.36, 4.7), (0, 4.8)]
+    profile = [
+        (1.05, -1),
+        (0.86, 0.6),
+        (0.85, 1.6),
+        (0.55, 2.3),
+        (0.42, 3.4),
+        (0.52, 4.2),
+        (0.36, 4.7),
+        (0, 4.8),
+    ]
     strata = [shaded(colour, brightness) for brightness in np.roll([0.9, 1.12, 1.0, 1.25], variant)]
     return lathe(profile, 6, *strata, twist=0.3)
 
@@ -105,7 +118,10 @@ def clouds_mesh(body: Body, summit: float) -> Mesh:
     room, random = body.radius + body.air_height - summit, np.random.default_rng(body.seed)
     if body.spec.air is None or room <= 0:
         return joined([])
-    colour, puff = blend("#ffffff", body.spec.air.colour, 0.1) + (0, 0, 0, 0.06), blob(1.0, "#ffffff", 2, 0.07)
+    colour, puff = (
+        blend("#ffffff", body.spec.air.colour, 0.1) + (0, 0, 0, 0.06),
+        blob(1.0, "#ffffff", 2, 0.07),
+    )
     puff = Mesh.of(np.maximum(puff.corners, (-2, -2, -0.3)), colour)
     row = [(0, 0, 1.0), (1.15, 0.2, 0.72), (-1.1, -0.15, 0.66), (1.95, 0, 0.42), (0.3, -0.85, 0.55)]
     heap = joined(puff.scaled(size, size, 0.75 * size).moved(x, y, 0.22 * size) for x, y, size in row)

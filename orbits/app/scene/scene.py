@@ -73,13 +73,31 @@ class Scene:
             if guide.shown:
                 guide.update(camera)
 
-    def ribbon(self, colour: str, *, width: float = 2.0, opacity: float = 1.0, dashed: bool = False, fade: float = 0.0, on_top: bool = False) -> Ribbon:
+    def ribbon(
+        self,
+        colour: str,
+        *,
+        width: float = 2.0,
+        opacity: float = 1.0,
+        dashed: bool = False,
+        fade: float = 0.0,
+        on_top: bool = False,
+    ) -> Ribbon:
         """A new line, hidden until it is shown."""
         ribbon = Ribbon(self.root, colour, opacity, on_top, width=width, dashed=dashed, fade=fade)
         self._guides.append(ribbon)
         return ribbon
 
-    def marker(self, colour: str, *, width: float = 2.0, opacity: float = 1.0, least_pixels: float = 9.0, dot: bool = True, on_top: bool = False) -> Marker:
+    def marker(
+        self,
+        colour: str,
+        *,
+        width: float = 2.0,
+        opacity: float = 1.0,
+        least_pixels: float = 9.0,
+        dot: bool = True,
+        on_top: bool = False,
+    ) -> Marker:
         """A new ring, hidden until it is shown."""
         marker = Marker(self.root, colour, opacity, on_top, width=width, least_pixels=least_pixels, dot=dot)
         self._guides.append(marker)

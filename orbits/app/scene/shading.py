@@ -42,7 +42,9 @@ def blended(node: NodePath, name: str, layer: Layer) -> NodePath:
     """Draw a node with a program whose colours are premultiplied, so that an alpha of 0 adds light."""
     node.set_shader(program(name))
     node.set_attrib(
-        ColorBlendAttrib.make(ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one_minus_incoming_alpha)
+        ColorBlendAttrib.make(
+            ColorBlendAttrib.M_add, ColorBlendAttrib.O_one, ColorBlendAttrib.O_one_minus_incoming_alpha
+        )
     )
     node.set_bin("fixed", layer)
     node.set_depth_write(layer == Layer.WATER)

@@ -13,7 +13,7 @@ from orbits.world.ground import grid_directions, grid_triangles
 
 
 def loft(rings: Array, colours: Sequence[Paint]) -> Mesh:
-    """A skin over (rings, sides, 3) points, in one colour for each band. Rings run anticlockwise and upwards."""
+    """A skin over (rings, sides, 3) points, anticlockwise and upwards, in one colour for each band."""
     low, high = rings[:-1], rings[1:]
     low_next, high_next = np.roll(low, -1, axis=1), np.roll(high, -1, axis=1)
     corners = np.stack([low, low_next, high_next, low, high_next, high], axis=2).reshape(-1, 3, 3)
@@ -30,7 +30,9 @@ def lathe(profile: Sequence[tuple[float, float]], sides: int, *colours: Paint, t
     return loft(rings, colours)
 
 
-def rod(start: ArrayLike, end: ArrayLike, radius: float, colour: Paint, taper: float = 1, sides: int = 6) -> Mesh:
+def rod(
+    start: ArrayLike, end: ArrayLike, radius: float, colour: Paint, taper: float = 1, sides: int = 6
+) -> Mesh:
     along = np.subtract(end, start, dtype=np.float64)
     length = float(lengths(along))
     upright = lathe([(0, 0), (radius, 0), (radius * taper, length), (0, length)], sides, colour)
@@ -58,10 +60,16 @@ def rounded_box(half_size: ArrayLike, rounding: float, colour: Paint) -> Mesh:
     if rounding <= 0.1 * np.min(half_size):
         return box(np.add(half_size, rounding), colour, max(rounding, 0.02))
     quarter = np.linspace(0, np.pi / 2, 4)
-    around = [(angle + k * np.pi / 2, (k + 0.5) * np.pi / 2) for k, angle in itertools.product(range(4), quarter)]
-    upward = [(angle + k * np.pi / 2, (k + 0.5) * np.pi / 2) for k, angle in itertools.product((-1, 0), quarter)]
+    around = [
+        (angle + k * np.pi / 2, (k + 0.5) * np.pi / 2) for k, angle in itertools.product(range(4), quarter)
+    ]
+    upward = [
+        (angle + k * np.pi / 2, (k + 0.5) * np.pi / 2) for k, angle in itertools.product((-1, 0), quarter)
+    ]
     (azimuth, quadrant), (elevation, half) = np.transpose(around), np.transpose(upward)
-    rings = rounding * _sphere_points(azimuth, elevation) + np.sign(_sphere_points(quadrant, half)) * half_size
+    rings = (
+        rounding * _sphere_points(azimuth, elevation) + np.sign(_sphere_points(quadrant, half)) * half_size
+    )
     poles = rings[[0, -1]] * (0, 0, 1)
     return loft(np.concatenate([poles[:1], rings, poles[1:]]), [colour])
 

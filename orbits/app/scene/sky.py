@@ -5,11 +5,12 @@ from panda3d.core import NodePath
 
 from ballistics.vector import Array
 from orbits.app.scene.landscape import patches
-from orbits.app.scene.mesh import blend, geometry, unbounded, units
+from orbits.app.scene.mesh import blend, geometry, rewrite, unbounded, units
 from orbits.app.scene.palette import distant_colour
 from orbits.app.scene.shading import Layer, blended
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
+from orbits.world.tables import Records
 
 STARS = 4200
 GALACTIC_POLE = np.array([0.36, 0.48, 0.8])
@@ -35,18 +36,19 @@ class Beacons:
     def __init__(self, parent: NodePath, bodies: tuple[Body, ...]) -> None:
         self._rows = np.zeros(len(bodies), POINT)
         self._colours = np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55)
-        self._rows["spot"][:, 0] = [16.0 if body.star else 6.0 if body.parent and body.parent.star else 4.5 for body in bodies]
+        self._rows["spot"][:, 0] = [
+            16.0 if body.star else 6.0 if body.parent and body.parent.star else 4.5 for body in bodies
+        ]
         self._node = _points(parent, self._rows, Layer.LIGHTS)
 
     def update(self, directions: Array, distances: Array, pixels: Array) -> None:
         """`pixels` is the radius of each body's disc."""
         self._rows["vertex"], self._rows["spot"][:, 1] = directions, distances
         self._rows["tint"] = self._colours * np.clip(1.5 - pixels / 3, 0, 1.2)[:, None]
-        vertices = self._node.node().modify_geom(0).modify_vertex_data()
-        vertices.modify_array_handle(0).copy_data_from(np.repeat(self._rows, 6).view(np.uint8))
+        rewrite(self._node, np.repeat(self._rows, 6))
 
 
-def _points(parent: NodePath, rows: Array, layer: Layer) -> NodePath:
+def _points(parent: NodePath, rows: Records, layer: Layer) -> NodePath:
     return blended(unbounded(parent.attach_new_node(geometry(np.repeat(rows, 6)))), "point", layer)
 
 

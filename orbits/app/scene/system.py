@@ -40,7 +40,9 @@ class System:
         self._around.settle(self.host, self._grounds[0])
         self._views: dict[int, BodyView] = {}
         self._shown: set[int] = set()
-        triangles = np.cumsum([20 * terrain.detail**2 + 150 * len(props) for terrain, props in zip(world.terrains, world.props)])
+        triangles = np.cumsum(
+            [20 * terrain.detail**2 + 150 * len(props) for terrain, props in zip(world.terrains, world.props)]
+        )
         for index in np.flatnonzero(triangles < PREPARED_TRIANGLES).tolist():
             self.view(index).ground.prepare()
 
@@ -54,11 +56,15 @@ class System:
         offsets = self.world.motions(t)["position"] - camera.position
         distances = np.maximum(lengths(offsets), 1e-30)
         pixels = self._radii / (distances * pixel_angle)
-        self._beacons.update(offsets / distances[:, None], np.maximum(distances - 2 * self._radii, camera.near), pixels)
+        self._beacons.update(
+            offsets / distances[:, None], np.maximum(distances - 2 * self._radii, camera.near), pixels
+        )
         host = int((distances - self._radii).argmin())
         shown = np.flatnonzero((pixels > LEAST_PIXELS) | (self._extents * pixels > 6 * self._radii)).tolist()
         self._show(set(shown))
-        lights = self._lighting.at(np.concatenate([offsets[shown], np.zeros((1, 3))]), [*shown, host], offsets)
+        lights = self._lighting.at(
+            np.concatenate([offsets[shown], np.zeros((1, 3))]), [*shown, host], offsets
+        )
         for index, light in zip(shown, lights):
             view = self._views[index]
             frame = self.world.frame(view.body.name, t)
@@ -78,7 +84,9 @@ class System:
             return 0.0, 0.0
         thickness = min(2.2 * (1 - self.height / self.host.air_height), 1.0)
         elevation = float(up @ self.toward_star)
-        return thickness * min(max((elevation + 0.3) / 0.5, 0.0), 1.0), thickness * min(max(1 - 2.2 * elevation, 0.0), 1.0)
+        return thickness * min(max((elevation + 0.3) / 0.5, 0.0), 1.0), thickness * min(
+            max(1 - 2.2 * elevation, 0.0), 1.0
+        )
 
     def _show(self, wanted: set[int]) -> None:
         for index in self._shown - wanted:
