@@ -1,5 +1,6 @@
 """N-body integrators over plain arrays."""
 
 from orbits.nbody.integration import SingularEncounter, Trajectory, integrate
+from orbits.nbody.system import angular_momentum, energy
 
-__all__ = ["SingularEncounter", "Trajectory", "integrate"]
+__all__ = ["SingularEncounter", "Trajectory", "angular_momentum", "energy", "integrate"]

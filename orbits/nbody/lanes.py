@@ -84,6 +84,15 @@ def _sqrt(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     )
 
 
+def _pick(_: Any, lanes: Any, lane: Any) -> Any:
+    return types.float64(lanes, lane), lambda context, builder, signature, values: builder.extract_element(
+        *values
+    )
+
+
+pick: Callable[[Lanes, int], float] = intrinsic(_pick)
+
+
 def _pointers(context: Any, builder: Any, signature: Any, values: Any, element: Any, count: int) -> list[Any]:
     """Addresses of `count` consecutive elements, from `array[index]` on."""
     array_type, index_type = signature.args[:2]

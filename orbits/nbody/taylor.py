@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 
 from ballistics.compiled import inlined, jitable, kernel
 from ballistics.vector import ZERO, Array, Vec, dot
-from orbits.errors import InputError
 from orbits.nbody.lanes import WIDTH, aligned_zeros, blocks_for, load, load_vec, store, store_vec
+from orbits.nbody.system import pairs_among
 
 ORDER = 20
 # The last term kept, as a share of a pair's separation. It is far below rounding because truncation
 # errors add up in step with time, and rounding errors only with its square root.
 TOLERANCE = 2.0**-60
-MAX_PAIRS = 500_000
 _LONGEST_STEP = 4.0  # in units of the quickest pair's time scale
 _SLOWEST_RATE = 2.0**-200
 
@@ -56,17 +55,13 @@ class Series(NamedTuple):
 
     @staticmethod
     def of(gm: Array) -> "Series":
-        massive = np.flatnonzero(gm)
-        count = len(massive) * (2 * len(gm) - len(massive) - 1) // 2
-        if count > MAX_PAIRS:
-            raise InputError(f"{count:,} pairs of bodies attract each other; the limit is {MAX_PAIRS:,}")
-        row, second = np.nonzero((np.arange(len(gm)) > massive[:, None]) | (gm == 0))
-        blocks = blocks_for(count)
+        pairs = pairs_among(gm > 0)
+        blocks = blocks_for(len(pairs))
         separation = aligned_zeros(blocks, ORDER + 1, 3, WIDTH)
         separation[:, 0] = 1.0  # so that spare lanes divide by something
         return Series(
             gm.copy(),
-            np.column_stack([massive[row], second]),
+            pairs,
             np.zeros((ORDER + 1, len(gm), 3)),
             separation,
             aligned_zeros(blocks, ORDER, WIDTH),
@@ -270,3 +265,10 @@ def run(
 def steps_per_call(series: Series) -> int:
     """About a twentieth of a second's worth, because Ctrl-C waits for the kernel."""
     return 1 + 100_000 // (len(series.pairs) + len(series.gm))
+
+
+def closest_pair(series: Series, state: State) -> tuple[int, int]:
+    first, second = series.pairs.T
+    distances = np.linalg.norm(state.position[second] - state.position[first], axis=1)
+    low, high = sorted(series.pairs[distances.argmin()].tolist())
+    return low, high

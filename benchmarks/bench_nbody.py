@@ -1,0 +1,113 @@
+"""The integrators beside REBOUND and heyoka, on the Sun and the four giant planets."""
+
+from collections.abc import Iterator
+
+import heyoka
+import numpy as np
+import rebound
+
+from benchmarks.timing import Comparison, side_by_side
+from orbits.nbody import energy, integrate
+
+# Solar masses and astronomical units, with G = 1, so that a year lasts 2π.
+YEAR = 2 * np.pi
+GIANTS = [
+    {"m": 9.548e-4, "a": 5.203, "e": 0.0484, "inc": 0.0228, "Omega": 1.754, "pomega": 0.257, "l": 0.600},
+    {"m": 2.859e-4, "a": 9.537, "e": 0.0539, "inc": 0.0434, "Omega": 1.984, "pomega": 1.616, "l": 0.872},
+    {"m": 4.366e-5, "a": 19.19, "e": 0.0473, "inc": 0.0135, "Omega": 1.292, "pomega": 2.984, "l": 5.467},
+    {"m": 5.151e-5, "a": 30.07, "e": 0.0086, "inc": 0.0309, "Omega": 2.300, "pomega": 0.785, "l": 5.321},
+]
+STEP = 11.86 * YEAR / 30
+
+
+def outer_system():
+    simulation = rebound.Simulation()
+    simulation.add(m=1)
+    for planet in GIANTS:
+        simulation.add(**planet)
+    simulation.move_to_com()
+    return np.array([body.m for body in simulation.particles]), *state_of(simulation)
+
+
+def state_of(simulation):
+    return np.array(
+        [[body.xyz for body in simulation.particles], [body.vxyz for body in simulation.particles]]
+    )
+
+
+def with_rebound(gm, positions, velocities, times, integrator):
+    simulation = rebound.Simulation()
+    for mass, (x, y, z), (vx, vy, vz) in zip(gm, positions, velocities):
+        simulation.add(m=mass, x=x, y=y, z=z, vx=vx, vy=vy, vz=vz)
+    simulation.integrator = integrator
+    if integrator == "whfast":
+        simulation.dt = STEP
+        simulation.integrator.safe_mode = 0
+    states = []
+    for time in times:
+        simulation.integrate(time)
+        states.append(state_of(simulation))
+    return np.array(states).swapaxes(0, 1)
+
+
+def with_ours(gm, positions, velocities, times, method):
+    run = integrate(gm, positions, velocities, times, method=method, step=STEP)
+    return run.positions, run.velocities
+
+
+def race(job, ours, peer, theirs, system, target=None):
+    """Time both, and note the energy error of each: a ratio means something only at equal error."""
+    errors = [np.abs(energy(system[0], *run()) / energy(*system) - 1).max() for run in (ours, theirs)]
+    seconds, peer_seconds = side_by_side(ours, theirs)
+    return Comparison(
+        job, seconds, peer, peer_seconds, target, "energy error {:.1e} | {:.1e}".format(*errors)
+    )
+
+
+def wisdom_holman(system):
+    times = np.arange(1, 21) * 10_000 * STEP
+    return race(
+        "Wisdom-Holman, 200,000 steps",
+        lambda: with_ours(*system, times, "wisdom-holman"),
+        "WHFast, safe mode off",
+        lambda: with_rebound(*system, times, "whfast"),
+        system,
+        target=1.7,
+    )
+
+
+def ensemble(system, count=64):
+    gm, positions, velocities = system
+    starts = positions * (1 + 1e-9 * np.arange(count))[:, None, None]
+    gms, motions, times = np.tile(gm, (count, 1)), np.tile(velocities, (count, 1, 1)), [10_000 * STEP]
+    return race(
+        f"Wisdom-Holman, {count} systems × 10,000 steps",
+        lambda: with_ours(gms, starts, motions, times, "wisdom-holman"),
+        "a loop of WHFast",
+        lambda: np.stack([with_rebound(gm, start, velocities, times, "whfast") for start in starts], axis=1),
+        system,
+        target=5,
+    )
+
+
+def adaptive(system):
+    gm, positions, velocities = system
+    times = np.linspace(0, 5000 * YEAR, 6)
+    start = np.hstack([positions, velocities]).ravel()
+    taylor = heyoka.taylor_adaptive(heyoka.model.nbody(len(gm), masses=gm), start)
+
+    def with_heyoka():
+        taylor.time, taylor.state[:] = 0.0, start
+        states = taylor.propagate_grid(times)[-1].reshape(len(times), len(gm), 6)
+        return states[..., :3], states[..., 3:]
+
+    job, ours = "adaptive, 5,000 years", lambda: with_ours(*system, times, "adaptive")
+    yield race(job, ours, "IAS15", lambda: with_rebound(*system, times, "ias15"), system, target=1)
+    yield race(job, ours, "heyoka", with_heyoka, system)
+
+
+def comparisons() -> Iterator[Comparison]:
+    system = outer_system()
+    yield wisdom_holman(system)
+    yield ensemble(system)
+    yield from adaptive(system)

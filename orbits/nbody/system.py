@@ -1,0 +1,74 @@
+"""Point masses as plain arrays, and what can be read from them without integrating."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ballistics.vector import Array
+from orbits.errors import InputError
+
+MAX_PAIRS = 500_000
+
+
+class System(NamedTuple):
+    """`gm` is (..., bodies) and the vectors are (..., bodies, 3)."""
+
+    gm: Array
+    positions: Array
+    velocities: Array
+
+    @staticmethod
+    def checked(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> "System":
+        system = System(finite("gm", gm), finite("positions", positions), finite("velocities", velocities))
+        shape = system.gm.shape
+        if len(shape) not in (1, 2) or 0 in shape:
+            raise InputError(f"gm must be of shape (bodies,) or (systems, bodies) and not empty, not {shape}")
+        if (system.gm < 0).any():
+            raise InputError("gm must not be negative")
+        for name, vectors in (("positions", system.positions), ("velocities", system.velocities)):
+            if vectors.shape != (*shape, 3):
+                raise InputError(f"{name} must be of shape {(*shape, 3)} to go with gm, not {vectors.shape}")
+        return system
+
+
+def finite(name: str, values: ArrayLike) -> Array:
+    try:
+        array = np.array(values, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be made of numbers: {error}") from error
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must be finite")
+    return array
+
+
+def pairs_among(active: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """(pairs, 2): every two bodies of which one or both are active. Those with mass attract, say."""
+    leaders = np.flatnonzero(active)
+    count = len(leaders) * (2 * len(active) - len(leaders) - 1) // 2
+    if count > MAX_PAIRS:
+        raise InputError(f"{count:,} pairs of bodies act on each other; the limit is {MAX_PAIRS:,}")
+    row, second = np.nonzero((np.arange(len(active)) > leaders[:, None]) | ~active)
+    return np.column_stack([leaders[row], second])
+
+
+def energy(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
+    """G × the total energy of one system. The vectors may have leading axes, such as time."""
+    kinetic, binding = energy_parts(System(np.asarray(gm), np.asarray(positions), np.asarray(velocities)))
+    return kinetic - binding
+
+
+def energy_parts(system: System) -> tuple[Array, Array]:
+    """G × the kinetic energy and G × the depth of the potential energy."""
+    gm, positions, velocities = system
+    massive = np.flatnonzero(gm)
+    binding = np.zeros(positions.shape[:-2])
+    for count, body in enumerate(massive):
+        offsets = positions[..., massive[:count], :] - positions[..., [body], :]
+        binding += gm[body] * (gm[massive[:count]] / np.linalg.norm(offsets, axis=-1)).sum(axis=-1)
+    return 0.5 * (gm * (velocities**2).sum(axis=-1)).sum(axis=-1), binding
+
+
+def angular_momentum(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
+    """G × the total angular momentum about the origin. The vectors may have leading axes."""
+    return np.asarray(np.asarray(gm) @ np.cross(np.asarray(positions), np.asarray(velocities)))
