@@ -26,7 +26,7 @@ def fixed_steps(systems: System, times: Array, step: float | None, *, kepler: bo
         raise InputError(f"step must be a positive number, not {step}")
     if not times[-1] <= step * MAX_STEPS or step == 0:
         raise InputError(
-            f"a step of {step:.3g} would take over {MAX_STEPS:g} steps: give a longer one, or use the adaptive method"
+            f"a step of {step:.3g} needs over {MAX_STEPS:g} steps: give a longer one, or go adaptive"
         )
     method = _wisdom_holman if kepler and systems.gm.shape[1] > 1 else _leapfrog
     positions, velocities = method(systems, times, float(step))
@@ -37,7 +37,7 @@ def fixed_steps(systems: System, times: Array, step: float | None, *, kepler: bo
 
 def _quickest_turn(systems: System) -> float:
     """2π over the greatest angular rate: a bound pair's at its pericentre, another's at the start."""
-    first, second = pairs_among(systems.gm.any(axis=0)).T
+    first, second = pairs_among(systems.gm.max(axis=0) > 0).T
     gm = systems.gm[:, first] + systems.gm[:, second]
     offset = systems.positions[:, second] - systems.positions[:, first]
     motion = systems.velocities[:, second] - systems.velocities[:, first]
@@ -126,7 +126,7 @@ def _march(gm: Array, start: Array, times: Array, step: float, kepler: bool) -> 
 
 
 def _forces(gm: Array, slots: int, kepler: bool) -> tuple[Gravity, Jacobi | None]:
-    pairs = pairs_among(gm.reshape(len(gm), -1).any(axis=1))
+    pairs = pairs_among(gm.reshape(len(gm), -1).max(axis=1) > 0)
     gravity = Gravity(gm.copy(), pairs[1:] if kepler else pairs, aligned_zeros(3, *gm.shape))
     if not kepler:
         return gravity, None

@@ -9,6 +9,8 @@ from ballistics.vector import Array
 from orbits.errors import InputError
 
 MAX_PAIRS = 500_000
+NOBODY = -1
+"""In an array of bodies' indices."""
 
 
 class System(NamedTuple):

@@ -57,7 +57,7 @@ def test_published_cases(case):
         assert expect["time"][0] <= times[crossed][0] <= expect["time"][1]
 
 
-@pytest.mark.parametrize(("method", "tolerance"), zip(METHODS, [1e-10, 1e-7, 1e-4]))
+@pytest.mark.parametrize(("method", "tolerance"), [*zip(METHODS, [1e-10, 1e-7, 1e-4])])
 def test_agrees_with_scipy(method, tolerance):
     gm, positions, velocities = planets()
 

@@ -1,0 +1,117 @@
+"""How a tiny change to the start grows: the variational equations, and MEGNO (Cincotta & Simó 2000).
+
+The change has a `State` and a `Series` like the motion's own, each entry holding the variation of its
+namesake. MEGNO tends to 2 or less for regular motion, and grows as half the Lyapunov exponent × time.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ballistics.compiled import inlined, jitable
+from ballistics.vector import ZERO, Array, Vec, dot
+from orbits.nbody.hierarchy import Hierarchy
+from orbits.nbody.lanes import load, load_vec, store, store_vec
+from orbits.nbody.system import System
+from orbits.nbody.taylor import ORDER, Series, State, advance, apply_pulls, start_series
+
+GROWTH = np.dtype([("e_foldings", "f8"), ("weighted", "f8"), ("area", "f8"), ("size", "f8")])
+"""ln δ; ∫ t d(ln δ); ∫ Y dt where Y = 2 × weighted / t; and δ as it stands in the state."""
+_TOO_LARGE = 2.0**100
+
+
+class Tangent(NamedTuple):
+    series: Series
+    state: State
+    length: Array
+    """Each body's own scales of length and speed, which make the size of a change free of units."""
+    speed: Array
+    squares: Array
+    """Each body's part of δ²."""
+    growth: Array
+    """One GROWTH record."""
+
+    @staticmethod
+    def of(system: System, hierarchy: Hierarchy) -> "Tangent":
+        length = np.linalg.norm(hierarchy.relative(system.positions), axis=1)
+        # A body may start at the very centre of its hosts, as in the figure-eight.
+        spread = hierarchy.weights * np.linalg.norm(system.positions - system.positions[:, None], axis=2)
+        length = np.maximum(length, spread.sum(axis=1))
+        counted = (length > 0) & (hierarchy.gm > 0) & hierarchy.orbiting
+        length = np.where(counted, length, math.inf)
+        speed = np.where(counted, np.sqrt(hierarchy.gm / length), math.inf)
+        # Any direction will do, short of a special one. Moons are nudged along with their planets.
+        nudges = np.random.default_rng(0).normal(size=(2, len(length), 3))
+        nudges *= np.where(counted, [length, speed], 0)[..., None]
+        inherit = np.linalg.inv(np.eye(len(length)) - 0.99 * hierarchy.weights)
+        state = State.of(*(inherit @ nudges))
+        return Tangent(Series.of(system.gm), state, length, speed, np.zeros(len(length)), np.zeros(1, GROWTH))
+
+
+@inlined
+def _varied_pull(series: Series, varied: Series, block: int, order: int) -> None:
+    """With d the separation, s = d·d and w = s^(-3/2):  δs = 2 d·δd,  s δw = −1.5 w δs,  δ(wd) = w δd + d δw."""
+    offset, leading = load_vec(series.separation, (block, 0)), load(series.inverse_cube, (block, 0))
+    newest = load_vec(varied.separation, (block, order))
+    half_square, pull = dot(offset, newest), newest * leading
+    driving = leading * 0.0
+    known = driving
+    for j in range(1, order + 1):
+        term, inverse_cube = load_vec(series.separation, (block, j)), load(series.inverse_cube, (block, j))
+        partner = load_vec(varied.separation, (block, order - j))
+        varied_cube = load(varied.inverse_cube, (block, order - j))
+        half_square += dot(term, partner)
+        driving += inverse_cube * load(varied.square, (block, order - j))
+        known += load(series.square, (block, j)) * varied_cube
+        pull += partner * inverse_cube + term * varied_cube
+    varied_cube = (-1.5 * driving - 3.0 * leading * half_square - known) / load(series.square, (block, 0))
+    store(varied.square, (block, order), 2.0 * half_square)
+    store(varied.inverse_cube, (block, order), varied_cube)
+    store_vec(varied.pull, (block,), pull + offset * varied_cube)
+
+
+@jitable
+def advance_tangent(series: Series, tangent: Tangent, elapsed: float, unit: float) -> None:
+    """Carry the change along a step that `series` describes."""
+    varied = tangent.series
+    start_series(varied, tangent.state, unit)
+    for order in range(ORDER - 1):
+        for block in range(len(series.pull)):
+            _varied_pull(series, varied, block, order)
+        apply_pulls(varied, order, unit)
+    advance(varied.path, tangent.state, elapsed, unit)
+
+
+@inlined
+def from_hosts(weights: Array, vectors: Array, body: int) -> Vec:
+    centre = ZERO
+    for host in range(len(weights)):
+        weight = load(weights, (body, host))
+        if weight != 0.0:
+            centre += load_vec(vectors, (host,)) * weight
+    return load_vec(vectors, (body,)) - centre
+
+
+@jitable
+def measure_growth(tangent: Tangent, weights: Array, time: float, end: float) -> None:
+    """Add the step from `time` to `end` to MEGNO's integrals. With `end` = 0, only note the first size."""
+    state, growth = tangent.state, tangent.growth[0]
+    total = 0.0
+    for body in range(len(weights)):
+        offset = from_hosts(weights, state.position, body) / tangent.length[body]
+        motion = from_hosts(weights, state.velocity, body) / tangent.speed[body]
+        tangent.squares[body] = dot(offset, offset) + dot(motion, motion)
+        total += tangent.squares[body]
+    size = math.sqrt(total)
+    if end > 0.0 and size > 0.0:
+        grown, middle = math.log(size / growth["size"]), 0.5 * (time + end)
+        growth["e_foldings"] += grown
+        growth["area"] += (2.0 * growth["weighted"] / middle + grown) * (end - time)
+        growth["weighted"] += middle * grown
+    if size > _TOO_LARGE:
+        size /= _TOO_LARGE
+        for vectors in state:
+            for body in range(len(weights)):
+                store_vec(vectors, (body,), load_vec(vectors, (body,)) / _TOO_LARGE)
+    growth["size"] = size
