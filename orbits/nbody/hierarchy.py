@@ -40,6 +40,29 @@ class Hierarchy(NamedTuple):
         """Positions or velocities, with any leading axes, as seen from each body's hosts."""
         return vectors - self.weights @ vectors
 
+    def absolute(self, changes: Array) -> Array:
+        """The reverse of `relative`, for changes: a moon is carried along when its planet is moved."""
+        return np.asarray(np.linalg.pinv(np.eye(len(self.gm)) - self.weights, 1e-9) @ changes)
+
+    @property
+    def primary(self) -> NDArray[np.int64]:
+        """Each body's heaviest host, or NOBODY."""
+        return np.where(self.orbiting, self.weights.argmax(axis=1), NOBODY)
+
+
+class Orbits(NamedTuple):
+    """Each body's two-body orbit about its hosts."""
+
+    distance: Array
+    size: Array
+    """The semi-major axis; for a body that is not bound, its distance."""
+    eccentricity: Array
+    """NaN where there is no pull."""
+    period: Array
+    """Of an orbit of that size; infinite where there is no pull."""
+    normal: Array
+    """Position × velocity."""
+
 
 def _hosts(system: System, body: int, parent: int) -> NDArray[np.intp]:
     gm, positions = system.gm, system.positions
@@ -67,13 +90,14 @@ def _likely_parent(system: System, body: int, others: NDArray[np.intp]) -> int:
     return int(others[strongest]) if much_heavier or paired else NOBODY
 
 
-def periods(system: System, hierarchy: Hierarchy) -> Array:
-    """Each body's period about its hosts. One that is not bound counts as on a circle of its present
-    radius, and one that feels no pull gets infinity."""
-    distance = np.linalg.norm(hierarchy.relative(system.positions), axis=1)
-    speed = np.linalg.norm(hierarchy.relative(system.velocities), axis=1)
+def orbits_of(system: System, hierarchy: Hierarchy) -> Orbits:
+    offset, motion = hierarchy.relative(system.positions), hierarchy.relative(system.velocities)
+    distance, normal = np.linalg.norm(offset, axis=1), np.cross(offset, motion)
+    pulled = hierarchy.orbiting & (hierarchy.gm > 0) & (distance > 0)
     with np.errstate(all="ignore"):
-        inverse_axis = 2 / distance - speed**2 / hierarchy.gm
-        axis = np.where(inverse_axis * distance > 1e-9, 1 / inverse_axis, distance)
-        period = math.tau * np.sqrt(axis**3 / hierarchy.gm)
-    return np.where(hierarchy.orbiting & (period > 0), period, math.inf)
+        distance_over_axis = 2 - distance * (motion**2).sum(axis=1) / hierarchy.gm
+        size = np.where(distance_over_axis > 1e-9, distance / distance_over_axis, distance)
+        apse = np.cross(motion, normal) / hierarchy.gm[:, None] - offset / distance[:, None]
+        period = math.tau * np.sqrt(size**3 / hierarchy.gm)
+    eccentricity = np.where(pulled, np.linalg.norm(apse, axis=1), math.nan)
+    return Orbits(distance, size, eccentricity, np.where(pulled, period, math.inf), normal)

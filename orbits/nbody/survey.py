@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from ballistics.vector import Array
 from orbits.errors import InputError
-from orbits.nbody.hierarchy import Hierarchy, periods
+from orbits.nbody.hierarchy import Hierarchy, orbits_of
 from orbits.nbody.integration import SingularEncounter
-from orbits.nbody.system import NOBODY, System, finite
+from orbits.nbody.system import NOBODY, Records, System, finite
 from orbits.nbody.tangent import Tangent
 from orbits.nbody.taylor import Series, State, closest_pair
 from orbits.nbody.watching import BODY, CLOCK, PAIR, Halt, Samples, Watch, run_watched
@@ -31,23 +31,27 @@ class History(NamedTuple):
 
 
 class Survey:
-    """One system on its way. The caller may change leashes in `bodies`, and limits in `pairs`, at any halt."""
+    """One system on its way. At any halt the caller may change the limits in `bodies` and `pairs`."""
 
-    def __init__(self, system: System, parents: NDArray[np.int64], pairs: Array, duration: float) -> None:
+    def __init__(self, system: System, parents: NDArray[np.int64], pairs: Records, duration: float) -> None:
         count = len(parents)
         if count > MAX_BODIES:
             raise InputError(f"{count:,} bodies are too many to watch; the limit is {MAX_BODIES:,}")
         self.hierarchy = Hierarchy.of(system, parents)
-        self.periods = periods(system, self.hierarchy)
+        self.orbits = orbits_of(system, self.hierarchy)
+        """As they were at the start."""
         self.pairs = pairs
-        self.bodies = np.zeros(count, BODY)
+        self.bodies: Records = np.zeros(count, BODY)
         self.bodies["parent"] = parents
-        self.bodies[["leash", "nearest", "least_eccentricity"]] = math.inf
+        self.bodies["leash"] = math.inf
+        self.bodies["nearest"] = self.bodies["furthest"] = self.orbits.distance
+        self.bodies["least_eccentricity"] = np.nan_to_num(self.orbits.eccentricity, nan=math.inf)
+        self.bodies["greatest_eccentricity"] = np.nan_to_num(self.orbits.eccentricity)
         self._series, self._state = Series.of(system.gm), State.of(system.positions, system.velocities)
         self._tangent = Tangent.of(system, self.hierarchy)
         clock = np.zeros(1, CLOCK)
         self._clock = clock[0]
-        self._clock["interval"] = min(self.periods.min(), duration) / _FIRST_SAMPLES_PER_ORBIT
+        self._clock["interval"] = min(self.orbits.period.min(), duration) / _FIRST_SAMPLES_PER_ORBIT
         self._watch = Watch(self.bodies, pairs, clock, self.hierarchy, np.zeros_like(self._series.path))
         rows = min(_MOST_SAMPLES, _MOST_SAMPLED_POINTS // count)
         self._samples = Samples(np.zeros((rows, count, 3)), np.zeros((rows, count, 3)), np.zeros(rows))

@@ -1,12 +1,14 @@
 """Point masses as plain arrays, and what can be read from them without integrating."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ballistics.vector import Array
 from orbits.errors import InputError
+
+Records = NDArray[Any]
 
 MAX_PAIRS = 500_000
 NOBODY = -1

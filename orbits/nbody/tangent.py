@@ -13,7 +13,7 @@ from ballistics.compiled import inlined, jitable
 from ballistics.vector import ZERO, Array, Vec, dot
 from orbits.nbody.hierarchy import Hierarchy
 from orbits.nbody.lanes import load, load_vec, store, store_vec
-from orbits.nbody.system import System
+from orbits.nbody.system import Records, System
 from orbits.nbody.taylor import ORDER, Series, State, advance, apply_pulls, start_series
 
 GROWTH = np.dtype([("e_foldings", "f8"), ("weighted", "f8"), ("area", "f8"), ("size", "f8")])
@@ -29,7 +29,7 @@ class Tangent(NamedTuple):
     speed: Array
     squares: Array
     """Each body's part of δ²."""
-    growth: Array
+    growth: Records
     """One GROWTH record."""
 
     @staticmethod
@@ -41,17 +41,16 @@ class Tangent(NamedTuple):
         counted = (length > 0) & (hierarchy.gm > 0) & hierarchy.orbiting
         length = np.where(counted, length, math.inf)
         speed = np.where(counted, np.sqrt(hierarchy.gm / length), math.inf)
-        # Any direction will do, short of a special one. Moons are nudged along with their planets.
+        # Any direction will do, short of a special one.
         nudges = np.random.default_rng(0).normal(size=(2, len(length), 3))
         nudges *= np.where(counted, [length, speed], 0)[..., None]
-        inherit = np.linalg.inv(np.eye(len(length)) - 0.99 * hierarchy.weights)
-        state = State.of(*(inherit @ nudges))
+        state = State.of(*hierarchy.absolute(nudges))
         return Tangent(Series.of(system.gm), state, length, speed, np.zeros(len(length)), np.zeros(1, GROWTH))
 
 
 @inlined
 def _varied_pull(series: Series, varied: Series, block: int, order: int) -> None:
-    """With d the separation, s = d·d and w = s^(-3/2):  δs = 2 d·δd,  s δw = −1.5 w δs,  δ(wd) = w δd + d δw."""
+    """For separation d, s = d·d and w = s^(-3/2): δs = 2 d·δd, s δw = −1.5 w δs, δ(wd) = w δd + d δw."""
     offset, leading = load_vec(series.separation, (block, 0)), load(series.inverse_cube, (block, 0))
     newest = load_vec(varied.separation, (block, order))
     half_square, pull = dot(offset, newest), newest * leading

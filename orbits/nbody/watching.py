@@ -11,7 +11,7 @@ from ballistics.vector import Array, cross, dot, norm
 from orbits.nbody.approach import Step, apsis, first_within, greatest_acceleration, state_at
 from orbits.nbody.hierarchy import Hierarchy
 from orbits.nbody.lanes import load, load_vec, store_vec
-from orbits.nbody.system import NOBODY
+from orbits.nbody.system import NOBODY, Records
 from orbits.nbody.tangent import Tangent, advance_tangent, measure_growth
 from orbits.nbody.taylor import ORDER, Series, State, advance, between, expand, sample
 
@@ -51,9 +51,9 @@ CLOCK = np.dtype([("time", "f8"), ("steps", "i8"), ("culprit", "i8"), ("samples"
 
 
 class Watch(NamedTuple):
-    bodies: Array
-    pairs: Array
-    clock: Array
+    bodies: Records
+    pairs: Records
+    clock: Records
     """One CLOCK record. Its culprit is the pair or body behind the last halt."""
     hierarchy: Hierarchy
     relative: Array
@@ -69,7 +69,7 @@ class Samples(NamedTuple):
 
 
 @inlined
-def _distance_from_parent(bodies: Array, positions: Array, body: int) -> float:
+def _distance_from_parent(bodies: Records, positions: Array, body: int) -> float:
     parent = bodies[body]["parent"]
     return norm(load_vec(positions, (body,)) if parent == NOBODY else between(positions, parent, body))
 
@@ -118,8 +118,8 @@ def _note_ranges(watch: Watch, step: Step) -> None:
         before, after = dot(start, load_vec(relative.path, (1, body))) / step.unit, dot(offset, motion)
         if before * after < 0.0:
             turning = apsis(relative, body, before, after)
-        record["nearest"] = min(record["nearest"], norm(start), turning, distance)
-        record["furthest"] = max(record["furthest"], norm(start), turning, distance)
+        record["nearest"] = min(record["nearest"], turning, distance)
+        record["furthest"] = max(record["furthest"], turning, distance)
         eccentricity = norm(
             cross(motion, cross(offset, motion)) / watch.hierarchy.gm[body] - offset / distance
         )

@@ -1,0 +1,128 @@
+"""The `stability` command, and the options that it shares with `sweep` and `tune`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from orbits.lab.stability.criteria import Criterion
+    from orbits.lab.stability.rails import RailCheck
+    from orbits.lab.stability.report import StabilityReport
+
+DurationOption = Annotated[float | None, typer.Option(metavar="T", help="How long to run, in seconds.")]
+OrbitsOption = Annotated[
+    float | None, typer.Option(metavar="N", help="How long to run, in orbits. The default is 1,000.")
+]
+OfOption = Annotated[
+    str | None,
+    typer.Option(metavar="BODY", help="Whose orbits to count; by default the start body's, or the slowest's."),
+]
+JobsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; by default all.")]
+
+_MOST_EVENTS_SHOWN = 10
+
+
+def stability(
+    world: WorldArgument = "lantern",
+    duration: DurationOption = None,
+    orbits: OrbitsOption = None,
+    of: OfOption = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw the run to a .png, .svg or .pdf file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Release a world from its rails, and say whether it holds."""
+    from orbits.world.file import read_spec
+
+    spec = read_spec(world)
+    if plot:
+        from orbits.lab.plots import plot_format
+
+        plot_format(plot)
+    from orbits.lab.stability.report import check_stability
+    from orbits.world.world import World
+
+    with progress_bar("Integrating") as progress:
+        report = check_stability(World(spec), duration=duration, orbits=orbits, of=of, progress=progress)
+    if as_json:
+        print_json(report.as_dict())
+    else:
+        _print_report(report)
+    if plot:
+        report.plot(plot)
+    raise typer.Exit(0 if report.holds else NO)
+
+
+def _print_report(report: "StabilityReport") -> None:
+    say(str(report))
+    for event in report.events[1:_MOST_EVENTS_SHOWN]:
+        say(f"Then {event}.")
+    if len(report.events) > _MOST_EVENTS_SHOWN:
+        say(f"The last of {len(report.events)} events: {report.events[-1]}.")
+    asked = f"{report.duration:.6g} s" + (f" ({report.orbits:.4g} orbits of {report.orbits_of})" if report.orbits else "")
+    ran = asked if report.simulated == report.duration else f"{report.simulated:.6g} s of {asked}"
+    say(f"\nRan {ran} in {report.steps:,} {report.method} steps.")
+    say(f"MEGNO {report.megno:.2f}" + (f"; Lyapunov time {report.lyapunov_time:.3g} s." if report.lyapunov_time else "."))
+    say(f"Relative error: energy {report.energy_error:.1e}, angular momentum {report.angular_momentum_error:.1e}.\n")
+    print_table(
+        ["body", "around", "distance, m", "eccentricity"],
+        (
+            [body.name, _hosts(body.around), _range(body.distance, ".5g"), _range(body.eccentricity, ".3f")]
+            for body in report.bodies
+            if body.around
+        ),
+    )
+    if report.criteria:
+        say("\nQuick criteria")
+        for criterion in report.criteria:
+            say(f"  {'ok   ' if criterion.passes else 'risky'} {_criterion(criterion)}")
+    if report.rails:
+        _print_rails(report.rails)
+    if report.comparison:
+        _print_comparison(report.comparison)
+    for note in report.notes:
+        say(f"\nNote: {note}")
+
+
+def _hosts(names: tuple[str, ...]) -> str:
+    return " + ".join(names) if len(names) <= 3 else f"{len(names)} others"
+
+
+def _range(ends: tuple[float, float] | None, style: str) -> str:
+    return f"{ends[0]:{style}} to {ends[1]:{style}}" if ends else "-"
+
+
+def _criterion(criterion: "Criterion") -> str:
+    (first, second, *others), value, limit = criterion.bodies, f"{criterion.value:.3g}", f"{criterion.limit:.3g}"
+    if criterion.kind == "hill_spacing":
+        return f"{first} and {second} are {value} mutual Hill radii apart (at least {limit})"
+    if criterion.kind == "moon_distance":
+        return f"{first} is at {value} of the Hill radius of {second} (at most {limit})"
+    return f"{first} is at {value} times the separation of {second} and {others[0]} (at least {limit})"
+
+
+def _print_rails(rails: "RailCheck") -> None:
+    say("\nOn rails")
+    for conflict in rails.conflicts:
+        what = "touch" if conflict.kind == "contact" else "overlap their gravity radii"
+        when = "in the distant future" if conflict.time is None else f"first at {conflict.time:.6g} s"
+        say(f"  {' and '.join(conflict.bodies)} {what}, {when}; their centres come within {conflict.closest:.4g} m.")
+    if rails.unchecked_pairs:
+        say(f"  {rails.unchecked_pairs:,} more pairs share a range of distances, and were not checked.")
+    elif not rails.conflicts:
+        say("  No bodies ever touch or overlap their gravity radii.")
+
+
+def _print_comparison(comparison: dict[str, Any]) -> None:
+    say(f"\nGreatest gap from accurate gravity in the first {comparison['duration']:.6g} s\n")
+    print_table(
+        ["body", "on rails, m", f"Euler step of {comparison['euler_step']:.3g} s, m"],
+        (
+            [gap["name"], "-" if gap["rails"] is None else f"{gap['rails']:.4g}", f"{gap['euler']:.4g}"]
+            for gap in comparison["gaps"]
+        ),
+    )
+    euler, accurate = comparison["euler_energy_error"], comparison["accurate_energy_error"]
+    say(f"Energy error: Euler {euler:.1e}, accurate {accurate:.1e}.")

@@ -1,0 +1,103 @@
+"""Has a body left for good? Asked only of one that has strayed far beyond where it started.
+
+Energy alone would mislead: a moon's or a circumbinary planet's two-body energy swings through zero, and so
+does any body's during an encounter. Distance alone would condemn every comet.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ballistics.vector import Array
+from orbits.lab.stability.release import SMALL_SHARE, Release
+from orbits.nbody.system import NOBODY, System
+
+FIRST_LEASH = 2.5
+"""Of the distance at which a body starts."""
+LEASH_GROWTH = 1.1
+_HILL_RADII = 3
+_TOWARD_RIVAL = 0.7  # three Hill radii would reach past a rival as heavy as the parent
+_TRAVELS_WITH = 1 / 3  # of the distance to the rest
+_MARGIN = 3
+
+
+def distances_from_parents(release: Release, positions: Array) -> Array:
+    """For a body with no parent, from the centre of mass."""
+    anchors = np.where((release.parents == NOBODY)[:, None], 0.0, positions[release.parents])
+    return np.asarray(np.linalg.norm(positions - anchors, axis=1))
+
+
+def first_leashes(release: Release) -> Array:
+    positions = release.system.positions
+    distance = distances_from_parents(release, positions)
+    # A body at the centre of mass is measured by its neighbours instead.
+    apart = np.linalg.norm(positions - positions[:, None], axis=2)
+    neighbour = np.where(apart > 0, apart, np.inf).min(axis=1)
+    return FIRST_LEASH * np.maximum(distance, neighbour)
+
+
+def has_escaped(release: Release, now: System, body: int) -> bool:
+    return _lost_to_a_rival(release, now, body) or _leaves_the_system(now, body, release.parents[body])
+
+
+def _lost_to_a_rival(release: Release, now: System, body: int) -> bool:
+    """Unbound from its parent, and well outside the region where that parent's pull rules."""
+    parent, rival = release.parents[body], _rival(release, body)
+    if rival == NOBODY:
+        return False
+    hierarchy = release.hierarchy
+    distance = np.linalg.norm(hierarchy.relative(now.positions)[body])
+    speed = np.linalg.norm(hierarchy.relative(now.velocities)[body])
+    reach = min(_HILL_RADII * np.cbrt(hierarchy.gm[body] / (3 * now.gm[rival])), _TOWARD_RIVAL)
+    outside = distance > reach * np.linalg.norm(now.positions[rival] - now.positions[parent])
+    return bool(outside and speed**2 * distance > 2 * hierarchy.gm[body])
+
+
+def _rival(release: Release, body: int) -> int:
+    """The heavy body outside this one's orbit that raises the greatest tide on it: a moon's sun."""
+    (gm, positions, _), parent = release.system, release.parents[body]
+    if parent == NOBODY:
+        return NOBODY
+    from_parent, from_body = (np.linalg.norm(positions - positions[end], axis=1) for end in (parent, body))
+    outside = (from_parent > from_parent[body]) & (from_body > from_parent[body] / 2)
+    rivals = np.flatnonzero(outside & (gm > SMALL_SHARE * gm[parent]))
+    return int(rivals[(gm[rivals] / from_parent[rivals] ** 3).argmax()]) if len(rivals) else NOBODY
+
+
+def _leaves_the_system(now: System, body: int, parent: int) -> bool:
+    """Receding from all the rest with energy to spare: the more so, the less they look like one point."""
+    party = _party(now, body)
+    if party.all() or (parent != NOBODY and party[parent]):
+        return False
+    (gm, position, velocity), (rest_gm, rest_position, rest_velocity) = _merged(now, party), _merged(now, ~party)
+    offset, motion = position - rest_position, velocity - rest_velocity
+    if gm > rest_gm or offset @ motion <= 0:  # when two groups part, it is the lighter that leaves
+        return False
+    if rest_gm == 0:
+        return True
+    distances, shares = np.linalg.norm(now.positions[~party] - position, axis=1), now.gm[~party] / rest_gm
+    lumpiness = min(shares @ np.abs((np.linalg.norm(offset) / distances) ** 3 - 1), 1)
+    return bool(motion @ motion / 2 > (gm + rest_gm) * (shares @ (1 / distances)) * (1 + _MARGIN * lumpiness))
+
+
+def _party(now: System, body: int) -> NDArray[np.bool_]:
+    """The body, and those that are close and bound to it."""
+    party = np.arange(len(now.gm)) == body
+    while not party.all():
+        gm, position, velocity = _merged(now, party)
+        distances = np.linalg.norm(now.positions - position, axis=1)
+        bound = ((now.velocities - velocity) ** 2).sum(axis=1) * distances < 2 * (now.gm + gm)
+        if not (joining := np.flatnonzero(bound & ~party)).size:
+            break
+        nearest = joining[distances[joining].argmin()]
+        larger = party | (np.arange(len(party)) == nearest)
+        if larger.all() or distances[nearest] > _TRAVELS_WITH * np.linalg.norm(_merged(now, ~larger)[1] - position):
+            break
+        party = larger
+    return party
+
+
+def _merged(now: System, members: NDArray[np.bool_]) -> tuple[float, Array, Array]:
+    """Some bodies as one: their GM, and their centre's position and velocity."""
+    gm = now.gm[members]
+    weights = gm / gm.sum() if gm.any() else np.full(len(gm), 1 / len(gm))
+    return float(gm.sum()), weights @ now.positions[members], weights @ now.velocities[members]

@@ -1,0 +1,167 @@
+"""Do the rails themselves ever bring two bodies together?
+
+"Ever" is a question of geometry. Rails whose periods are in a simple ratio keep step with each other; any
+others come, in time, to every combination of phases. So the closest approach is a minimum over one phase
+for each group that keeps step.
+"""
+
+import itertools
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ballistics.compiled import kernel
+from ballistics.vector import Array, norm
+from orbits.world.bodies import Body
+from orbits.world.ephemeris import body_motion
+from orbits.world.packing import pack_motion
+from orbits.world.tables import Tables
+from orbits.world.world import World
+
+MOST_PAIRS = 300
+_SIMPLE_RATIO = 60
+_SAME_RATIO = 1e-12
+_GUESSES, _REFINED, _REFINEMENTS = 2048, 48, 30
+_MOST_SKIPS = 100_000
+
+
+@dataclass(frozen=True)
+class RailConflict:
+    kind: Literal["contact", "gravity_overlap"]
+    bodies: tuple[str, str]
+    closest: float
+    """The least distance between their centres, ever."""
+    time: float | None
+    """When it first happens; None if that is too far ahead to find."""
+
+
+@dataclass(frozen=True)
+class RailCheck:
+    conflicts: tuple[RailConflict, ...]
+    unchecked_pairs: int
+    """Pairs beyond the first MOST_PAIRS whose distances from a common centre overlap."""
+
+
+class Link(NamedTuple):
+    """One rail on the way from one body to another through the tree of parents."""
+
+    body: Body
+    sign: int
+
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The least and greatest length of the link."""
+        assert self.body.spec.orbit
+        size, e = self.body.spec.orbit.radius, self.body.spec.orbit.eccentricity
+        return size * (1 - e), size * (1 + e)
+
+    @property
+    def top_speed(self) -> float:
+        near, far = self.extent
+        return abs(self.body.rail_rate) * (near + far) / 2 * math.sqrt(far / near)
+
+
+def check_rails(world: World) -> RailCheck:
+    suspects = [pair for pair in itertools.combinations(world.bodies, 2) if _may_meet(*pair)]
+    tables = pack_motion(world.bodies, corrected=False)
+    conflicts = []
+    for first, second in suspects[:MOST_PAIRS]:
+        links, fixed = _route(first, second)
+        closest, speed = _closest_ever(world, links, fixed), sum(link.top_speed for link in links)
+        for kind, limit in _limits(first, second).items():
+            if closest <= limit:
+                time = _first_time_within(tables, first.index, second.index, limit, float(speed))
+                found = time if math.isfinite(time) else None
+                conflicts.append(RailConflict(kind, (first.name, second.name), closest, found))
+    return RailCheck(tuple(conflicts), max(len(suspects) - MOST_PAIRS, 0))
+
+
+def _limits(first: Body, second: Body) -> dict[Literal["contact", "gravity_overlap"], float]:
+    if first.star or second.star:  # a star is never "down"
+        return {"contact": first.radius + second.radius}
+    return {"contact": first.radius + second.radius, "gravity_overlap": first.gravity_radius + second.gravity_radius}
+
+
+def _route(first: Body, second: Body) -> tuple[list[Link], Array]:
+    """The rails between two bodies, and the fixed offset between the places where those rails start."""
+    (ours, here), (theirs, there) = _rails_above(first), _rails_above(second)
+    links = [Link(body, -1) for body in ours if body not in theirs]
+    links += [Link(body, 1) for body in theirs if body not in ours]
+    return links, there - here
+
+
+def _rails_above(body: Body) -> tuple[list[Body], Array]:
+    riders = []
+    while body.spec.orbit and body.parent:
+        riders.append(body)
+        body = body.parent
+    return riders, np.array(body.spec.position or [0.0, 0.0, 0.0])
+
+
+def _may_meet(first: Body, second: Body) -> bool:
+    """False if one link is always longer than all the others can make up for."""
+    links, fixed = _route(first, second)
+    extents = [link.extent for link in links] + [(math.hypot(*fixed),) * 2]
+    total = sum(far for _, far in extents)
+    return max(near - (total - far) for near, far in extents) <= max(_limits(first, second).values())
+
+
+def _groups_in_step(links: list[Link]) -> list[tuple[list[Link], float]]:
+    """The links that keep step with one another, and the time after which each such group repeats."""
+    groups: list[tuple[list[Link], float]] = []
+    for link in links:
+        period = link.body.period
+        for index, (members, common) in enumerate(groups):
+            ratio = Fraction(common / (period or common)).limit_denominator(_SIMPLE_RATIO)
+            in_step = not period or math.isclose(ratio, common / period, rel_tol=_SAME_RATIO)
+            if in_step and ratio.numerator <= _SIMPLE_RATIO:
+                groups[index] = ([*members, link], common * ratio.denominator)
+                break
+        else:
+            groups.append(([link], period or 1.0))
+    return groups
+
+
+def _closest_ever(world: World, links: list[Link], fixed: Array) -> float:
+    """Levenberg-Marquardt from the best of many guesses, with each group's phase in turns."""
+    groups = _groups_in_step(links)
+    if not groups:
+        return math.hypot(*fixed)
+
+    def separation(phases: Array) -> tuple[Array, Array]:
+        offset, slope = np.tile(fixed, (len(phases), 1)), np.zeros((len(phases), len(groups), 3))
+        for column, (members, period) in enumerate(groups):
+            for body, sign in members:
+                assert body.parent
+                rider, centre = (world.track(end.name, phases[:, column] * period) for end in (body, body.parent))
+                offset += sign * (rider["position"] - centre["position"])
+                slope[:, column] += sign * period * (rider["velocity"] - centre["velocity"])
+        return offset, slope
+
+    phases = np.random.default_rng(0).random((_GUESSES, len(groups)))
+    phases = phases[np.linalg.norm(separation(phases)[0], axis=1).argsort()[:_REFINED]]
+    (offset, slope), damping = separation(phases), np.full(_REFINED, 1e-2)
+    for _ in range(_REFINEMENTS):
+        normal = slope @ slope.swapaxes(1, 2)
+        normal += (damping[:, None, None] * normal + 1e-300) * np.eye(len(groups))
+        tried = phases - np.linalg.solve(normal, slope @ offset[..., None])[..., 0]
+        new_offset, new_slope = separation(tried)
+        better = np.linalg.norm(new_offset, axis=1) < np.linalg.norm(offset, axis=1)
+        phases[better], offset[better], slope[better] = tried[better], new_offset[better], new_slope[better]
+        damping = np.maximum(damping * np.where(better, 0.3, 5), 1e-10)
+    return float(np.linalg.norm(offset, axis=1).min())
+
+
+@kernel
+def _first_time_within(tables: Tables, first: int, second: int, limit: float, top_speed: float) -> float:
+    """Skips ahead by the time that the gap would take to close at top speed, so it can miss nothing."""
+    time = 0.0
+    for _ in range(_MOST_SKIPS):
+        gap = norm(body_motion(tables, first, time)[0] - body_motion(tables, second, time)[0]) - limit
+        if gap <= 1e-6 * limit:
+            return time
+        time += gap / top_speed
+    return math.inf

@@ -1,0 +1,188 @@
+"""One call that tests a world, and everything that it finds."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from orbits.errors import plain
+from orbits.lab.stability.comparison import COMPARED_ORBITS, Comparison, compare
+from orbits.lab.stability.criteria import Criterion, quick_criteria
+from orbits.lab.stability.rails import RailCheck, check_rails
+from orbits.lab.stability.release import SMALL_SHARE, Release, Span, WorldSource, as_world, choose_span
+from orbits.lab.stability.verdict import CHAOTIC_MEGNO, Event, Outcome, Progress, Verdict, judge
+from orbits.nbody.system import NOBODY
+
+FORMAT = 1
+_SETTLED_MEGNO = 2.7
+_FEW_ORBITS = 10
+_FORGOTTEN = math.log(1e14)  # rounding has then grown to the size of the orbits
+
+
+@dataclass(frozen=True)
+class BodyRange:
+    """The least and greatest values over the run, about the centre of mass of the bodies in `around`."""
+
+    name: str
+    around: tuple[str, ...]
+    distance: tuple[float, float] | None
+    eccentricity: tuple[float, float] | None
+
+
+@dataclass(frozen=True)
+class StabilityReport:
+    """Times are seconds from the release. The report is true if the world holds."""
+
+    world: str
+    verdict: Verdict
+    reason: str
+    events: tuple[Event, ...]
+    duration: float
+    """What was asked for. The run stops early after an event, at `simulated`."""
+    simulated: float
+    orbits: float | None
+    """The duration, in orbits of the body `orbits_of`."""
+    orbits_of: str | None
+    megno: float
+    lyapunov_time: float | None
+    """How long nearby starts take to diverge by a factor e; None where the motion is regular."""
+    energy_error: float
+    angular_momentum_error: float
+    method: str
+    steps: int
+    bodies: tuple[BodyRange, ...] = field(repr=False)
+    criteria: tuple[Criterion, ...] = field(repr=False)
+    rails: RailCheck | None = field(repr=False)
+    """None for a world that has no rails."""
+    notes: tuple[str, ...]
+    _release: Release = field(repr=False, compare=False)
+    _outcome: Outcome = field(repr=False, compare=False)
+    _comparison: Comparison | None = field(repr=False, compare=False)
+
+    @property
+    def holds(self) -> bool:
+        """No event, in a run that can be trusted: the verdict is stable or chaotic."""
+        return self._outcome.holds
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __str__(self) -> str:
+        return f"{plain(self.world)} is {self.verdict}: {self.reason}."
+
+    @property
+    def comparison(self) -> dict[str, Any] | None:
+        """How far the rails and a game engine's Euler step take each body from accurate gravity."""
+        found, names = self._comparison, self._release.names
+        if found is None:
+            return None
+        gaps = {"rails": found.rail_gaps, "euler": found.euler_gaps}
+        return {
+            "duration": float(found.times[-1]),
+            "euler_step": found.euler_step,
+            "euler_energy_error": found.euler_energy_error,
+            "accurate_energy_error": found.accurate_energy_error,
+            "gaps": [
+                {"name": body.name}
+                | {way: None if gap is None else float(gap[:, names.index(body.name)].max()) for way, gap in gaps.items()}
+                for body in self.bodies
+                if body.around
+            ],
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `stability --json` prints."""
+        return {"format": FORMAT} | {
+            key: _as_plain_data(value) for key, value in vars(self).items() if not key.startswith("_")
+        } | {"holds": self.holds, "comparison": self.comparison}
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw orbits, distances over time, MEGNO and errors to a .png, .svg or .pdf file."""
+        from orbits.lab.stability.report_plot import plot_run
+
+        plot_run(str(self), self._release, self._outcome, self._comparison, path)
+
+
+def _as_plain_data(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_as_plain_data(item) for item in value]
+    return asdict(value) if hasattr(value, "__dataclass_fields__") else value
+
+
+def check_stability(
+    world: WorldSource,
+    *,
+    duration: float | None = None,
+    orbits: float | None = None,
+    of: str | None = None,
+    progress: Progress | None = None,
+) -> StabilityReport:
+    """Release a world from its rails, let mutual gravity run, and report whether it holds.
+
+    `world` is a World, a path or a shipped name. The run lasts `duration` seconds, or `orbits` orbits of the
+    body named by `of`: by default 1,000 of the file's start body or, without one, of the slowest body.
+    `progress` is called with the fraction done.
+
+        assert check_stability("my_world.toml", orbits=500)
+    """
+    world = as_world(world)
+    span, release = choose_span(world, duration, orbits, of), Release.of(world)
+    outcome = judge(release, span.duration, progress, aftermath=True)
+    survey = outcome.survey
+    # Compared only while the system is whole, and before any pass too close to follow.
+    compared = min(COMPARED_ORBITS * (span.period or math.inf), outcome.survival_time * (1 if outcome.holds else 0.99))
+    return StabilityReport(
+        world=world.name,
+        verdict=outcome.verdict,
+        reason=outcome.reason,
+        events=outcome.events,
+        duration=span.duration,
+        simulated=survey.time,
+        orbits=span.duration / span.period if span.period else None,
+        orbits_of=span.body,
+        megno=survey.megno,
+        lyapunov_time=survey.time / (2 * survey.megno) if survey.megno > CHAOTIC_MEGNO else None,
+        energy_error=float(outcome.errors.energy.max()),
+        angular_momentum_error=float(outcome.errors.angular_momentum.max()),
+        method="adaptive",
+        steps=survey.steps,
+        bodies=tuple(_range_of(release, outcome, release.names.index(body.name)) for body in world.bodies),
+        criteria=quick_criteria(release),
+        rails=check_rails(world) if world.released_at is None else None,
+        notes=tuple(_notes(release, outcome, span)),
+        _release=release,
+        _outcome=outcome,
+        _comparison=compare(world, release, compared),
+    )
+
+
+def _range_of(release: Release, outcome: Outcome, body: int) -> BodyRange:
+    record = outcome.survey.bodies[body]
+    hosts = tuple(release.names[host] for host in np.flatnonzero(release.hierarchy.weights[body]))
+    eccentricity = float(record["least_eccentricity"]), float(record["greatest_eccentricity"])
+    return BodyRange(
+        release.names[body],
+        hosts,
+        (float(record["nearest"]), float(record["furthest"])) if hosts else None,
+        eccentricity if hosts and math.isfinite(eccentricity[0]) else None,
+    )
+
+
+def _notes(release: Release, outcome: Outcome, span: Span) -> Iterator[str]:
+    survey, periods = outcome.survey, release.orbits.period
+    slowest = int(np.where(np.isfinite(periods), periods, 0).argmax())
+    if outcome.holds and (turns := span.duration / periods[slowest]) and turns < _FEW_ORBITS:
+        yield f"{plain(release.names[slowest])} makes only {turns:.2g} orbits in this time; a longer run says more."
+    if outcome.verdict == "stable" and survey.megno > _SETTLED_MEGNO:
+        yield "MEGNO has not settled near 2; a longer run may show chaos."
+    if survey.e_foldings > _FORGOTTEN:
+        yield "Chaos has magnified rounding past the size of the orbits: this is one possible future of many."
+    gm = release.system.gm
+    primary = release.hierarchy.primary
+    orphans = (release.parents == NOBODY) & (primary != NOBODY) & (gm < SMALL_SHARE * gm[primary])
+    if orphans.any():
+        names = ", ".join(plain(release.names[body]) for body in np.flatnonzero(orphans))
+        yield f"With no parent, a body has no encounters, and escapes only by leaving the whole system: {names}."
