@@ -1,0 +1,93 @@
+"""The `sweep` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, progress_bar, say
+from orbits.cli.stability import DurationOption, JobsOption, OfOption, OrbitsOption
+from orbits.errors import InputError, plain
+
+_FORMS = "BODY.KEY=FROM:TO:COUNT, the same with :log, or BODY.KEY=A,B,C"
+
+
+def sweep(
+    vary: Annotated[
+        list[str],
+        typer.Option(metavar="KEY=VALUES", help=f"Once or twice: {_FORMS}. Such as Pebble.orbit.radius=200:600:21."),
+    ],
+    world: WorldArgument = "lantern",
+    out: Annotated[Path, typer.Option(help="The map. Its data and its journal go beside it.")] = Path("sweep.png"),
+    duration: DurationOption = None,
+    orbits: OrbitsOption = None,
+    of: OfOption = None,
+    jobs: JobsOption = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Map survival time and MEGNO over one or two values of a world. Run it again to resume."""
+    from orbits.world.file import read_spec
+
+    spec = read_spec(world)
+    axes = dict(map(_parse_axis, vary))
+    if len(axes) < len(vary):
+        raise InputError("--vary names the same value twice")
+
+    from orbits.lab.plots import plot_format
+    from orbits.lab.stability.sweeping import sweep as run_sweep
+    from orbits.world.world import World
+
+    plot_format(out)
+    data, journal = out.with_suffix(".csv"), out.with_suffix(".cells.jsonl")
+    with progress_bar("Sweeping") as progress:
+        found = run_sweep(
+            World(spec),
+            axes,
+            duration=duration,
+            orbits=orbits,
+            of=of,
+            journal=journal,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    found.save_csv(data)
+    found.plot(out)
+    failed = [cell for cell in found.cells if cell.verdict == "failed"]
+    if as_json:
+        print_json(found.as_dict() | {"map": str(out), "data": str(data)})
+    else:
+        counts = ", ".join(f"{count:,} {verdict}" for verdict, count in found.counts.items())
+        say(f"{found.world}, {len(found.cells):,} cells of {found.duration:.6g} s: {counts}.")
+        if found.resumed:
+            say(f"{found.resumed:,} were already finished, in {journal}.")
+        if failed:
+            say(f"The first failure, at {', '.join(f'{value:g}' for value in failed[0].values)}: {failed[0].reason}")
+        say(f"Wrote {out} and {data}.")
+    raise typer.Exit(NO if len(failed) == len(found.cells) else 0)
+
+
+def _parse_axis(text: str) -> tuple[str, list[float]]:
+    import numpy as np
+
+    from orbits.lab.stability.sweeping import check_size
+
+    name, _, values = text.replace("−", "-").rpartition("=")
+    parts = [part.strip().casefold() for part in values.split(":")]
+    try:
+        if not name:
+            raise ValueError
+        if len(parts) == 1:
+            return name, [float(value) for value in values.split(",")]
+        start, stop, count = float(parts[0]), float(parts[1]), int(parts[2])
+        if count < 1 or parts[3:] not in ([], ["log"]) or not np.isfinite(stop - start):
+            raise ValueError
+    except (ValueError, IndexError):
+        raise InputError(f'cannot read --vary "{plain(text)}": write {_FORMS}, with points for decimals') from None
+    check_size([count])
+    if parts[3:] and not min(start, stop) > 0:
+        raise InputError(f'--vary "{plain(text)}": a logarithmic range must be above 0')
+    spaced = (np.geomspace if parts[3:] else np.linspace)(start, stop, count)
+    # 0.30000000000000004 is noise in a table, and would not match the same cell of a finer grid.
+    return name, [float(f"{value:.14g}") for value in spaced]

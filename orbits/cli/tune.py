@@ -1,0 +1,78 @@
+"""The `tune` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.cli.stability import DurationOption, JobsOption, OfOption, OrbitsOption
+from orbits.errors import InputError
+
+if TYPE_CHECKING:
+    from orbits.lab.stability.tuning import Tuning
+
+
+def tune(
+    world: WorldArgument = "lantern",
+    out: Annotated[Path | None, typer.Option(help="The new file; by default NAME-tuned.toml, here.")] = None,
+    duration: DurationOption = None,
+    orbits: OrbitsOption = None,
+    of: OfOption = None,
+    max_change: Annotated[float, typer.Option(min=0, help="The most that an orbit's size may change, in %.")] = 60,
+    tries: Annotated[int, typer.Option(min=1, help="Give up after this many worlds.")] = 400,
+    jobs: JobsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Find a small change to orbit sizes and periods after which a world holds."""
+    from orbits.world.file import find_world, read_spec
+
+    read_spec(world)
+    out = out or Path(f"{find_world(world).stem}-tuned.toml")
+    if out.exists():
+        raise InputError(f"{out} exists already; choose another name with --out, or delete it first")
+    if not out.parent.is_dir():
+        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
+
+    from orbits.lab.stability.tuning import tune as run_tune
+
+    with progress_bar("Searching") as progress:
+        tuning = run_tune(
+            world,
+            duration=duration,
+            orbits=orbits,
+            of=of,
+            max_change=max_change / 100,
+            tries=tries,
+            jobs=jobs,
+            progress=progress,
+        )
+    if tuning:
+        tuning.save(out)
+    if as_json:
+        print_json(tuning.as_dict() | {"file": str(out) if tuning else None})
+    else:
+        _print_tuning(tuning, out)
+    raise typer.Exit(0 if tuning else NO)
+
+
+def _print_tuning(tuning: "Tuning", out: Path) -> None:
+    say(f"{tuning.world} does not hold: {tuning.problem}." if tuning.problem else f"{tuning.world} holds as it is.")
+    if not tuning:
+        remedy = "Raise --max-change or --tries, or lighten the bodies" if tuning.tried else "It has no orbit to change"
+        say(f"Found no world that holds among {tuning.tried} tried, and wrote nothing. {remedy}.")
+        return
+    if tuning.changes:
+        say(f"With these changes it does ({tuning.tried} worlds tried):\n")
+        print_table(
+            ["body", "key", "from", "to", "change"],
+            (
+                [c.body, c.key, f"{c.old:.6g}", f"{c.new:.6g}", f"{c.new / c.old - 1:+.1%}" if c.old else "-"]
+                for c in tuning.changes
+            ),
+        )
+        say()
+    say(
+        f"It is {tuning.verdict} for {tuning.verified_duration:.6g} s, and holds for {tuning.duration:.6g} s "
+        f"from {tuning.nearby_starts} nearby starts. Wrote {out}."
+    )

@@ -1,0 +1,192 @@
+"""A verdict for every point of a grid over one or two values of a world file."""
+
+import csv
+import hashlib
+import io
+import itertools
+import json
+import math
+import operator
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
+from pydantic import TypeAdapter, ValidationError
+
+from orbits.errors import InputError, plain
+from orbits.files import replacing
+from orbits.lab.stability.editing import Setting, edited_data, find_setting
+from orbits.lab.stability.journal import open_journal
+from orbits.lab.stability.release import Release, WorldSource, as_world, choose_span
+from orbits.lab.stability.verdict import Progress, Verdict, judge
+from orbits.lab.stability.workers import cluster_workers, local_workers
+from orbits.nbody.system import finite
+from orbits.world.schema import WorldSpec
+from orbits.world.world import parse_world
+
+FORMAT = 1
+MAX_CELLS = 250_000
+_IN_FLIGHT = 1024
+_APPEARANCE = {"terrain", "air", "look", "props"}
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """A failed cell has no figures, and its reason says why: a value that no world may have, say."""
+
+    values: tuple[float, ...]
+    verdict: Verdict | Literal["failed"]
+    reason: str
+    survival_time: float | None = None
+    """Until the first event, or the whole run."""
+    megno: float | None = None
+    """At that time."""
+    event: str | None = None
+
+
+@dataclass(frozen=True)
+class StabilityMap:
+    world: str
+    axes: dict[str, tuple[float, ...]]
+    duration: float
+    cells: tuple[Cell, ...]
+    """The last axis runs fastest."""
+    resumed: int
+    """How many cells came from the journal."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(cell.verdict for cell in self.cells).most_common())
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `sweep --json` prints."""
+        return {"format": FORMAT, "counts": self.counts} | asdict(self)
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw survival time and MEGNO to a .png, .svg or .pdf file."""
+        from orbits.lab.stability.map_plot import plot_map
+
+        plot_map(self, path)
+
+    def save_csv(self, path: str | os.PathLike[str]) -> None:
+        text = io.StringIO()
+        table = csv.writer(text)
+        table.writerow([*map(_inert, self.axes), "verdict", "survival_time", "megno", "event", "reason"])
+        for cell in self.cells:
+            table.writerow([*cell.values, cell.verdict, cell.survival_time, cell.megno, cell.event, _inert(cell.reason)])
+        with replacing(path) as file:
+            file.write(text.getvalue().encode())
+
+
+def _inert(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    return ("'" if text.startswith(("=", "+", "-", "@")) else "") + plain(text)
+
+
+def sweep(
+    world: WorldSource,
+    vary: Mapping[str, ArrayLike],
+    *,
+    duration: float | None = None,
+    orbits: float | None = None,
+    of: str | None = None,
+    journal: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> StabilityMap:
+    """Judge a world for every combination of values, such as `{"Pebble.orbit.radius": [200, 300, 400]}`.
+
+    Every cell runs for the same time, chosen for the unchanged world as in `check_stability`. Finished cells
+    are added to the file `journal`, and any found there are not run again. The work goes to `jobs` cores (by
+    default all), or to the Dask cluster whose scheduler is at the address given.
+    """
+    world = as_world(world)
+    spec, axes = _bare(world.spec), _checked_axes(world.spec, vary)
+    duration = choose_span(world, duration, orbits, of).duration
+    stamp = json.dumps([FORMAT, spec.model_dump(), list(axes), duration]).encode()
+    stamp = hashlib.sha256(stamp).digest()
+    grid = list(itertools.product(*axes.values()))
+    keys = {values: hashlib.sha256(stamp + repr(values).encode()).hexdigest()[:32] for values in grid}
+    with open_journal(None if journal is None else Path(journal)) as (entries, add):
+        cells = {values: cell for values, key in keys.items() if (cell := _recalled(entries.get(key)))}
+        resumed = len(cells)
+        if waiting := [values for values in keys if values not in cells]:
+            with local_workers(jobs) if scheduler is None else cluster_workers(scheduler) as (pool, checkpoint):
+                for cell in _run_cells(pool, (spec, tuple(axes), duration, checkpoint), waiting):
+                    cells[cell.values] = cell
+                    if cell.verdict != "failed":  # the cause may be gone next time, as with a lost worker
+                        add(keys[cell.values], asdict(cell))
+                    if progress:
+                        progress(len(cells) / len(keys))
+    named = {str(setting): values for setting, values in axes.items()}
+    return StabilityMap(world.name, named, duration, tuple(cells[values] for values in grid), resumed)
+
+
+def _bare(spec: WorldSpec) -> WorldSpec:
+    """Without what cannot change the motion, so that repainting a world keeps its finished cells."""
+    unwanted: Any = {"name": True, "start": True, "body": {"__all__": _APPEARANCE}}
+    return WorldSpec.model_validate(spec.model_dump(exclude=unwanted, exclude_unset=True))
+
+
+def _checked_axes(spec: WorldSpec, vary: Mapping[str, ArrayLike]) -> dict[Setting, tuple[float, ...]]:
+    axes = {find_setting(spec, name): finite(plain(name), values) for name, values in vary.items()}
+    if len(axes) not in (1, 2) or len(axes) < len(vary):
+        raise InputError("vary one value, or two different ones")
+    if any(values.ndim != 1 or not values.size for values in axes.values()):
+        raise InputError("each varied value needs a list of one number or more")
+    check_size([values.size for values in axes.values()])
+    return {setting: tuple(sorted(set(values.tolist()))) for setting, values in axes.items()}
+
+
+def check_size(counts: Sequence[int]) -> None:
+    if math.prod(counts) > MAX_CELLS:
+        raise InputError(f"{math.prod(counts):,} cells are too many; the limit is {MAX_CELLS:,}")
+
+
+_CELL = TypeAdapter(Cell)
+
+
+def _recalled(entry: dict[str, Any] | None) -> Cell | None:
+    try:
+        return _CELL.validate_python(entry)
+    except ValidationError:
+        return None
+
+
+Job = tuple[WorldSpec, tuple[Setting, ...], float, Progress | None]
+
+
+def _run_cells(pool: Executor, job: Job, grid: list[tuple[float, ...]]) -> Iterator[Cell]:
+    """Cells as they finish. Only so many are handed out at a time, to keep memory flat."""
+    waiting = iter(grid)
+    running: dict[Future[Cell], tuple[float, ...]] = {}
+    while True:
+        for values in itertools.islice(waiting, min(_IN_FLIGHT - len(running), 16)):
+            running[pool.submit(run_cell, job, values)] = values
+        if not running:
+            return
+        # Without a timeout, Windows would not let Ctrl-C through.
+        patience = 0.2 if len(running) == _IN_FLIGHT or not operator.length_hint(waiting) else 0
+        for future in wait(running, patience, FIRST_COMPLETED).done:
+            values = running.pop(future)
+            if future.cancelled():
+                raise InputError("the scheduler went away; run the same command again to resume")
+            if error := future.exception():
+                yield Cell(values, "failed", str(error) or type(error).__name__)
+            else:
+                yield future.result()
+
+
+def run_cell(job: Job, values: tuple[float, ...]) -> Cell:
+    spec, settings, duration, checkpoint = job
+    world = parse_world(edited_data(spec, dict(zip(settings, values))), "this cell")
+    choose_span(world, duration, None, None)  # refuses a cell that would never finish
+    outcome = judge(Release.of(world), duration, checkpoint)
+    event = outcome.events[0].kind if outcome.events else None
+    return Cell(values, outcome.verdict, outcome.reason, outcome.survival_time, outcome.survey.megno, event)
