@@ -11,6 +11,7 @@ from orbits.lazy import exports
 if TYPE_CHECKING:
     from orbits.flight.hits import Hit
     from orbits.flight.prediction import Prediction, predict
+    from orbits.lab.stability.report import check_stability
     from orbits.world.site import Site
     from orbits.world.world import World, load_world, parse_world
 
@@ -20,6 +21,7 @@ __all__ = [
     "Prediction",
     "Site",
     "World",
+    "check_stability",
     "load_world",
     "parse_world",
     "predict",
@@ -31,6 +33,7 @@ __getattr__ = exports(
         "Hit": "orbits.flight.hits",
         "Prediction": "orbits.flight.prediction",
         "predict": "orbits.flight.prediction",
+        "check_stability": "orbits.lab.stability.report",
         "Site": "orbits.world.site",
         "World": "orbits.world.world",
         "load_world": "orbits.world.world",

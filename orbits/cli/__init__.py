@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from orbits.cli import worlds
+from orbits.cli import stability, sweep, tune, worlds
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -22,6 +22,9 @@ commands = typer.Typer(
 commands.command()(worlds.new)
 commands.command()(worlds.check)
 commands.command()(worlds.schema)
+commands.command()(stability.stability)
+commands.command()(sweep.sweep)
+commands.command()(tune.tune)
 
 
 def main() -> None:

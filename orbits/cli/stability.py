@@ -18,7 +18,9 @@ OrbitsOption = Annotated[
 ]
 OfOption = Annotated[
     str | None,
-    typer.Option(metavar="BODY", help="Whose orbits to count; by default the start body's, or the slowest's."),
+    typer.Option(
+        metavar="BODY", help="Whose orbits to count; by default the start body's, or the slowest's."
+    ),
 ]
 JobsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; by default all.")]
 
@@ -61,11 +63,12 @@ def _print_report(report: "StabilityReport") -> None:
         say(f"Then {event}.")
     if len(report.events) > _MOST_EVENTS_SHOWN:
         say(f"The last of {len(report.events)} events: {report.events[-1]}.")
-    asked = f"{report.duration:.6g} s" + (f" ({report.orbits:.4g} orbits of {report.orbits_of})" if report.orbits else "")
-    ran = asked if report.simulated == report.duration else f"{report.simulated:.6g} s of {asked}"
-    say(f"\nRan {ran} in {report.steps:,} {report.method} steps.")
-    say(f"MEGNO {report.megno:.2f}" + (f"; Lyapunov time {report.lyapunov_time:.3g} s." if report.lyapunov_time else "."))
-    say(f"Relative error: energy {report.energy_error:.1e}, angular momentum {report.angular_momentum_error:.1e}.\n")
+    ran = "" if report.simulated == report.duration else f"{report.simulated:.6g} s of "
+    orbits = f" ({report.orbits:,.6g} orbits of {report.orbits_of})" if report.orbits else ""
+    say(f"\nRan {ran}{report.duration:.6g} s{orbits} in {report.steps:,} {report.method} steps.")
+    lyapunov = f"; Lyapunov time {report.lyapunov_time:.3g} s" if report.lyapunov_time else ""
+    say(f"MEGNO {report.megno:.2f}{lyapunov}.")
+    say(f"Errors: energy {report.energy_error:.1e}, angular momentum {report.angular_momentum_error:.1e}.\n")
     print_table(
         ["body", "around", "distance, m", "eccentricity"],
         (
@@ -95,7 +98,11 @@ def _range(ends: tuple[float, float] | None, style: str) -> str:
 
 
 def _criterion(criterion: "Criterion") -> str:
-    (first, second, *others), value, limit = criterion.bodies, f"{criterion.value:.3g}", f"{criterion.limit:.3g}"
+    (first, second, *others), value, limit = (
+        criterion.bodies,
+        f"{criterion.value:.3g}",
+        f"{criterion.limit:.3g}",
+    )
     if criterion.kind == "hill_spacing":
         return f"{first} and {second} are {value} mutual Hill radii apart (at least {limit})"
     if criterion.kind == "moon_distance":
@@ -108,7 +115,10 @@ def _print_rails(rails: "RailCheck") -> None:
     for conflict in rails.conflicts:
         what = "touch" if conflict.kind == "contact" else "overlap their gravity radii"
         when = "in the distant future" if conflict.time is None else f"first at {conflict.time:.6g} s"
-        say(f"  {' and '.join(conflict.bodies)} {what}, {when}; their centres come within {conflict.closest:.4g} m.")
+        say(
+            f"  {' and '.join(conflict.bodies)} {what}, {when}; "
+            f"their centres come within {conflict.closest:.4g} m."
+        )
     if rails.unchecked_pairs:
         say(f"  {rails.unchecked_pairs:,} more pairs share a range of distances, and were not checked.")
     elif not rails.conflicts:

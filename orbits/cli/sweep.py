@@ -15,15 +15,21 @@ _FORMS = "BODY.KEY=FROM:TO:COUNT, the same with :log, or BODY.KEY=A,B,C"
 def sweep(
     vary: Annotated[
         list[str],
-        typer.Option(metavar="KEY=VALUES", help=f"Once or twice: {_FORMS}. Such as Pebble.orbit.radius=200:600:21."),
+        typer.Option(
+            metavar="KEY=VALUES", help=f"Once or twice: {_FORMS}. Such as Pebble.orbit.radius=200:600:21."
+        ),
     ],
     world: WorldArgument = "lantern",
-    out: Annotated[Path, typer.Option(help="The map. Its data and its journal go beside it.")] = Path("sweep.png"),
+    out: Annotated[Path, typer.Option(help="The map. Its data and its journal go beside it.")] = Path(
+        "sweep.png"
+    ),
     duration: DurationOption = None,
     orbits: OrbitsOption = None,
     of: OfOption = None,
     jobs: JobsOption = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Map survival time and MEGNO over one or two values of a world. Run it again to resume."""
@@ -63,7 +69,7 @@ def sweep(
         if found.resumed:
             say(f"{found.resumed:,} were already finished, in {journal}.")
         if failed:
-            say(f"The first failure, at {', '.join(f'{value:g}' for value in failed[0].values)}: {failed[0].reason}")
+            say(f"The first to fail was {list(failed[0].values)}. {failed[0].reason}")
         say(f"Wrote {out} and {data}.")
     raise typer.Exit(NO if len(failed) == len(found.cells) else 0)
 
@@ -84,7 +90,9 @@ def _parse_axis(text: str) -> tuple[str, list[float]]:
         if count < 1 or parts[3:] not in ([], ["log"]) or not np.isfinite(stop - start):
             raise ValueError
     except (ValueError, IndexError):
-        raise InputError(f'cannot read --vary "{plain(text)}": write {_FORMS}, with points for decimals') from None
+        raise InputError(
+            f'cannot read --vary "{plain(text)}": write {_FORMS}, with points for decimals'
+        ) from None
     check_size([count])
     if parts[3:] and not min(start, stop) > 0:
         raise InputError(f'--vary "{plain(text)}": a logarithmic range must be above 0')

@@ -19,7 +19,9 @@ def tune(
     duration: DurationOption = None,
     orbits: OrbitsOption = None,
     of: OfOption = None,
-    max_change: Annotated[float, typer.Option(min=0, help="The most that an orbit's size may change, in %.")] = 60,
+    max_change: Annotated[
+        float, typer.Option(min=0, help="The most that an orbit's size may change, in %.")
+    ] = 60,
     tries: Annotated[int, typer.Option(min=1, help="Give up after this many worlds.")] = 400,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
@@ -57,9 +59,17 @@ def tune(
 
 
 def _print_tuning(tuning: "Tuning", out: Path) -> None:
-    say(f"{tuning.world} does not hold: {tuning.problem}." if tuning.problem else f"{tuning.world} holds as it is.")
+    say(
+        f"{tuning.world} does not hold: {tuning.problem}."
+        if tuning.problem
+        else f"{tuning.world} holds as it is."
+    )
     if not tuning:
-        remedy = "Raise --max-change or --tries, or lighten the bodies" if tuning.tried else "It has no orbit to change"
+        remedy = (
+            "Raise --max-change or --tries, or lighten the bodies"
+            if tuning.tried
+            else "It has no orbit to change"
+        )
         say(f"Found no world that holds among {tuning.tried} tried, and wrote nothing. {remedy}.")
         return
     if tuning.changes:

@@ -34,7 +34,7 @@ class Adjuster:
         self.adjustable = [name for name in self._release.names if self._has_orbit(world.body(name))]
 
     def cost(self, plan: Plan) -> float:
-        """The summed logarithmic changes of size and of period, the latter as the size that would cause it."""
+        """The summed logarithmic changes of size and period, the latter as the size that would cause it."""
         return sum(
             abs(size) + abs(size + pace * self._haste(name) * 2 / 3) for name, (size, pace) in plan.items()
         )
@@ -89,8 +89,13 @@ class Adjuster:
         for body in list(found):
             family = self._family(body)
             place = family.index(body)
-            found += [*np.flatnonzero(release.hierarchy.weights[body]), *family[max(place - 1, 0) : place + 2]]
-        return [name for name in dict.fromkeys(release.names[body] for body in found) if name in self.adjustable]
+            found += [
+                *np.flatnonzero(release.hierarchy.weights[body]),
+                *family[max(place - 1, 0) : place + 2],
+            ]
+        return [
+            name for name in dict.fromkeys(release.names[body] for body in found) if name in self.adjustable
+        ]
 
     def _family(self, body: int) -> list[int]:
         """Those with the same primary, from the inside out, by their rails where they have them."""

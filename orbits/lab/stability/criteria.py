@@ -31,7 +31,7 @@ class Criterion:
 
 
 def quick_criteria(release: Release) -> tuple[Criterion, ...]:
-    """From the orbits that the bodies are on at release, which are not their rails if those keep another pace."""
+    """From the orbits at release, which differ from the rails wherever those keep another pace."""
     bound = np.flatnonzero(release.orbits.eccentricity < 1).tolist()
     bound.sort(key=lambda body: release.orbits.size[body])
     return (*_spacings(release, bound), *_moons(release, bound), *_circumbinaries(release, bound))

@@ -32,7 +32,7 @@ def first_leashes(release: Release) -> Array:
     # A body at the centre of mass is measured by its neighbours instead.
     apart = np.linalg.norm(positions - positions[:, None], axis=2)
     neighbour = np.where(apart > 0, apart, np.inf).min(axis=1)
-    return FIRST_LEASH * np.maximum(distance, neighbour)
+    return np.asarray(FIRST_LEASH * np.maximum(distance, neighbour))
 
 
 def has_escaped(release: Release, now: System, body: int) -> bool:
@@ -68,7 +68,10 @@ def _leaves_the_system(now: System, body: int, parent: int) -> bool:
     party = _party(now, body)
     if party.all() or (parent != NOBODY and party[parent]):
         return False
-    (gm, position, velocity), (rest_gm, rest_position, rest_velocity) = _merged(now, party), _merged(now, ~party)
+    (gm, position, velocity), (rest_gm, rest_position, rest_velocity) = (
+        _merged(now, party),
+        _merged(now, ~party),
+    )
     offset, motion = position - rest_position, velocity - rest_velocity
     if gm > rest_gm or offset @ motion <= 0:  # when two groups part, it is the lighter that leaves
         return False
@@ -81,7 +84,7 @@ def _leaves_the_system(now: System, body: int, parent: int) -> bool:
 
 def _party(now: System, body: int) -> NDArray[np.bool_]:
     """The body, and those that are close and bound to it."""
-    party = np.arange(len(now.gm)) == body
+    party: NDArray[np.bool_] = np.arange(len(now.gm)) == body
     while not party.all():
         gm, position, velocity = _merged(now, party)
         distances = np.linalg.norm(now.positions - position, axis=1)
@@ -90,7 +93,9 @@ def _party(now: System, body: int) -> NDArray[np.bool_]:
             break
         nearest = joining[distances[joining].argmin()]
         larger = party | (np.arange(len(party)) == nearest)
-        if larger.all() or distances[nearest] > _TRAVELS_WITH * np.linalg.norm(_merged(now, ~larger)[1] - position):
+        if larger.all() or distances[nearest] > _TRAVELS_WITH * np.linalg.norm(
+            _merged(now, ~larger)[1] - position
+        ):
             break
         party = larger
     return party

@@ -31,7 +31,9 @@ _GREATEST_MEGNO = 8
 
 
 def plot_map(found: "StabilityMap", path: str | os.PathLike[str]) -> None:
-    figure = new_figure(f"{found.world}, released for {found.duration:.6g} s", 15 if len(found.axes) == 2 else 11, 5.2)
+    figure = new_figure(
+        f"{found.world}, released for {found.duration:.6g} s", 15 if len(found.axes) == 2 else 11, 5.2
+    )
     outcomes = [cell.verdict if cell.verdict != "unstable" else str(cell.event) for cell in found.cells]
     survival, megno = np.array([(cell.survival_time, cell.megno) for cell in found.cells], dtype=float).T
     # An event at the very start still needs a place on a logarithmic scale.
@@ -43,7 +45,9 @@ def plot_map(found: "StabilityMap", path: str | os.PathLike[str]) -> None:
     save_figure(figure, path)
 
 
-def _draw_lines(figure: Figure, found: "StabilityMap", survival: Array, megno: Array, outcomes: list[str]) -> None:
+def _draw_lines(
+    figure: Figure, found: "StabilityMap", survival: Array, megno: Array, outcomes: list[str]
+) -> None:
     ((name, values),) = found.axes.items()
     colours = [_OUTCOMES[outcome] for outcome in outcomes]
     for axes, heights, title in zip(figure.subplots(1, 2), (survival, megno), ("Survival time (s)", "MEGNO")):
@@ -56,7 +60,9 @@ def _draw_lines(figure: Figure, found: "StabilityMap", survival: Array, megno: A
     figure.axes[0].set_yscale("log")
 
 
-def _draw_grids(figure: Figure, found: "StabilityMap", survival: Array, megno: Array, outcomes: list[str]) -> None:
+def _draw_grids(
+    figure: Figure, found: "StabilityMap", survival: Array, megno: Array, outcomes: list[str]
+) -> None:
     left, middle, right = figure.subplots(1, 3, sharey=True)
     shortest = np.nanmin([*survival, found.duration / 10])
     survivors = np.where(np.isin(outcomes, ("stable", "chaotic")), megno, np.nan)
@@ -70,7 +76,9 @@ def _draw_grids(figure: Figure, found: "StabilityMap", survival: Array, megno: A
         axes.set_title(title)
     kinds = np.array([list(_OUTCOMES).index(outcome) for outcome in outcomes], dtype=float)
     colours = ListedColormap(list(_OUTCOMES.values()))
-    right.pcolormesh(*_mesh(right, found, kinds), cmap=colours, vmin=-0.5, vmax=len(_OUTCOMES) - 0.5, rasterized=True)
+    right.pcolormesh(
+        *_mesh(right, found, kinds), cmap=colours, vmin=-0.5, vmax=len(_OUTCOMES) - 0.5, rasterized=True
+    )
     right.set_title("Outcome")
     left.set_ylabel(label(list(found.axes)[1]))
 

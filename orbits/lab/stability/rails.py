@@ -82,7 +82,10 @@ def check_rails(world: World) -> RailCheck:
 def _limits(first: Body, second: Body) -> dict[Literal["contact", "gravity_overlap"], float]:
     if first.star or second.star:  # a star is never "down"
         return {"contact": first.radius + second.radius}
-    return {"contact": first.radius + second.radius, "gravity_overlap": first.gravity_radius + second.gravity_radius}
+    return {
+        "contact": first.radius + second.radius,
+        "gravity_overlap": first.gravity_radius + second.gravity_radius,
+    }
 
 
 def _route(first: Body, second: Body) -> tuple[list[Link], Array]:
@@ -136,7 +139,9 @@ def _closest_ever(world: World, links: list[Link], fixed: Array) -> float:
         for column, (members, period) in enumerate(groups):
             for body, sign in members:
                 assert body.parent
-                rider, centre = (world.track(end.name, phases[:, column] * period) for end in (body, body.parent))
+                rider, centre = (
+                    world.track(end.name, phases[:, column] * period) for end in (body, body.parent)
+                )
                 offset += sign * (rider["position"] - centre["position"])
                 slope[:, column] += sign * period * (rider["velocity"] - centre["velocity"])
         return offset, slope

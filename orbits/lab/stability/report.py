@@ -87,7 +87,10 @@ class StabilityReport:
             "accurate_energy_error": found.accurate_energy_error,
             "gaps": [
                 {"name": body.name}
-                | {way: None if gap is None else float(gap[:, names.index(body.name)].max()) for way, gap in gaps.items()}
+                | {
+                    way: None if gap is None else float(gap[:, names.index(body.name)].max())
+                    for way, gap in gaps.items()
+                }
                 for body in self.bodies
                 if body.around
             ],
@@ -95,9 +98,11 @@ class StabilityReport:
 
     def as_dict(self) -> dict[str, Any]:
         """What `stability --json` prints."""
-        return {"format": FORMAT} | {
-            key: _as_plain_data(value) for key, value in vars(self).items() if not key.startswith("_")
-        } | {"holds": self.holds, "comparison": self.comparison}
+        return (
+            {"format": FORMAT}
+            | {key: _as_plain_data(value) for key, value in vars(self).items() if not key.startswith("_")}
+            | {"holds": self.holds, "comparison": self.comparison}
+        )
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Draw orbits, distances over time, MEGNO and errors to a .png, .svg or .pdf file."""
@@ -133,7 +138,9 @@ def check_stability(
     outcome = judge(release, span.duration, progress, aftermath=True)
     survey = outcome.survey
     # Compared only while the system is whole, and before any pass too close to follow.
-    compared = min(COMPARED_ORBITS * (span.period or math.inf), outcome.survival_time * (1 if outcome.holds else 0.99))
+    compared = min(
+        COMPARED_ORBITS * (span.period or math.inf), outcome.survival_time * (1 if outcome.holds else 0.99)
+    )
     return StabilityReport(
         world=world.name,
         verdict=outcome.verdict,
@@ -175,7 +182,8 @@ def _notes(release: Release, outcome: Outcome, span: Span) -> Iterator[str]:
     survey, periods = outcome.survey, release.orbits.period
     slowest = int(np.where(np.isfinite(periods), periods, 0).argmax())
     if outcome.holds and (turns := span.duration / periods[slowest]) and turns < _FEW_ORBITS:
-        yield f"{plain(release.names[slowest])} makes only {turns:.2g} orbits in this time; a longer run says more."
+        name = plain(release.names[slowest])
+        yield f"{name} makes only {turns:.2g} orbits in this time; a longer run says more."
     if outcome.verdict == "stable" and survey.megno > _SETTLED_MEGNO:
         yield "MEGNO has not settled near 2; a longer run may show chaos."
     if survey.e_foldings > _FORGOTTEN:
@@ -185,4 +193,4 @@ def _notes(release: Release, outcome: Outcome, span: Span) -> Iterator[str]:
     orphans = (release.parents == NOBODY) & (primary != NOBODY) & (gm < SMALL_SHARE * gm[primary])
     if orphans.any():
         names = ", ".join(plain(release.names[body]) for body in np.flatnonzero(orphans))
-        yield f"With no parent, a body has no encounters, and escapes only by leaving the whole system: {names}."
+        yield f"With no parent, a body has no encounters, and escapes only by leaving the system: {names}."

@@ -20,7 +20,11 @@ _EVENT_COLOUR = "#d62728"
 
 
 def plot_run(
-    title: str, release: Release, outcome: Outcome, comparison: Comparison | None, path: str | os.PathLike[str]
+    title: str,
+    release: Release,
+    outcome: Outcome,
+    comparison: Comparison | None,
+    path: str | os.PathLike[str],
 ) -> None:
     figure = new_figure(title, 14, 8.6)
     orbits, distances, growth, close_up, errors, gaps = figure.subplots(2, 3).flat
@@ -40,7 +44,9 @@ def plot_run(
         axes.ticklabel_format(axis="x", scilimits=(-3, 5))
     names = release.names[:_MOST_NAMED]
     dots = [Line2D([], [], color=_colour(body), marker="o", linestyle="") for body in range(len(names))]
-    figure.legend(dots, map(label, names), loc="outside lower center", ncols=min(len(names), 10), frameon=False)
+    figure.legend(
+        dots, map(label, names), loc="outside lower center", ncols=min(len(names), 10), frameon=False
+    )
     save_figure(figure, path)
 
 
@@ -68,13 +74,17 @@ def _draw_orbits(axes: Axes, release: Release, history: History, outcome: Outcom
     _draw_paths(axes, release, history, list(range(len(release.names))), NOBODY)
     axes.set_title("Orbits, from above")
     for name in outcome.events[-1].bodies if outcome.events else ():
-        place = history.positions[np.searchsorted(history.times, outcome.events[-1].time), release.names.index(name)]
+        place = history.positions[
+            np.searchsorted(history.times, outcome.events[-1].time), release.names.index(name)
+        ]
         axes.plot(*place[:2], "o", markersize=14, markerfacecolor="none", color=_EVENT_COLOUR)
 
 
 def _draw_close_up(axes: Axes, release: Release, history: History, outcome: Outcome) -> None:
     """The family of the body that fails, or else of the most sensitive one."""
-    body = release.names.index(outcome.events[0].bodies[-1]) if outcome.events else outcome.survey.most_sensitive
+    body = (
+        release.names.index(outcome.events[0].bodies[-1]) if outcome.events else outcome.survey.most_sensitive
+    )
     primary = release.hierarchy.primary
     if outcome.events and len(outcome.events[0].bodies) == 2:
         centre, family = release.names.index(outcome.events[0].bodies[0]), [body]
@@ -113,7 +123,10 @@ def _draw_comparison(axes: Axes, release: Release, comparison: Comparison | None
     axes.set(title="Greatest gap from accurate gravity", xlabel="time (s)", ylabel="m")
     if comparison is None or not release.hierarchy.orbiting.any():
         return
-    ways = {"rails": comparison.rail_gaps, f"Euler step of {comparison.euler_step:.3g} s": comparison.euler_gaps}
+    ways = {
+        "rails": comparison.rail_gaps,
+        f"Euler step of {comparison.euler_step:.3g} s": comparison.euler_gaps,
+    }
     for (name, gaps), colour in zip(ways.items(), ("black", "darkgrey")):
         if gaps is not None:
             greatest = gaps[1:, release.hierarchy.orbiting].max(axis=1)

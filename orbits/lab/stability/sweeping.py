@@ -78,7 +78,9 @@ class StabilityMap:
         table = csv.writer(text)
         table.writerow([*map(_inert, self.axes), "verdict", "survival_time", "megno", "event", "reason"])
         for cell in self.cells:
-            table.writerow([*cell.values, cell.verdict, cell.survival_time, cell.megno, cell.event, _inert(cell.reason)])
+            table.writerow(
+                [*cell.values, cell.verdict, cell.survival_time, cell.megno, cell.event, _inert(cell.reason)]
+            )
         with replacing(path) as file:
             file.write(text.getvalue().encode())
 
@@ -117,7 +119,9 @@ def sweep(
         cells = {values: cell for values, key in keys.items() if (cell := _recalled(entries.get(key)))}
         resumed = len(cells)
         if waiting := [values for values in keys if values not in cells]:
-            with local_workers(jobs) if scheduler is None else cluster_workers(scheduler) as (pool, checkpoint):
+            with (
+                local_workers(jobs) if scheduler is None else cluster_workers(scheduler) as (pool, checkpoint)
+            ):
                 for cell in _run_cells(pool, (spec, tuple(axes), duration, checkpoint), waiting):
                     cells[cell.values] = cell
                     if cell.verdict != "failed":  # the cause may be gone next time, as with a lost worker

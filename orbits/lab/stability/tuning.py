@@ -132,7 +132,9 @@ def _changes(world: World, edits: Edits) -> Iterator[Change]:
 
 
 class _Search:
-    def __init__(self, world: World, adjuster: Adjuster, duration: float, pool: Executor, checkpoint: Progress) -> None:
+    def __init__(
+        self, world: World, adjuster: Adjuster, duration: float, pool: Executor, checkpoint: Progress
+    ) -> None:
         self._world, self._adjuster, self._duration = world, adjuster, duration
         self._pool, self._checkpoint = pool, checkpoint
         self._queue: list[tuple[float, int, int, Plan]] = []
@@ -168,7 +170,9 @@ class _Search:
         return {}, None
 
     def _extend(self, plan: Plan, result: Result, depth: int) -> None:
-        shortfall = math.log(self._duration / min(max(result.survival_time, 1e-6 * self._duration), self._duration))
+        shortfall = math.log(
+            self._duration / min(max(result.survival_time, 1e-6 * self._duration), self._duration)
+        )
         for child in self._adjuster.next_plans(plan, result.culprits):
             if (key := tuple(child.items())) not in self._seen:
                 self._seen.add(key)
@@ -203,7 +207,13 @@ class _Search:
         if seed is not None:
             release = release.nudged(NUDGE, seed)
         outcome = judge(release, stretch * self._duration, self._checkpoint)
-        blamed = outcome.survey.closest_pair if outcome.verdict == "unreliable" else [outcome.survey.most_sensitive]
-        culprits = outcome.events[0].bodies if outcome.events else tuple(release.names[body] for body in blamed)
+        blamed = (
+            outcome.survey.closest_pair
+            if outcome.verdict == "unreliable"
+            else [outcome.survey.most_sensitive]
+        )
+        culprits = (
+            outcome.events[0].bodies if outcome.events else tuple(release.names[body] for body in blamed)
+        )
         reason = outcome.reason if seed is None else f"from a nearby start, {outcome.reason}"
         return Result(outcome.verdict, reason, outcome.survival_time, culprits)

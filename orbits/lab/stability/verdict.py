@@ -58,7 +58,9 @@ class Outcome:
         return self.events[0].time if self.events else self.survey.time
 
 
-def judge(release: Release, duration: float, progress: Progress | None = None, *, aftermath: bool = False) -> Outcome:
+def judge(
+    release: Release, duration: float, progress: Progress | None = None, *, aftermath: bool = False
+) -> Outcome:
     """Run to the first event. With `aftermath`, go on for a while after an encounter, to see what follows."""
     survey = Survey(release.system, release.parents, _watched_pairs(release), duration)
     survey.bodies["leash"] = first_leashes(release)
@@ -115,7 +117,9 @@ def _event_at(halt: Halt, survey: Survey, release: Release) -> Event | None:
     return None
 
 
-def _decide(release: Release, survey: Survey, events: list[Event], halt: Halt, error: float) -> tuple[Verdict, str]:
+def _decide(
+    release: Release, survey: Survey, events: list[Event], halt: Halt, error: float
+) -> tuple[Verdict, str]:
     if not error <= TRUSTED_ERROR:
         return "unreliable", f"energy or angular momentum changed by {error:.1e}, which is too much to trust"
     if events:
