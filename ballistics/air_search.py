@@ -7,6 +7,7 @@ from ballistics.air import FINE_STRIDE, Air, Resistance
 from ballistics.air_aim import NO_AIM, Aim, Throw, aim_at, next_chance
 from ballistics.compiled import inlined, jitable, kernel
 from ballistics.dispatch import method
+from ballistics.goals import speed_excess
 from ballistics.roots import dip, opposite, roots_between, sample, snapped
 from ballistics.vacuum import Scene, Vectors, scene_of, target_at
 from ballistics.vector import Array, Vec, norm, put, vec
@@ -35,7 +36,7 @@ class SpeedGoal(NamedTuple):
     pace: float
 
     def measure(self, velocity: Vec, time: float) -> float:
-        return math.log((norm(velocity) + self.pace) / (self.speed + self.pace))
+        return speed_excess(norm(velocity), self.speed, self.pace)
 
 
 class Reading(NamedTuple):

@@ -6,6 +6,7 @@ The unknown is z = 1 + x: below 2 for ellipses, 2 for the parabola, above 2 for 
 import math
 from typing import Any, NamedTuple
 
+from ballistics.columns import number_in, vector_in
 from ballistics.compiled import inlined, jitable, kernel
 from ballistics.roots import ROUNDING, Sample, refine, roots_between, sample, snapped
 from ballistics.vector import Array, Vec, across, cross, dot, norm, put, unit, vec
@@ -161,5 +162,7 @@ def fill_arcs(
     counts, launches, arrivals = results
     about = vec(axis) * (1.0 if prograde else -1.0)
     for row in range(len(counts)):
-        ends = Ends(vec(origins[row]), vec(targets[row]), about, prograde)
-        counts[row] = arcs(ends, times[row], gms[row], revolutions, launches[row], arrivals[row])
+        ends = Ends(vector_in(origins, row), vector_in(targets, row), about, prograde)
+        counts[row] = arcs(
+            ends, number_in(times, row), number_in(gms, row), revolutions, launches[row], arrivals[row]
+        )

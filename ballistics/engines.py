@@ -29,11 +29,13 @@ def compensate(
     launch, size = leading_vector("velocity", velocity)
     ideal, g = np.array(launch[:size]), np.array(vector("gravity", gravity, size)[:size])
     dt, damping = number("dt", dt, 0.0), number("damping", damping, 0.0)
-    loss, damps_gravity = _damping_per_step(engine, damping, dt) if engine or damping else (0.0, False)
+    loss, damps_gravity = (
+        _damping_per_step(engine, damping, dt) if engine is not None or damping else (0.0, False)
+    )
     if time is None and damping:
         raise ValueError("time is needed with damping: pass the shot's flight time")
     if time is None:
-        return ideal - g * (0.5 * dt)
+        return np.subtract(ideal, g * (0.5 * dt))
     time, dt = positive("time", time), positive("dt", dt)
     # Within a step the body moves in a straight line.
     steps, share = divmod(time / dt, 1.0)
@@ -45,7 +47,7 @@ def compensate(
 
 def _damping_per_step(engine: Engine | None, damping: float, dt: float) -> tuple[float, bool]:
     """The share of its velocity that a body loses in a step, and whether that step's gravity loses it too."""
-    match engine:
+    match str(engine):
         case "bullet":
             loss, damps_gravity = -math.expm1(dt * math.log1p(-damping)) if damping < 1.0 else 1.0, False
         case "godot":

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ballistics.air import Medium
+from ballistics.compiled import inlined
 from ballistics.passage import Passage
 from ballistics.polynomials import Quartic, positive_roots, quadratic_roots
 from ballistics.roots import ROUNDING, snapped
@@ -17,6 +18,7 @@ from ballistics.vacuum import (
     Chase,
     Cone,
     Scene,
+    along,
     chase_of,
     expanded,
     extent,
@@ -49,8 +51,10 @@ class InAir(NamedTuple):
         return self.goal.measure(self, velocity, time)
 
 
-def _along(v: Vec, direction: Vec) -> float:
-    return snapped(dot(v, direction), ROUNDING * extent(v))
+@inlined
+def speed_excess(speed: float, wanted: float, pace: float) -> float:
+    """Logarithmic, since speeds grow exponentially with range in air, yet smooth through zero speed."""
+    return 0.5 * math.log((speed * speed + pace * pace) / (wanted * wanted + pace * pace))
 
 
 def _level(v: Vec, up: Vec) -> Vec:
@@ -62,9 +66,9 @@ def _course(scene: Scene, direction: Vec) -> tuple[float, float, float]:
     """The target's distance from the origin along a direction, as a polynomial in time."""
     chase = chase_of(scene)
     return (
-        snapped(_along(chase.offset, direction), chase.blur),
-        _along(scene.target_velocity, direction),
-        0.5 * _along(scene.target_acceleration, direction),
+        snapped(along(chase.offset, direction), chase.blur),
+        along(scene.target_velocity, direction),
+        0.5 * along(scene.target_acceleration, direction),
     )
 
 
@@ -84,7 +88,7 @@ class GroundSpeed(NamedTuple):
         return [t * time_unit for t in _cone_times(chase, self.up, 1.0, (0.0, self.speed / speed_unit, 0.0))]
 
     def measure(self, air: InAir, velocity: Vec, time: float) -> float:
-        return math.log((norm(across(velocity, self.up)) + air.pace) / (self.speed + air.pace))
+        return speed_excess(norm(across(velocity, self.up)), self.speed, air.pace)
 
 
 class Elevation(NamedTuple):
@@ -94,7 +98,7 @@ class Elevation(NamedTuple):
 
     def times(self, scene: Scene) -> list[float]:
         chase, time_unit, _ = in_natural_units(chase_of(scene), 0.0)
-        r0, r1, r2 = (_along(term, self.up) * self.cosine for term in chase[:3])
+        r0, r1, r2 = (along(term, self.up) * self.cosine for term in chase[:3])
         if self.sine == 0.0:
             return [t * time_unit for t in quadratic_roots(r0, r1, r2) if t > 0.0]
         # Squaring let in the mirror image of the cone of launches.
@@ -108,8 +112,9 @@ class Elevation(NamedTuple):
 
     def measure(self, air: InAir, velocity: Vec, time: float) -> float:
         rise, run = dot(velocity, self.up), norm(across(velocity, self.up))
-        # Straight up and straight down both have no run.
-        run = norm(velocity) if self.cosine == 0.0 and rise * self.sine < 0.0 else run
+        if self.cosine == 0.0:
+            # A vertical shot can only touch its goal, and must do so smoothly and facing the right way.
+            return speed_excess(math.hypot(run, min(0.0, rise * self.sine)), 0.0, air.pace)
         return (rise * self.cosine - run * self.sine) / (norm(velocity) + air.pace)
 
 

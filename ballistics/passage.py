@@ -7,6 +7,7 @@ from ballistics.air import Air, Medium, terminal_speed
 from ballistics.checks import NOTHING
 from ballistics.polynomials import quadratic_roots
 from ballistics.roots import Sample, dip, opposite, roots_between, snapped
+from ballistics.vacuum import along
 from ballistics.vector import Vec, dot, norm, unit
 
 _LAST_STEP = 1e-6
@@ -27,13 +28,13 @@ class Passage(NamedTuple):
         position, velocity = self.medium.after(self.velocity, time)
         value = snapped(dot(position, self.direction) - self.level, _NOISE * abs(self.level))
         bend = dot(self.medium.acceleration(velocity), self.direction)
-        return Sample(time, value, dot(velocity, self.direction), bend)
+        return Sample(time, value, along(velocity, self.direction), bend)
 
     def times(self, until: float = math.inf) -> list[float]:
         """Each time after the launch at which the flight is at the level."""
         if self.medium.drag is None:
             pull = 0.5 * dot(self.medium.gravity, self.direction)
-            roots = quadratic_roots(-self.level, dot(self.velocity, self.direction), pull)
+            roots = quadratic_roots(-self.level, along(self.velocity, self.direction), pull)
             return [time for time in roots if 0.0 < time <= until]
         found: list[float] = []
         first, end = self.sample(0.0), min(until, 0.1 * self._time_scale())

@@ -83,4 +83,5 @@ def quartic_roots(curve: Curve, quartic: Quartic, bound: float, roots: Array) ->
 def positive_roots(quartic: Quartic, curve: Curve | None = None) -> list[float]:
     """`quartic_roots` for Python callers."""
     roots = np.empty(MOST_ROOTS)
-    return list(roots.tolist()[: quartic_roots(curve or quartic, quartic, root_bound(quartic), roots)])
+    count = quartic_roots(curve or quartic, quartic, root_bound(quartic), roots)
+    return list(roots[:count].tolist())

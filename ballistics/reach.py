@@ -98,7 +98,7 @@ def _best_elevation(distance: Callable[[float], float]) -> float:
             (distance(angle), angle) for angle in (best - step, best + step) if abs(angle) <= math.pi / 2
         ]
         furthest, best = max((furthest, best), *nearby)
-    return best
+    return float(best)
 
 
 def toss_time(

@@ -41,6 +41,11 @@ def extent(v: Vec) -> float:
     return abs(v.x) + abs(v.y) + abs(v.z)
 
 
+def along(v: Vec, direction: Vec) -> float:
+    """The component along a unit vector: zero if it is only there by rounding."""
+    return snapped(dot(v, direction), ROUNDING * extent(v))
+
+
 @jitable
 def scene_of(vectors: Vectors) -> Scene:
     origin, target, gravity, velocity, acceleration, shooter = vectors
@@ -120,6 +125,11 @@ def noise_of(chase: Chase) -> Triple:
 
 
 @inlined
+def speed_cone(chase: Chase, speed: float) -> Cone:
+    return Cone(chase, (0.0, speed, 0.0), noise_of(chase))
+
+
+@inlined
 def expanded(cone: Cone) -> Quartic:
     """The cone's coefficients. Those made of rounding are zero, lest they add a root near infinity."""
     (d, v, a, _), (r0, r1, r2), (n0, n1, n2) = cone
@@ -138,7 +148,7 @@ def times_at_speed(chase: Chase, speed: float, times: Array) -> int:
     """Fill `times` with every t at which |u(t)| = speed, and count them."""
     chase, time_unit, speed_unit = in_natural_units(chase, speed)
     speed /= speed_unit
-    cone = Cone(chase, (0.0, speed, 0.0), noise_of(chase))
+    cone = speed_cone(chase, speed)
     quartic = expanded(cone)
     if quartic.c4 > 0.0:
         # By then the curve has outgrown all the other terms together.
