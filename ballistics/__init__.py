@@ -18,6 +18,7 @@ from ballistics.solvers import (
 )
 from ballistics.tracking import Tracker
 from ballistics.transfers import Transfer, lambert
+from ballistics.vector import Vec
 
 __all__ = [
     "Arc",
@@ -30,6 +31,7 @@ __all__ = [
     "Solutions",
     "Tracker",
     "Transfer",
+    "Vec",
     "batch",
     "compensate",
     "correct_speed",

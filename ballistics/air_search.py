@@ -21,7 +21,11 @@ _TIME_RANGE = 1e9
 _MOST_SAMPLES = 2000
 # A goal further from zero than this needs only rough flights to tell its sign.
 _CLOSE = 0.01
-_VALUE_NOISE, _SLOPE_NOISE, _NUDGE, _LAST_STEP = 1e-10, 3e-6, 1e-7, 1e-6
+# What fine flights leave uncertain of a goal's value, and of its change per e-folding of the flight time.
+_VALUE_NOISE, _SLOPE_NOISE = 1e-10, 3e-6
+# Shares of the flight time: the one for finite differences, and the step that ends a search.
+_NUDGE, _LAST_STEP = 1e-7, 1e-4
+_JUMP = 1e-6
 
 _measure = method("measure")
 
@@ -139,7 +143,7 @@ def find_shots(search: Search, times: Array, shots: Array) -> int:
             if time > 0.0 and count < len(times):
                 root = sample(search, time, first if time - first.at < last.at - time else last)
                 # A goal that jumps across zero is not met there.
-                if abs(root.value) < _LAST_STEP:
+                if abs(root.value) < _JUMP:
                     times[count] = time
                     put(shots[2 * count], root.aim.velocity)
                     put(shots[2 * count + 1], target_at(search.throw.scene, time))
@@ -178,4 +182,4 @@ def least_air_speed(throw: Throw) -> tuple[float, float]:
         if norm(last.aim.velocity) < least * (1.0 - _SLOPE_NOISE):
             best = math.nan
         least = min(least, norm(last.aim.velocity))
-    return least, best
+    return snapped(least, _NUDGE * throw.pace), best

@@ -39,6 +39,12 @@ def vector(name: str, value: Any, dimensions: int) -> Triple:
     raise ValueError(f"{name} must be finite (at most {LARGEST:g}), not {value!r}")
 
 
+def padded(values: Any) -> Triple:
+    """An array of ours, which needs no checks, in 3D."""
+    x, y, z = (*values.tolist(), 0.0)[:3]
+    return x, y, z
+
+
 def optional_vector(name: str, value: Any, dimensions: int) -> Triple:
     return NOTHING if value is None else vector(name, value, dimensions)
 

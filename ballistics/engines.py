@@ -35,14 +35,13 @@ def compensate(
     if time is None and damping:
         raise ValueError("time is needed with damping: pass the shot's flight time")
     if time is None:
-        return np.subtract(ideal, g * (0.5 * dt))
+        return np.array(ideal - g * (0.5 * dt))
     time, dt = positive("time", time), positive("dt", dt)
     # Within a step the body moves in a straight line.
     steps, share = divmod(time / dt, 1.0)
     carried, fallen = (1.0 - share) * _sums(loss, steps) + share * _sums(loss, steps + 1.0)
     pull = g * dt * (1.0 - loss if damps_gravity else 1.0)
-    launch_needed: Array = ((ideal + g * (0.5 * time)) * (time / dt) - pull * fallen) / carried
-    return launch_needed
+    return np.array(((ideal + g * (0.5 * time)) * (time / dt) - pull * fallen) / carried)
 
 
 def _damping_per_step(engine: Engine | None, damping: float, dt: float) -> tuple[float, bool]:

@@ -70,8 +70,9 @@ def _solve(quartic: Quartic) -> tuple[float, float, float, float, float]:
 
 @inlined
 def store(block: Array, lane: int, values: tuple[float, float, float, float, float]) -> None:
-    for row in range(5):
-        block[row * WIDTH + lane] = values[row]
+    # Written out: a loop over the tuple stops the loop over lanes from vectorising.
+    block[lane], block[WIDTH + lane], block[2 * WIDTH + lane] = values[0], values[1], values[2]
+    block[3 * WIDTH + lane], block[4 * WIDTH + lane] = values[3], values[4]
 
 
 @inlined

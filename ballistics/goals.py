@@ -158,7 +158,7 @@ class Wall(NamedTuple):
 
         Its height there is h / d + g t² (d − 1) / (2 d²). The units make the distance and g / 2 both 1.
         """
-        unit = math.sqrt(2.0 * self.distance / norm(scene.gravity))
+        unit = math.sqrt(2.0 * self.distance / math.hypot(*scene.gravity))
         scales = np.array([1.0, unit, unit * unit]) / self.distance
         h, d = scales * _course(scene, self.up), scales * _course(scene, self.normal)
         sag = np.concatenate([[0.0, 0.0, d[0] - 1.0], d[1:]])

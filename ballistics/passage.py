@@ -35,7 +35,7 @@ class Passage(NamedTuple):
         if self.medium.drag is None:
             pull = 0.5 * dot(self.medium.gravity, self.direction)
             roots = quadratic_roots(-self.level, along(self.velocity, self.direction), pull)
-            return [time for time in roots if 0.0 < time <= until]
+            return [time for time in roots if 0.0 < time < math.inf and time <= until]
         found: list[float] = []
         first, end = self.sample(0.0), min(until, 0.1 * self._time_scale())
         for _ in range(_MOST_DOUBLINGS):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballistics.air import Drag, Medium, resistance_of
-from ballistics.checks import Vector, direction, leading_vector, number, positive, vector
+from ballistics.checks import Vector, direction, leading_vector, number, padded, positive, vector
 from ballistics.passage import Passage
 from ballistics.solutions import Shot, Solutions
 from ballistics.vector import X_AXIS, Y_AXIS, Vec, across, dot, norm, unit
@@ -71,7 +71,7 @@ def max_range(
         shot = flight_time(start[:size], pull[:size], height=height, drag=drag).high
         if shot is None:
             return None
-        distance = dot(Vec(*vector("impact", shot.impact, size)), ahead)
+        distance = dot(Vec(*padded(shot.impact)), ahead)
         return Reach(shot.velocity, shot.time, shot.impact, distance, math.degrees(elevation))
 
     if medium.drag is None:

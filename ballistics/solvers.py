@@ -3,7 +3,7 @@
 import math
 
 from ballistics.air import Drag
-from ballistics.checks import Vector, number, vector
+from ballistics.checks import Vector, number, padded, vector
 from ballistics.goals import Apex, Elevation, GroundSpeed, Wall
 from ballistics.problem import Problem
 from ballistics.roots import ROUNDING
@@ -33,8 +33,9 @@ def solve_speed(
     needed, time = problem.slowest()
     if math.isinf(needed):
         return Solutions(reason=f"out of range: {_TOO_MUCH_DRAG}")
-    if needed < speed or (needed == speed and not time > 0.0 and problem.vectors[0] == problem.vectors[1]):
-        return Solutions(reason="a shot at that speed leaves the target behind and never meets it")
+    origin_is_target = problem.vectors[0] == problem.vectors[1]
+    if needed < speed or (needed == speed and origin_is_target):
+        return Solutions(reason=f"speed {speed:g} is enough, but the shot leaves the target behind for good")
     amount = f"{'at least' if time > 0.0 else 'more than'} {needed:.6g}"
     return Solutions(reason=f"out of range at speed {speed:g}: it takes {amount}", needed_speed=needed)
 
@@ -105,7 +106,7 @@ def solve_angle(
     if abs(degrees) == 90.0 or not any(problem.scene.gravity):
         reason = f"at {degrees:g}° the flight is straight, so no speed hits or many do: use solve_speed"
     else:
-        reason = f"no speed hits at {degrees:g}°: the target is above that line of fire, or outruns the shot"
+        reason = f"no speed hits at {degrees:g}°: the target is not below that line of fire, or outruns it"
     return Solutions(problem.meeting(goal), reason)
 
 
@@ -177,7 +178,7 @@ def solve_wall(
         return Solutions(reason="the wall is not between the origin and the target")
 
     def spare(shot: Shot) -> float:
-        start = Vec(*vector("velocity", shot.velocity, problem.dimensions)) + scene.shooter_velocity
+        start = Vec(*padded(shot.velocity)) + scene.shooter_velocity
         return wall.spare(problem.medium, start, shot.time)
 
     time = problem.slowest()[1]

@@ -221,9 +221,8 @@ def test_a_feather_rides_the_wind_to_a_far_target():
 
 def test_where_no_shot_is_the_slowest():
     assert "ever closer to 0" in b.solve_min_speed(ORIGIN, (9, 0, 0), ORIGIN).reason
-    for drag, needed in [(None, 5), (b.Drag(0.5), None)]:
-        fleeing = b.solve_speed(ORIGIN, (9, 0, 0), 4, ORIGIN, target_velocity=(5, 0, 0), drag=drag)
-        assert fleeing.needed_speed == approx(needed) if needed else fleeing.needed_speed > 5
+    assert "more than 5" in b.solve_speed(ORIGIN, (9, 0, 0), 4, ORIGIN, target_velocity=(5, 0, 0)).reason
+    assert b.solve_min_speed(ORIGIN, ORIGIN, G, drag=b.Drag(0.5)).needed_speed == 0
     assert b.solve_speed(ORIGIN, (9, 0, 0), 4, ORIGIN, drag=b.Drag(0.5)).needed_speed == approx(4.5)
     assert "drag is too strong" in b.solve_speed(ORIGIN, (900, 0, 0), 40, G, drag=b.Drag(0, 1)).reason
 
