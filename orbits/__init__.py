@@ -12,13 +12,23 @@ if TYPE_CHECKING:
     from orbits.flight.hits import Hit
     from orbits.flight.prediction import Prediction, predict
     from orbits.lab.stability.report import check_stability
+    from orbits.sim.events import Event
+    from orbits.sim.player import Player
+    from orbits.sim.projectile import Projectile
+    from orbits.sim.ship import Ship
+    from orbits.sim.simulation import Simulation
     from orbits.world.site import Site
     from orbits.world.world import World, load_world, parse_world
 
 __all__ = [
+    "Event",
     "Hit",
     "InputError",
+    "Player",
     "Prediction",
+    "Projectile",
+    "Ship",
+    "Simulation",
     "Site",
     "World",
     "check_stability",
@@ -34,6 +44,11 @@ __getattr__ = exports(
         "Prediction": "orbits.flight.prediction",
         "predict": "orbits.flight.prediction",
         "check_stability": "orbits.lab.stability.report",
+        "Event": "orbits.sim.events",
+        "Player": "orbits.sim.player",
+        "Projectile": "orbits.sim.projectile",
+        "Ship": "orbits.sim.ship",
+        "Simulation": "orbits.sim.simulation",
         "Site": "orbits.world.site",
         "World": "orbits.world.world",
         "load_world": "orbits.world.world",

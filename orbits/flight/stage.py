@@ -128,4 +128,4 @@ def free_distance(stage: Stage, carrier: int, clearance: float) -> float:
 @jitable
 def cabin_distance(hull: Record, point: Vec) -> float:
     """Negative inside the cabin."""
-    return box_distance(point - vec(hull.cabin_centre), vec(hull.cabin_half_size))[0]
+    return box_distance(point - vec(hull["cabin_centre"]), vec(hull["cabin_half_size"]))[0]

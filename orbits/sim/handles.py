@@ -1,0 +1,131 @@
+"""What players, ships and projectiles share: each is a view of one record in a simulation's state."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballistics.vector import Array, Vec, vec
+from orbits.arguments import vector
+from orbits.world.frames import Quat, compose, inverse, put_quat, quat, rotation_vector, turn
+from orbits.world.tables import NONE, Record
+
+if TYPE_CHECKING:
+    from orbits.sim.ship import Ship
+    from orbits.sim.simulation import Simulation
+
+
+class Handle:
+    __slots__ = ("index", "sim")
+    table: str
+
+    def __init__(self, sim: "Simulation", index: int) -> None:
+        self.sim, self.index = sim, index
+
+    @property
+    def record(self) -> Record:
+        return getattr(self.sim.state, self.table)[self.index]
+
+    @property
+    def position(self) -> Array:
+        return np.array(self.record["position"])
+
+    @property
+    def velocity(self) -> Array:
+        return np.array(self.record["velocity"])
+
+    @property
+    def mass(self) -> float:
+        return float(self.record["mass"])
+
+
+class Pilotable(Handle):
+    """A player or a ship."""
+
+    __slots__ = ()
+
+    @property
+    def name(self) -> str:
+        return f"{type(self).__name__} {self.index + 1}"
+
+    def __repr__(self) -> str:
+        return f"<{self.name}>"
+
+    @property
+    def carrier(self) -> int:
+        return int(self.record["carrier"])
+
+    @property
+    def hull(self) -> Record:
+        return self.sim.state.stage.hulls[self.carrier - len(self.sim.world.bodies)]
+
+    @property
+    def body(self) -> str | None:
+        """The dominant body's name."""
+        index = self.record["dominant"]
+        return None if index == NONE else self.sim.world.bodies[index].name
+
+    @property
+    def lock(self) -> "str | Ship | None":
+        """The body (by name) or ship whose velocity `controls.match` matches; None is the dominant body."""
+        carrier, bodies = self.record["lock"], self.sim.world.bodies
+        return bodies[carrier].name if NONE < carrier < len(bodies) else self.sim.ship_numbered(carrier)
+
+    @lock.setter
+    def lock(self, target: "str | Ship | None") -> None:
+        self.record["lock"] = self.sim.carrier_of(target)
+
+    def pose(self, fraction: float = 1.0) -> tuple[Vec, Quat]:
+        """Position and attitude a fraction of the way through the last tick, for drawing between ticks."""
+        record = self.record
+        start, attitude = vec(record["last_position"]), quat(record["last_attitude"])
+        swing = rotation_vector(compose(quat(record["attitude"]), inverse(attitude)))
+        return start + (vec(record["position"]) - start) * fraction, compose(turn(swing * fraction), attitude)
+
+    def _appear(self, position: Vec, velocity: Vec, attitude: Quat) -> None:
+        record, hull = self.record, self.hull
+        record["position"] = record["last_position"] = hull["world_position"] = position
+        record["velocity"] = hull["world_velocity"] = velocity
+        put_quat(record["attitude"], attitude)
+        put_quat(record["last_attitude"], attitude)
+        record["dominant"] = self.sim.world.field(np.array([position]), self.sim.time)["dominant"][0]
+        hull["time"] = self.sim.time
+
+
+class Controls:
+    """Inputs, each held until it is changed."""
+
+    __slots__ = ("owner",)
+
+    def __init__(self, owner: Handle) -> None:
+        self.owner = owner
+
+    def release(self) -> None:
+        """Let go of everything."""
+        self.owner.record["controls"] = np.zeros((), self.owner.record["controls"].dtype)
+
+
+class Axes:
+    """A control of several numbers, each limited to -1…1."""
+
+    def __set_name__(self, owner: Any, name: str) -> None:
+        self.name = name
+
+    def __get__(self, controls: Controls, owner: Any) -> Array:
+        held: Array = self if controls is None else controls.owner.record["controls"][self.name]
+        return held
+
+    def __set__(self, controls: Controls, value: ArrayLike) -> None:
+        held = controls.owner.record["controls"][self.name]
+        held[:] = [min(max(part, -1.0), 1.0) for part in vector(self.name, value, len(held)).tolist()]
+
+
+class Switch:
+    def __set_name__(self, owner: Any, name: str) -> None:
+        self.name = name
+
+    def __get__(self, controls: Controls, owner: Any) -> bool:
+        return self if controls is None else bool(controls.owner.record["controls"][self.name])
+
+    def __set__(self, controls: Controls, value: bool) -> None:
+        controls.owner.record["controls"][self.name] = bool(value)

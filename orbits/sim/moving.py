@@ -1,0 +1,46 @@
+"""What players and ships share in a tick: the field at either end of it, and what they lock on to."""
+
+from ballistics.compiled import jitable
+from ballistics.vector import ZERO, Vec, capped, cross, dot, norm, vec
+from orbits.flight.stage import carrier_frame, carrier_top, hull_of, is_hull
+from orbits.sim.gait import MATCH_SECONDS
+from orbits.sim.state import DT, State
+from orbits.world.field import air_drag, gravity
+from orbits.world.tables import NONE, Records
+
+MOST_BRAKING = 1000.0
+"""In m/s²: with more, one tick in the thickest air could reverse the motion."""
+
+
+@jitable
+def field_pull(state: State, motions: Records, position: Vec, velocity: Vec, drag: float) -> Vec:
+    bodies = state.stage.world.bodies
+    braking = air_drag(bodies, motions, position, velocity) * drag
+    return gravity(bodies, motions, position) + capped(braking, MOST_BRAKING)
+
+
+@jitable
+def matching_acceleration(state: State, target: int, position: Vec, velocity: Vec, pull: Vec) -> Vec:
+    """The thrust that brings one to rest beside a carrier; low over a body, at rest over its ground."""
+    if target == NONE:
+        return ZERO
+    frame = carrier_frame(state.stage, target, state.clock[0].time)
+    arm, wanted = position - frame.origin, frame.velocity
+    if not is_hull(state.stage, target) and norm(arm) < 1.5 * carrier_top(state.stage, target):
+        wanted += cross(frame.spin, arm)
+    return (wanted - velocity) / MATCH_SECONDS + frame.acceleration - pull
+
+
+@jitable
+def comes_within(state: State, carrier: int, start: Vec, end: Vec, reach: float) -> bool:
+    """Whether a move through the tick comes within `reach` of a sphere round all of a carrier."""
+    if is_hull(state.stage, carrier):
+        hull = hull_of(state.stage, carrier)
+        first = vec(hull.world_position)
+        last = first + vec(hull.world_velocity) * DT
+    else:
+        first, last = vec(state.before[carrier].position), vec(state.after[carrier].position)
+    offset = start - first
+    travel = end - last - offset
+    closest = min(max(-dot(offset, travel) / max(dot(travel, travel), 1e-30), 0.0), 1.0)
+    return norm(offset + travel * closest) < carrier_top(state.stage, carrier) + reach

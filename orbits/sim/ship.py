@@ -1,0 +1,176 @@
+"""A ship, as scripts and the app see one."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ballistics.vector import Z_AXIS, ZERO, Array, Vec, unit, vec
+from orbits.arguments import number
+from orbits.sim.handles import Axes, Controls, Pilotable, Switch
+from orbits.sim.layout import ship_layout
+from orbits.world.frames import (
+    UNTURNED,
+    Frame,
+    Quat,
+    compose,
+    facing,
+    nested,
+    put_frame,
+    read_frame,
+    rotate,
+    turn,
+)
+from orbits.world.site import Site
+from orbits.world.tables import NONE
+from orbits.world.world import World
+
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
+
+    from orbits.sim.player import Player
+
+CABIN_MARGIN = 0.1
+"""Cabin gravity reaches this far into the walls, so that nothing leaves it but by the hatch."""
+
+
+class ShipControls(Controls):
+    __slots__ = ()
+    thrust = Axes()
+    """(right, forward, up)."""
+    torque = Axes()
+    """About (right, forward, up)."""
+    match = Switch()
+    """Thrust so as to come to rest beside `lock`."""
+    damping = Switch()
+    """Take `torque` as a rate of turn, so that the ship stops turning when it is let go."""
+
+
+class Ship(Pilotable):
+    """A rigid body with a cabin. `position` is its own centre of mass, without its occupants."""
+
+    __slots__ = ()
+    table = "ships"
+
+    @property
+    def controls(self) -> ShipControls:
+        return ShipControls(self)
+
+    @property
+    def frame(self) -> Frame:
+        return read_frame(self.record)
+
+    @property
+    def rotation(self) -> "Rotation":
+        """From ship axes to world axes."""
+        from scipy.spatial.transform import Rotation  # slow to import, and the app never needs it
+
+        return Rotation.from_quat(self.record["attitude"])
+
+    @property
+    def angular_velocity(self) -> Array:
+        """Radians a second, in world axes."""
+        return np.array(self.record["spin"])
+
+    @property
+    def inertia(self) -> Array:
+        """Moments about the ship's own axes."""
+        return np.array(self.record["inertia"])
+
+    @property
+    def cabin_gravity(self) -> float:
+        """In m/s², toward the floor. Set it to 0 to switch it off."""
+        return float(self.hull["cabin_gravity"])
+
+    @cabin_gravity.setter
+    def cabin_gravity(self, value: float) -> None:
+        self.hull["cabin_gravity"] = number("cabin_gravity", value, 0, 100)
+
+    @property
+    def reaction(self) -> bool:
+        """Whether cabin gravity pulls back on the ship. Without that, a standing crew pushes it along."""
+        return bool(self.record["reaction"])
+
+    @reaction.setter
+    def reaction(self, value: bool) -> None:
+        self.record["reaction"] = bool(value)
+
+    @property
+    def cabin_weight(self) -> float:
+        """The force in newtons with which cabin gravity pulls on everything in the cabin."""
+        state = self.sim.state
+        aboard = (
+            table["mass"][table["cabin"] == self.carrier].sum()
+            for table in (state.players, state.projectiles)
+        )
+        return float(sum(aboard)) * self.cabin_gravity
+
+    @property
+    def crew(self) -> "list[Player]":
+        return [player for player in self.sim.players if player.record["cabin"] == self.carrier]
+
+    @property
+    def pilot(self) -> "Player | None":
+        return next((player for player in self.crew if player.seated), None)
+
+    @property
+    def landed(self) -> str | None:
+        """The name of the body on which it is at rest."""
+        return self.sim.world.bodies[self.record["touching"]].name if self.record["parked"] else None
+
+    @property
+    def touchdown_speed(self) -> float:
+        """Its speed over the ground when it last came into contact."""
+        return float(self.record["touchdown_speed"])
+
+    @property
+    def wrecked(self) -> bool:
+        return bool(self.record["wreck_ticks"])
+
+    def fit_out(self) -> None:
+        """Fill a new ship's records from the layout file."""
+        record, hull, layout = self.record, self.hull, ship_layout()
+        record["mass"], record["inertia"], record["full_thrust"] = layout.mass, layout.inertia, layout.thrust
+        record["full_torque"] = np.multiply(layout.inertia, layout.angular_acceleration)
+        record["reaction"], hull["has_cabin"], hull["cabin_gravity"] = True, True, layout.cabin.gravity
+        hull["cabin_centre"] = layout.cabin.centre
+        hull["cabin_half_size"] = np.divide(layout.cabin.size, 2) + CABIN_MARGIN
+
+    def float_at(self, position: Vec, velocity: Vec) -> None:
+        self._settle(Frame(position, velocity, ZERO, UNTURNED, ZERO), NONE)
+
+    def park_at(self, site: Site, heading_deg: float = 0.0) -> None:
+        """Appear on its legs at a site, facing a compass heading."""
+        point, attitude = _resting_pose(self.sim.world, site, number("heading_deg", heading_deg))
+        self._settle(Frame(point, ZERO, ZERO, attitude, ZERO), self.sim.world.body(site.body).index)
+        self.record["ground_normal"] = rotate(attitude, Z_AXIS)
+
+    def _settle(self, frame: Frame, body: int) -> None:
+        record, hull, world = self.record, self.hull, self.sim.world
+        put_frame(hull, frame)
+        if body != NONE:
+            frame = nested(world.frame(world.bodies[body].name, self.sim.time), frame)
+        put_frame(record, frame)
+        self._appear(frame.origin, frame.velocity, frame.attitude)
+        hull["parent"], record["touching"], record["parked"], record["wreck_ticks"] = (
+            body,
+            body,
+            body != NONE,
+            0,
+        )
+
+
+def _resting_pose(world: World, site: Site, heading_deg: float) -> tuple[Vec, Quat]:
+    """In the body's frame: square to the ground under the feet, and resting on the highest of them."""
+    feet, up = ship_layout().feet, vec(site.up)
+    attitude = compose(facing(vec(site.north), up), turn(Z_AXIS * -math.radians(heading_deg)))
+    forward, point = rotate(attitude, Vec(0.0, 1.0, 0.0)), world.point_in_body(site) - up * feet[0, 2]
+    for _ in range(4):
+        soles = np.array([point + rotate(attitude, vec(foot)) for foot in feet])
+        directions = soles / np.linalg.norm(soles, axis=1, keepdims=True)
+        ground = directions * world.ground(site.body, directions)["radius"][:, None]
+        normal = vec(np.linalg.svd(ground - ground.mean(axis=0))[2][-1])
+        attitude = facing(forward, unit(normal * float(np.dot(normal, up))))
+        soles = np.array([point + rotate(attitude, vec(foot)) for foot in feet])
+        point += up * float(((ground - soles) @ up).max())
+    return point, attitude

@@ -1,0 +1,298 @@
+"""A world with things in it, advanced in fixed ticks."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballistics.vector import cross, norm, vec
+from orbits.arguments import number, vector
+from orbits.errors import InputError
+from orbits.flight.arcs import FLIGHT
+from orbits.flight.prediction import Prediction, Predictor, projectile_kind
+from orbits.flight.scenery import Scenery
+from orbits.flight.stage import HULL
+from orbits.sim.events import AGENT_TICKS, Agent, Event
+from orbits.sim.layout import ship_layout
+from orbits.sim.player import MASS, SUIT, Player
+from orbits.sim.projectile import Projectile
+from orbits.sim.sailing import WRECK_TICKS
+from orbits.sim.ship import Ship
+from orbits.sim.start import ship_berth
+from orbits.sim.state import CLOCK, CONTACT, DT, PLAYER, PROJECTILE, SHIP, State
+from orbits.sim.tick import run_ticks
+from orbits.world.site import Site
+from orbits.world.solids import Solid, solid_table
+from orbits.world.tables import NONE, Records
+from orbits.world.world import World
+
+MAX_PLAYERS = 1000
+MAX_SHIPS = 100
+MAX_PROJECTILES = 20_000
+POOL_SIZE = 96
+"""Beyond this many thrown things, each new throw takes the place of an old one."""
+WORK_PER_CALL = 50_000
+"""Ticks times things: a tenth of a second or so, after which Python may see a Ctrl-C."""
+
+
+class Simulation:
+    """Players, ships and projectiles in a world. It starts empty, and a tick is 1/60 s."""
+
+    def __init__(self, world: World, time: float = 0) -> None:
+        if not isinstance(world, World):
+            raise InputError(f"world must come from load_world, not be {world!r}")
+        self.players: list[Player] = []
+        self.ships: list[Ship] = []
+        self.projectiles: list[Projectile] = []
+        self.events: deque[Event] = deque(maxlen=256)
+        """The latest events; `step` also returns its own."""
+        self.agents: list[Agent] = []
+        self._fresh_events: list[Event] = []
+        time = number("time", time)
+        clock = np.array([(time, 0, time, time, 0, False)], CLOCK)
+        motions, bumpers = world.motions(time), ship_layout().bumpers
+        self.scenery = Scenery(world, np.zeros(0, HULL))
+        self.state = State(
+            self.scenery.stage(time, time),
+            clock,
+            motions.copy(),
+            motions,
+            motions["velocity"].copy(),
+            np.zeros(0, PLAYER),
+            np.zeros(0, SHIP),
+            np.zeros(0, PROJECTILE),
+            np.zeros(0, FLIGHT),
+            bumpers,
+            np.zeros(len(bumpers) + 16, CONTACT),
+        )
+        self._predictor = Predictor()
+        self._staged_ticks = 0
+        self.restage(world)
+
+    @property
+    def world(self) -> World:
+        return self.scenery.world
+
+    @property
+    def time(self) -> float:
+        return float(self.state.clock[0]["time"])
+
+    @property
+    def ticks(self) -> int:
+        return int(self.state.clock[0]["ticks"])
+
+    def step(self, ticks: int = 1) -> list[Event]:
+        """Advance by whole ticks, and return what happened in them."""
+        if not (isinstance(ticks, int | np.integer) and ticks >= 0):
+            raise InputError(f"ticks must be a whole number, 0 or more, not {ticks!r}")
+        left = int(ticks)
+        while left:
+            if self._staged_ticks <= 0:
+                self._stage_ahead()
+            count = min(left, self._staged_ticks)
+            if self.agents:
+                count = min(count, AGENT_TICKS - self.ticks % AGENT_TICKS)
+            done = run_ticks(self.state, count)
+            left, self._staged_ticks = left - done, self._staged_ticks - done
+            if self.state.clock[0]["news"]:
+                self._attend()
+            if self.agents and self.ticks % AGENT_TICKS == 0:
+                for agent in list(self.agents):
+                    agent.act(self)
+        events, self._fresh_events = self._fresh_events, []
+        return events
+
+    def add_player(self, place: Site | Ship, offset: ArrayLike = (0, 0, 0)) -> Player:
+        """A player at rest at a site and facing north, or in a cabin at an offset from mid-floor."""
+        player = Player(self, len(self.players))
+        player.check_place(place, offset)
+        self._add_hull(player, MAX_PLAYERS)
+        self.players.append(player)
+        player.record["mass"] = MASS
+        self.restage(self.world)
+        player.move_to(place, offset)
+        return player
+
+    def add_ship(self, position: ArrayLike, velocity: ArrayLike) -> Ship:
+        """A ship with its axes along the world's, and every assist off."""
+        start = vec(vector("position", position)), vec(vector("velocity", velocity))
+        ship = Ship(self, len(self.ships))
+        self._add_hull(ship, MAX_SHIPS)
+        self.ships.append(ship)
+        ship.fit_out()
+        self.restage(self.world)
+        ship.float_at(*start)
+        return ship
+
+    def park_ship(self, site: Site, heading_deg: float = 0.0) -> Ship:
+        """A ship on its legs at a site, facing a compass heading."""
+        ship = self.add_ship(*self.world.locate(site, self.time))
+        ship.park_at(site, heading_deg)
+        return ship
+
+    def launch(
+        self, position: ArrayLike, velocity: ArrayLike, *, kind: str = "point", pooled: bool = False
+    ) -> Projectile:
+        """Start a "point", "arrow" or "ball" with a world velocity. Unless `pooled`, it never expires."""
+        start = projectile_kind(kind), vector("position", position), vector("velocity", velocity)
+        projectile = self._free_projectile(pooled)
+        projectile.start(*start, NONE)
+        projectile.record["pooled"] = pooled
+        return projectile
+
+    def throw(self, player: Player, velocity: ArrayLike, *, kind: str = "arrow") -> Projectile:
+        """Throw from a player's shoulder, with a velocity in world axes relative to the player.
+
+        Thrown things come from a pool: in time the object returned will stand for a newer throw.
+        """
+        (position, carried), relative = player.muzzle, vector("velocity", velocity)
+        projectile = self.launch(position, carried + relative, kind=kind, pooled=True)
+        projectile.flight["thrower"] = projectile.record["thrower"] = player.carrier
+        momentum = vec(relative) * projectile.mass
+        player.recoil(momentum / -player.mass)
+        if ship := player.ship:
+            # A player is a point mass at the feet, so the twist of a throw from the shoulder is the ship's.
+            ship.hull["angular_impulse"] -= cross(vec(position - player.position), momentum)
+        return projectile
+
+    def preview(
+        self, player: Player, velocity: ArrayLike, *, kind: str = "arrow", duration: float = 600
+    ) -> Prediction:
+        """The flight that `throw` would make. Its arrays are overwritten by the next preview."""
+        position, carried = player.muzzle
+        launch = carried + vector("velocity", velocity)
+        self._predictor.start(projectile_kind(kind), position, launch, self.time, player.carrier)
+        return self._predictor.run(self.scenery, number("duration", duration, low=0))
+
+    def release_rails(self) -> None:
+        """From now on the bodies move under their mutual gravity."""
+        self._change_world(self.world.released(at=self.time))
+
+    def add_fixtures(self, fixtures: Iterable[tuple[str, Solid]]) -> None:
+        """Add solids to bodies, as `World.furnished` does."""
+        self._change_world(self.world.furnished(fixtures))
+
+    def return_to_start(self, traveller: Player | Ship) -> None:
+        """Put a player back at the start, or a ship at its berth and its crew at the start."""
+        if (start := self.world.start) is None:
+            return
+        if isinstance(traveller, Ship):
+            for player in traveller.crew:
+                player.move_to(start)
+            traveller.controls.thrust = traveller.controls.torque = (0, 0, 0)
+            traveller.record["guided"] = False
+            traveller.park_at(*ship_berth(self.world, start))
+        else:
+            traveller.move_to(start)
+        self.announce(Event("return", self.time, f"{traveller.name} is back at the start", traveller))
+
+    def announce(self, event: Event) -> None:
+        self.events.append(event)
+        self._fresh_events.append(event)
+        for agent in list(self.agents):
+            agent.notice(self, event)
+
+    def carrier_of(self, target: str | Ship | None) -> int:
+        if target is None:
+            return NONE
+        return target.carrier if isinstance(target, Ship) else self.world.body(target).index
+
+    def ship_numbered(self, carrier: int) -> Ship | None:
+        return self._ships_by_carrier.get(int(carrier))
+
+    def restage(self, world: World) -> None:
+        """Rebuild what kernels see of the world and the hulls, after either has changed."""
+        own, layout, hulls = world.tables(self.time, self.time).solids, ship_layout(), self.state.stage.hulls
+        names: dict[int, tuple[str, list[Solid]]] = {}
+        for owners, solids, first in (
+            (self.ships, layout.solids, len(own) + 1),
+            (self.players, [SUIT], len(own)),
+        ):
+            rows = getattr(self.state, owners[0].table)["carrier"] - len(world.bodies) if owners else []
+            hulls["first_solid"][rows], hulls["solid_count"][rows] = first, len(solids)
+            hulls["top"][rows] = max(norm(solid.centre) + solid.bound for solid in solids)
+            names.update({row: (owner.name, solids) for row, owner in zip(rows, owners)})
+        solids_table = np.concatenate([own, solid_table([SUIT, *layout.solids])], dtype=own.dtype)
+        self.scenery = Scenery(world, hulls, solids_table, [names[row] for row in range(len(hulls))])
+        self._ships_by_carrier = {ship.carrier: ship for ship in self.ships}
+        self._stage_ahead()
+
+    def _stage_ahead(self) -> None:
+        things = len(self.world.bodies) + 5 * len(self.state.stage.hulls) + len(self.projectiles)
+        self._staged_ticks = int(min(WORK_PER_CALL / things, self.world.look_ahead / DT)) + 1
+        stage = self.scenery.stage(self.time - DT, self.time + (self._staged_ticks + 1) * DT)
+        self.state = self.state._replace(stage=stage)
+
+    def _change_world(self, world: World) -> None:
+        self.restage(world)
+        # The arcs in hand were worked out in the old world.
+        flying = ~self.state.flights["stopped"] & (self.state.flights["end"] > self.time)
+        self.state.flights["end"][flying], self.state.flights["meets"][flying] = self.time, NONE
+
+    def _add_hull(self, owner: Player | Ship, limit: int) -> None:
+        if owner.index >= limit:
+            raise InputError(f"a simulation holds at most {limit:,} {owner.table}")
+        stage = self.state.stage._replace(hulls=_grown(self.state.stage.hulls))
+        self.state = self.state._replace(
+            stage=stage, **{owner.table: _grown(getattr(self.state, owner.table))}
+        )
+        owner.record["carrier"], owner.record["lock"] = len(self.world.bodies) + len(stage.hulls) - 1, NONE
+
+    def _free_projectile(self, pooled: bool) -> Projectile:
+        records, flights = self.state.projectiles, self.state.flights
+        if pooled and len(pool := np.flatnonzero(records["pooled"])) >= POOL_SIZE:
+            oldest_stopped_first = np.lexsort((records["launch_time"][pool], ~flights["stopped"][pool]))
+            return self.projectiles[int(pool[oldest_stopped_first[0]])]
+        if len(records) >= MAX_PROJECTILES:
+            raise InputError(f"a simulation holds at most {MAX_PROJECTILES:,} projectiles")
+        self.state = self.state._replace(projectiles=_grown(records), flights=_grown(flights))
+        self.projectiles.append(Projectile(self, len(records)))
+        self._staged_ticks = min(self._staged_ticks, WORK_PER_CALL // len(self.projectiles))
+        return self.projectiles[-1]
+
+    def _attend(self) -> None:
+        """Turn the flags that the tick raised into events."""
+        state, now, bodies = self.state, self.time, self.world.bodies
+        state.clock[0]["news"] = False
+        for index in np.flatnonzero(state.projectiles["news"]):
+            projectile = self.projectiles[index]
+            projectile.record["news"] = False
+            if hit := projectile.last_hit:
+                what = f"{hit.material} on {hit.body} at {hit.speed:.0f} m/s, {hit.angle_deg:.0f}°"
+                self.announce(Event("hit", hit.time, f"The {projectile.kind} hit {what}", projectile, hit))
+        for player in self.players:
+            if (star := player.record["burnt_by"]) != NONE and self.world.start:
+                self.announce(Event("burn", now, f"{player.name} fell into {bodies[star].name}", player))
+                self.return_to_start(player)
+        for ship in self.ships:
+            body = bodies[ship.record["touching"]]
+            if ship.record["wreck_ticks"] == WRECK_TICKS:
+                how = "flew into" if body.star else f"crashed at {ship.touchdown_speed:.0f} m/s on"
+                self.announce(
+                    Event("burn" if body.star else "crash", now, f"{ship.name} {how} {body.name}", ship)
+                )
+            elif ship.record["wreck_ticks"] == 1:
+                self.return_to_start(ship)
+        if state.clock[0]["contacts"]:
+            self._announce_collisions()
+
+    def _announce_collisions(self) -> None:
+        before, after = self.state.before, self.state.after
+        for first, second in itertools.combinations(self.world.bodies, 2):
+            i, j, reach = first.index, second.index, first.radius + second.radius
+            was, now = (norm(vec(m["position"][i] - m["position"][j])) for m in (before, after))
+            if now < reach <= was:
+                speed = norm(vec(after["velocity"][i] - after["velocity"][j]))
+                message = f"{first.name} and {second.name} collided at {speed:.0f} m/s"
+                self.announce(Event("collision", self.time, message))
+
+
+def _grown(table: Records) -> Records:
+    """The table with one more record, zeroed. Its spare room doubles, so adding many takes linear time."""
+    store = table.base
+    if not isinstance(store, np.ndarray) or len(store) == len(table):
+        store = np.zeros(2 * len(table) + 4, table.dtype)
+        store[: len(table)] = table
+    return store[: len(table) + 1]

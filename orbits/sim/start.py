@@ -1,0 +1,24 @@
+"""Places near the start site."""
+
+import math
+
+from ballistics.vector import vec
+from orbits.world.site import Site, site_toward
+from orbits.world.world import World
+
+SHIP_BEARING_DEG = -55.0
+SHIP_DISTANCE = 15.0
+
+
+def site_beside(world: World, site: Site, bearing_deg: float, distance: float, height: float = 0.0) -> Site:
+    """The site a distance away over the ground, on a compass bearing."""
+    bearing, angle = math.radians(bearing_deg), distance / world.body(site.body).radius
+    along = vec(site.north) * math.cos(bearing) + vec(site.east) * math.sin(bearing)
+    return site_toward(site.body, vec(site.up) * math.cos(angle) + along * math.sin(angle), height)
+
+
+def ship_berth(world: World, start: Site) -> tuple[Site, float]:
+    """Where the ship stands, and its heading: with its ramp toward the start."""
+    site = site_beside(world, start, SHIP_BEARING_DEG, SHIP_DISTANCE)
+    away = [-sum(a * b for a, b in zip(start.up, axis)) for axis in (site.east, site.north)]
+    return site, math.degrees(math.atan2(*away))

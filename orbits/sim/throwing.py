@@ -1,0 +1,85 @@
+"""A projectile's tick: its flight does not know of ticks, which only sample it."""
+
+import math
+
+from ballistics.compiled import jitable
+from ballistics.vector import ZERO, Vec, put, unit, vec
+from orbits.flight.arcs import arc_state, state_in, world_state
+from orbits.flight.flying import fly
+from orbits.flight.impacts import push_hull
+from orbits.flight.stage import cabin_distance, carrier_frame, carrier_solid, hull_of, is_hull
+from orbits.sim.state import State
+from orbits.world.field import dominant_body
+from orbits.world.frames import rotate
+from orbits.world.solids import run_turn
+from orbits.world.tables import NONE, Record
+
+AUDIBLE_SPEED = 1.0
+"""A bounce that comes in slower than this is rolling, and no event."""
+MOST_ARCS = 10_000
+
+
+@jitable
+def move_projectile(state: State, projectile: Record, flight: Record) -> None:
+    stage, clock = state.stage, state.clock[0]
+    t, impact = clock.time, flight.last_impact
+    for _ in range(MOST_ARCS):
+        if flight.stopped or t >= clock.next_time:
+            break
+        count = flight.impact_count
+        t = fly(stage, flight, t, clock.next_time)
+        if flight.impact_count > count and (
+            count == 0 or impact.speed * math.sin(impact.angle) > AUDIBLE_SPEED
+        ):
+            projectile.news = clock.news = True
+    if projectile.cabin != NONE:
+        position, velocity = state_in(stage, flight, projectile.cabin, clock.next_time)
+        put(projectile.local_position, position)
+        put(projectile.local_velocity, velocity)
+    elif _cabin_of(state, flight) != NONE:
+        # It came in during this tick: what it has lost since is the ship's.
+        hull, (position, velocity) = (
+            hull_of(stage, flight.carrier),
+            world_state(stage, flight, clock.next_time),
+        )
+        arm = position - carrier_frame(stage, flight.carrier, clock.next_time).origin
+        push_hull(hull, arm, (vec(projectile.velocity) - velocity) * flight.mass)
+
+
+@jitable
+def _cabin_of(state: State, flight: Record) -> int:
+    if not (is_hull(state.stage, flight.carrier) and hull_of(state.stage, flight.carrier).has_cabin):
+        return NONE
+    outside = (
+        flight.stopped
+        and cabin_distance(hull_of(state.stage, flight.carrier), vec(flight.start_position)) > 0
+    )
+    return NONE if outside else int(flight.carrier)
+
+
+@jitable
+def _heading(state: State, projectile: Record, flight: Record) -> Vec:
+    """Along the flight as seen from the cabin or the dominant body, or as it was when it stopped."""
+    stage, t = state.stage, state.clock[0].next_time
+    if flight.carrier == NONE:
+        body = dominant_body(stage.world.bodies, state.after, vec(projectile.position), NONE)
+        return unit(vec(projectile.velocity) - (ZERO if body == NONE else vec(state.after[body].velocity)))
+    heading = vec(flight.heading) if flight.stopped else unit(arc_state(flight, t)[1])
+    if flight.stuck_in != NONE:
+        heading = rotate(run_turn(carrier_solid(stage, flight.carrier, flight.stuck_in), t), heading)
+    return rotate(carrier_frame(stage, flight.carrier, t).attitude, heading)
+
+
+@jitable
+def place_projectile(state: State, projectile: Record, flight: Record) -> None:
+    """Sample the flight, now that the ships have moved."""
+    stage, t = state.stage, state.clock[0].next_time
+    position, velocity = world_state(stage, flight, t)
+    put(projectile.position, position)
+    put(projectile.velocity, velocity)
+    put(projectile.heading, _heading(state, projectile, flight))
+    projectile.cabin = _cabin_of(state, flight)
+    if projectile.cabin != NONE:
+        position, velocity = arc_state(flight, t)
+        put(projectile.local_position, position)
+        put(projectile.local_velocity, velocity)

@@ -1,0 +1,179 @@
+"""A player's tick. Nothing ties a player to a planet: weight and friction carry them along."""
+
+import math
+
+from ballistics.compiled import jitable
+from ballistics.vector import Z_AXIS, ZERO, Vec, capped, cross, dot, norm, put, unit, vec
+from orbits.flight.impacts import push_hull
+from orbits.flight.stage import carrier_count, carrier_frame, hull_of, is_hull
+from orbits.sim.collision import HEIGHT, Move, Stance, slide, step_down
+from orbits.sim.gait import JUMP_SPEED, MATCH_SECONDS, RUN_SPEED, TURN_RATE, fire_jets, stride, turned
+from orbits.sim.moving import comes_within, field_pull, matching_acceleration
+from orbits.sim.state import DT, State
+from orbits.world.field import dominant_body
+from orbits.world.frames import (
+    Quat,
+    compose,
+    felt_gravity,
+    inverse,
+    local_point,
+    local_velocity,
+    put_quat,
+    quat,
+    rotate,
+    rotation_vector,
+    turn,
+    unrotate,
+    world_point,
+    world_velocity,
+)
+from orbits.world.tables import NONE, Record
+
+DRAG = 1.0
+STEP_DOWN = 0.02 + RUN_SPEED * DT * math.tan(math.radians(52))
+SITTING_SPEED = 2.5
+
+
+@jitable
+def move_player(state: State, player: Record) -> None:
+    if player.seated:
+        _settle_in_seat(player)
+    elif player.cabin != NONE:
+        _move_in_cabin(state, player)
+    else:
+        _move_outside(state, player)
+
+
+@jitable
+def _stand_on(player: Record, carrier: int, move: Move) -> None:
+    if dot(move.floor, move.floor) > 0.0:
+        player.floor = carrier
+        put(player.floor_normal, move.floor)
+
+
+@jitable
+def _settle_in_seat(player: Record) -> None:
+    position, attitude = vec(player.local_position), quat(player.local_attitude)
+    velocity = capped((vec(player.seat) - position) * 8.0, SITTING_SPEED)
+    put(player.local_position, position + velocity * DT)
+    put(player.local_velocity, velocity)
+    facing_front = capped(rotation_vector(attitude) * (-8.0 * DT), TURN_RATE * DT)
+    put_quat(player.local_attitude, compose(turn(facing_front), attitude))
+    put(player.firing, ZERO)
+    player.pitch *= 1.0 - 8.0 * DT
+
+
+@jitable
+def _move_in_cabin(state: State, player: Record) -> None:
+    """The cabin cancels every other force, so this is motion in a still room."""
+    weight = Z_AXIS * -hull_of(state.stage, player.cabin).cabin_gravity
+    start, velocity = vec(player.local_position), vec(player.local_velocity)
+    attitude = turned(player, quat(player.local_attitude), unit(-weight), ZERO)
+    felt = weight + fire_jets(player, attitude, velocity / -MATCH_SECONDS - weight)
+    load = -dot(felt, vec(player.floor_normal)) if player.floor != NONE else 0.0
+    walking = load > 0.0 and not player.controls.jump
+    if walking:
+        velocity = stride(player, attitude, velocity, felt, load)
+        end = start + velocity * DT
+    else:
+        if player.floor != NONE and player.controls.jump:
+            velocity += Z_AXIS * JUMP_SPEED
+        end, velocity = start + (velocity + felt * (0.5 * DT)) * DT, velocity + felt * DT
+    stance = Stance(player.cabin, state.clock[0].next_time, rotate(attitude, Z_AXIS), Z_AXIS)
+    move = slide(state.stage, stance, start, end, velocity)
+    if walking and dot(move.floor, move.floor) == 0.0:
+        move = step_down(state.stage, stance, move, STEP_DOWN)
+    player.floor = NONE
+    _stand_on(player, player.cabin, move)
+    put(player.local_position, move.position)
+    put(player.local_velocity, move.velocity)
+    put_quat(player.local_attitude, attitude)
+
+
+@jitable
+def _zenith(state: State, player: Record, position: Vec) -> Vec:
+    return ZERO if player.dominant == NONE else unit(position - vec(state.after[player.dominant].position))
+
+
+@jitable
+def _move_outside(state: State, player: Record) -> None:
+    stage, now, then = state.stage, state.clock[0].time, state.clock[0].next_time
+    start, velocity, attitude = vec(player.position), vec(player.velocity), quat(player.attitude)
+    pull = field_pull(state, state.before, start, velocity, DRAG)
+    target = player.dominant if player.lock == NONE else player.lock
+    to_match = matching_acceleration(state, target if player.controls.match else NONE, start, velocity, pull)
+    jets = fire_jets(player, attitude, to_match)
+
+    floor, floor_spin, end = NONE, ZERO, start
+    if player.floor != NONE:
+        frame = carrier_frame(stage, player.floor, now)
+        point, motion = local_point(frame, start), local_velocity(frame, start, velocity)
+        felt = (
+            felt_gravity(frame, start, pull + jets)
+            - cross(unrotate(frame.attitude, frame.spin), motion) * 2.0
+        )
+        # Following the curve of a small world uses up some of one's weight.
+        curving = 0.0 if is_hull(stage, player.floor) else dot(motion, motion) / norm(point)
+        load = -dot(felt, vec(player.floor_normal)) - curving
+        if player.controls.jump:
+            velocity += rotate(attitude, Z_AXIS) * JUMP_SPEED
+        elif load > 0.0:
+            floor, floor_spin = player.floor, frame.spin
+            motion = stride(player, compose(inverse(frame.attitude), attitude), motion, felt, load)
+            frame, point = carrier_frame(stage, floor, then), point + motion * DT
+            end, velocity = world_point(frame, point), world_velocity(frame, point, motion)
+    if floor == NONE:
+        halfway = velocity + (pull + jets) * (0.5 * DT)
+        end = start + halfway * DT
+        final_pull = field_pull(state, state.after, end, velocity + (pull + jets) * DT, DRAG)
+        velocity = halfway + (final_pull + jets) * (0.5 * DT)
+
+    player.dominant = dominant_body(stage.world.bodies, state.after, end, player.dominant)
+    attitude = turned(player, attitude, _zenith(state, player, end), floor_spin)
+    put_quat(player.attitude, attitude)
+    put(player.position, end)
+    put(player.velocity, velocity)
+    player.floor = NONE
+    # The last round is for the floor that a walker was on, and only if no other has been met.
+    for carrier in range(carrier_count(stage) + 1):
+        stepping_down = carrier == carrier_count(stage)
+        if stepping_down and (floor == NONE or player.floor != NONE):
+            break
+        if stepping_down or _is_in_the_way(state, carrier, start, vec(player.position)):
+            _collide(state, player, floor if stepping_down else carrier, start, attitude, stepping_down)
+
+
+@jitable
+def _is_in_the_way(state: State, carrier: int, start: Vec, end: Vec) -> bool:
+    """Players pass through one another."""
+    if is_hull(state.stage, carrier) and not hull_of(state.stage, carrier).has_cabin:
+        return False
+    return comes_within(state, carrier, start, end, HEIGHT + 1.0)
+
+
+@jitable
+def _collide(
+    state: State, player: Record, carrier: int, start: Vec, attitude: Quat, stepping_down: bool
+) -> None:
+    stage, clock = state.stage, state.clock[0]
+    position, velocity = vec(player.position), vec(player.velocity)
+    frame, up = carrier_frame(stage, carrier, clock.next_time), rotate(attitude, Z_AXIS)
+    zenith = up if player.dominant == NONE else _zenith(state, player, position)
+    stance = Stance(carrier, clock.next_time, unrotate(frame.attitude, up), unrotate(frame.attitude, zenith))
+    end, motion = local_point(frame, position), local_velocity(frame, position, velocity)
+    if stepping_down:
+        move = step_down(stage, stance, Move(end, motion, ZERO, ZERO), STEP_DOWN)
+    else:
+        move = slide(
+            stage, stance, local_point(carrier_frame(stage, carrier, clock.time), start), end, motion
+        )
+    _stand_on(player, carrier, move)
+    if norm(move.position - end) < 1e-9 and norm(move.velocity - motion) == 0.0:
+        return
+    put(player.position, world_point(frame, move.position))
+    put(player.velocity, world_velocity(frame, move.position, move.velocity))
+    if is_hull(stage, carrier):
+        arm = vec(player.position) - frame.origin
+        push_hull(hull_of(stage, carrier), arm, (velocity - vec(player.velocity)) * player.mass)
+    elif stage.world.bodies[carrier].star and player.burnt_by == NONE:
+        player.burnt_by, clock.news = carrier, True
