@@ -24,7 +24,7 @@ _CLOSE = 0.01
 # What fine flights leave uncertain of a goal's value, and of its change per e-folding of the flight time.
 _VALUE_NOISE, _SLOPE_NOISE = 1e-10, 3e-6
 # Shares of the flight time: the one for finite differences, and the step that ends a search.
-_NUDGE, _LAST_STEP = 1e-7, 1e-4
+_NUDGE, _LAST_STEP = 1e-7, 1e-6
 _JUMP = 1e-6
 
 _measure = method("measure")

@@ -174,6 +174,19 @@ def test_a_wall_is_cleared_by_the_margin(drag, height, count):
     assert min(heights) == heights[0]
 
 
+def test_shots_through_thin_air_and_thick_leave_at_the_speed_asked_for():
+    rng = np.random.default_rng(10)
+    for _ in range(1500):
+        problem, (time, speed) = random_problem(rng), 10 ** rng.uniform((-2, 0), (1, 2.7))
+        drag = b.Drag(*10 ** rng.uniform((-4, -5), (0, -0.5)), rng.normal(size=3) * 5)
+        velocity = Rotation.random(None, rng).apply((speed, 0, 0)) + problem["shooter_velocity"]
+        arc = b.sample_arc(np.empty((2, 3)), problem["origin"], velocity, time, problem["gravity"], drag=drag)
+        problem["target"] += arc.points[-1] - target_at(problem, time)
+        found = b.solve_speed(**problem, speed=speed, drag=drag)
+        assert approx(time, rel=1e-5) in times(found)
+        assert [shot.speed for shot in found] == approx([speed] * len(found), rel=1e-7)
+
+
 def test_four_shots_through_air():
     def solve(solver, value):
         return solver(ORIGIN, (10, 0, 100), value, G, target_velocity=(0, 0, -80), drag=b.Drag(0, 2e-4))
