@@ -8,5 +8,6 @@ from orbits.app.scene.camera import Camera
 from orbits.app.scene.guides import Marker, Ribbon
 from orbits.app.scene.quality import QUALITIES, suited_quality
 from orbits.app.scene.scene import Scene
+from orbits.app.scene.things import Hero
 
-__all__ = ["QUALITIES", "Camera", "Marker", "Ribbon", "Scene", "suited_quality"]
+__all__ = ["QUALITIES", "Camera", "Hero", "Marker", "Ribbon", "Scene", "suited_quality"]

@@ -22,7 +22,7 @@ from orbits.world.world import World
 CORONA = 9.0
 """A star's glow reaches this many radii."""
 PATTERN_PERIOD = 640.0
-"""Metres after which the facets painted on a smooth body repeat; as in globe.glsl."""
+"""Metres after which the facets painted on a body repeat; as in pattern.glsl."""
 
 
 def extent(body: Body) -> float:
@@ -63,9 +63,9 @@ class BodyView:
         self._surroundings.light(np.array(offset), light)
         self._uniforms["globe"] = (*offset, self.body.radius)
         self._uniforms["altitude"] = norm(offset) / self.body.radius - 1
+        self._uniforms["eye_in_pattern"] = [along % PATTERN_PERIOD for along in eye_in_body]
         if self._globe:
             place(self._globe, ZERO, frame.attitude)
-            self._uniforms["eye_in_pattern"] = [along % PATTERN_PERIOD for along in eye_in_body]
         if self.body.star:
             return
         self.ground.update(eye_in_body, pixel_angle, quality)

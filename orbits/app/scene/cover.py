@@ -5,24 +5,28 @@ from panda3d.core import NodePath
 
 from ballistics.vector import Array, Vec, norm
 from orbits.app.scene.landscape import BEACH_HEIGHT, CLIFF_SLOPES, patches
-from orbits.app.scene.mesh import Mesh, joined, lengths, paint, shaded, units
-from orbits.app.scene.shading import SHADOW_VIEW, program
+from orbits.app.scene.mesh import Mesh, blend, geometry, joined, lengths, paint, shaded, units
+from orbits.app.scene.shading import SHADOW_VIEW, Layer, blended, program
 from orbits.app.scene.shapes import lathe, upright_axes
 from orbits.world.bodies import Body
 from orbits.world.terrain import Terrain
 
 TILE = 14.0
-MOST_IN_A_TILE = 900
+MOST_IN_A_TILE = 600
+DENSITY = 1.5
+"""Spots tried in a square metre."""
+WHITE = "#ffffff"
 PETALS = np.array([paint(colour, 0.25) for colour in ("#fff6e0", "#ffd23f", "#ff8fb0", "#a9b8ff")])
-_BLADE = Mesh.of(
-    [[(0.04, -0.035, -0.03), (0.04, 0.035, -0.03), (0.15, 0, 0.27)]], [shaded("#ffffff", [0.88, 0.88, 1.3])]
+_BLADE = Mesh.of([(0.04, -0.04, -0.03), (0.04, 0.04, -0.03), (0.15, 0, 0.26)], [shaded(WHITE, [0.9, 0.9, 1.3])])
+_FROND = Mesh.of(
+    [(0, 0, 0), (0.3, -0.09, 0.33), (0.3, 0.09, 0.33), (0.3, 0.09, 0.33), (0.3, -0.09, 0.33), (0.62, 0, 0.3)],
+    shaded(WHITE, [[0.55, 0.8, 0.8], [0.8, 0.8, 1.05]]) * (0.8, 1, 1, 1),
 )
-TUFT = joined(
-    _BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25))
-)
-STALK = Mesh.of([[(0, -0.015, 0), (0, 0.015, 0), (0, 0, 0.34)]], shaded("#ffffff", 0.85))
-BLOOM = lathe([(0, 0.31), (0.065, 0.37)], 5, "#ffffff")
-PEBBLE = lathe([(0.13, -0.02), (0.08, 0.07), (0, 0.085)], 4, "#ffffff", twist=0.4).scaled(1.3, 1, 1)
+TUFT = joined(_BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25)))
+FERN = joined(_FROND.scaled(1, 1, 0.8 + 0.45 * (k % 2)).tilted(z=52 * k) for k in range(7))
+STALK = Mesh.of([(0, -0.015, 0), (0, 0.015, 0), (0, 0, 0.34)], shaded(WHITE, 0.85))
+BLOOM = lathe([(0, 0.32), (0.065, 0.36)], 5, WHITE).tilted(x=12)
+PEBBLE = lathe([(0.15, -0.02), (0.1, 0.06), (0, 0.085)], 5, WHITE).scaled(1.3, 1, 1).mottled(0.1)
 
 
 class Cover:
@@ -55,23 +59,30 @@ class Cover:
 
     def _grow(self, tile: int) -> NodePath:
         land, random = self._land[np.flatnonzero(self._tile_of == tile)], np.random.default_rng(tile)
-        edges = land.corners[:, 1] - land.corners[:, 0]
-        count = min(round(0.43 * float(np.square(edges).sum()) * 2.2), MOST_IN_A_TILE)
+        area = lengths(np.cross(*np.diff(land.corners, axis=1).transpose(1, 0, 2))).sum() / 2
+        count, seed = min(round(area * DENSITY), MOST_IN_A_TILE), self._body.seed
         facets = random.integers(len(land), size=count)
         spots = np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], count), land.corners[facets])
         normals, colours, luck = land.normals[facets], land.paints[facets, 0], random.random(count)
         axes = upright_axes(normals, random) * random.uniform(0.6, 1.35, (count, 1, 1))
-        lush = self._fertile(spots, normals) * (0.5 + 0.6 * patches(spots, 6.0, self._body.seed))
-        flowering = luck < 0.2 * lush * patches(spots, 9.0, self._body.seed + 2)
-        petals = PETALS[(2 + 2.5 * patches(spots, 14.0, self._body.seed + 3)).astype(int) % len(PETALS)]
-        stones = luck > (0.985 if self._body.spec.terrain.material == "grass" else 0.93)
-        grey = shaded(0.5 * colours + 0.5 * colours[:, :3].mean(axis=1)[:, None] * (1, 1, 1, 0), 0.95)
-        kinds = [(TUFT, luck < lush, colours), (STALK, flowering, colours), (BLOOM, flowering, petals)]
-        meshes = [_planted(model, spots[on], axes[on], tint[on]) for model, on, tint in kinds]
-        # Lit like the ground that it grows from, grass is soft instead of speckled.
-        facing = [np.repeat(normals[on], len(model), axis=0) for model, on, _ in kinds]
-        pebbles = _planted(PEBBLE, spots[stones], axes[stones], grey[stones])
-        return joined([*meshes, pebbles]).attach(self._node, np.concatenate([*facing, pebbles.normals]))
+        lush = self._fertile(spots, normals) * np.maximum(0.55 + 0.6 * patches(spots, 6.0, seed), 0.05)
+        meadow = lush * patches(spots, 9.0, seed + 2)
+        petals = PETALS[(2 + 2.5 * patches(spots, 14.0, seed + 3)).astype(int) % len(PETALS)]
+        kinds = [
+            (TUFT, luck < lush, colours),
+            (FERN, luck < -0.06 * meadow, colours),
+            (STALK, luck < 0.25 * meadow, colours),
+            (BLOOM, luck < 0.25 * meadow, petals),
+            (PEBBLE, luck > np.where(lush > 0, 0.996, 0.965), blend(colours, "#b0aca8", 0.25)),
+        ]
+        mesh = joined(_planted(model, spots[on], axes[on], tint[on]) for model, on, tint in kinds)
+        # Lit much like the ground that it grows from, grass is soft instead of speckled.
+        ground = np.concatenate([np.repeat(normals[on], len(model), axis=0) for model, on, _ in kinds])
+        leaning = np.einsum("ij,ij->i", mesh.normals, ground)[:, None]
+        node = mesh.attach(self._node, units(ground + 0.8 * leaning * mesh.normals))
+        if self._body.spec.air:
+            _add_fireflies(node, (spots + normals * random.uniform(0.7, 2.0, (count, 1)))[luck < 0.035 * lush])
+        return node
 
     def _fertile(self, spots: Array, normals: Array) -> Array:
         ups = units(spots)
@@ -81,6 +92,12 @@ class Cover:
         if self._body.spec.look.poles:
             fertile &= np.abs(ups[:, 2]) < 0.91
         return np.asarray(fertile * float(self._body.spec.terrain.material == "grass"))
+
+
+def _add_fireflies(parent: NodePath, spots: Array) -> None:
+    rows = np.zeros((len(spots), 6), [("vertex", "f4", 3)])
+    rows["vertex"] = spots[:, None]
+    blended(parent.attach_new_node(geometry(rows.ravel())), "firefly", Layer.EFFECTS)
 
 
 def _planted(model: Mesh, spots: Array, axes: Array, tints: Array) -> Mesh:

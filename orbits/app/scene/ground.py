@@ -14,13 +14,15 @@ from orbits.app.scene.landscape import ground_mesh, sea_mesh
 from orbits.app.scene.mesh import Mesh, joined, lengths, paint, units
 from orbits.app.scene.props import props_mesh
 from orbits.app.scene.quality import Quality
-from orbits.app.scene.shading import Layer, blended
+from orbits.app.scene.shading import Layer, blended, program
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
 from orbits.world.props import Prop
 from orbits.world.terrain import Terrain
 
 PIECE_CENTRES = units(grid_directions(2)[grid_triangles(2)].sum(axis=1))
+VAST_FACET = 12.0
+"""Triangles wider than this many metres get smaller ones painted on them."""
 FLOAT32_REACH = 2e4
 """Metres from a mesh's origin within which float32 is good to a few millimetres."""
 
@@ -37,6 +39,8 @@ class Ground:
         self._shown: NodePath | None = None
         self._near: _Pieces | None = None
         self._far: dict[int, NodePath] = {}
+        if terrain.detail and self._facet > VAST_FACET:
+            self.node.set_shader(program("vast"))
         self.node.set_shader_input("sea", paint(body.spec.look.sea, body.spec.look.glow).tolist())
 
     def prepare(self) -> "_Pieces":
@@ -60,7 +64,7 @@ class Ground:
                 self._shown.stash()
             level.unstash()
             self._shown = level
-        if self._body.radius < FLOAT32_REACH and self._terrain.detail and coarseness < 1:
+        if self._terrain.detail and self._facet < VAST_FACET and coarseness < 1:
             self._cover.update(eye_in_body, quality.cover_reach)
 
     @cached_property

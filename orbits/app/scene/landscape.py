@@ -28,7 +28,7 @@ def ground_mesh(body: Body, terrain: Terrain, cells: int | None = None) -> Mesh:
     centres, grain = bare.centres, np.random.default_rng(body.seed).uniform(-1, 1, len(corners))
     ups, heights = units(centres), lengths(corners).mean(axis=1)
     blotches = patches(centres, body.radius / 7, body.seed)
-    colours = _height_colours(body, terrain, heights, 0.1 * blotches + 0.025 * grain)
+    colours = _height_colours(body, terrain, heights, 0.14 * blotches + 0.05 * grain)
     if look.cliff:
         flatness = np.einsum("ij,ij->i", bare.normals, ups)
         colours = blend(colours, look.cliff, (flatness - CLIFF_SLOPES[0]) / np.diff(CLIFF_SLOPES))
@@ -36,8 +36,9 @@ def ground_mesh(body: Body, terrain: Terrain, cells: int | None = None) -> Mesh:
         colours = blend(
             colours, look.poles, (np.abs(ups[:, 2]) + 0.02 * blotches + 0.006 * grain - 0.92) * 80
         )
-    colours = shaded(colours, 1 + 0.035 * grain + 0.04 * patches(centres, body.radius / 20, body.seed + 1))
-    if look.glow and terrain.sea_level:
+    colours = shaded(colours, 1 + 0.045 * grain + 0.05 * patches(centres, body.radius / 20, body.seed + 1))
+    if terrain.sea_level:
+        colours = blend(colours, look.sea, (terrain.sea_level - heights) / (0.6 * SEA_DEPTH))
         embers = look.glow * np.exp(-np.maximum(heights - terrain.sea_level, 0) / 0.45)
         colours = blend(colours, paint(look.sea, glow=1.0), 0.62 * embers)
     return Mesh.of(corners, colours)

@@ -11,7 +11,8 @@ from orbits.world.bodies import Body
 from orbits.world.terrain import Terrain
 
 LIGHT_ROWS = 5
-"""The brightest star's direction and angular radius, its colour, the same for the next, and the eclipser."""
+"""The brightest star's direction and angular radius; its colour and how deeply it is eclipsed; the direction
+and colour of the next star; the centre and radius of the body nearest to eclipsing the first."""
 STARLESS_DIRECTION = np.array([0.48, -0.6, 0.64])
 STARLESS_COLOUR = np.array([0.62, 0.68, 0.8, 0.0])
 
@@ -48,6 +49,7 @@ class Lighting:
         eclipser = apart.argmin(axis=1)
         rows[:, 4, :3] = offsets[eclipser]
         rows[:, 4, 3] = self._radii[eclipser] * np.isfinite(apart[each, eclipser])
+        rows[:, 1, 3] = np.clip(-apart[each, eclipser] / rows[:, 0, 3], 0, 1)
         return rows
 
 

@@ -118,15 +118,19 @@ def clouds_mesh(body: Body, summit: float) -> Mesh:
     room, random = body.radius + body.air_height - summit, np.random.default_rng(body.seed)
     if body.spec.air is None or room <= 0:
         return joined([])
-    colour, puff = (
-        blend("#ffffff", body.spec.air.colour, 0.1) + (0, 0, 0, 0.06),
-        blob(1.0, "#ffffff", 2, 0.07),
-    )
-    puff = Mesh.of(np.maximum(puff.corners, (-2, -2, -0.3)), colour)
-    row = [(0, 0, 1.0), (1.15, 0.2, 0.72), (-1.1, -0.15, 0.66), (1.95, 0, 0.42), (0.3, -0.85, 0.55)]
-    heap = joined(puff.scaled(size, size, 0.75 * size).moved(x, y, 0.22 * size) for x, y, size in row)
-    count = round(12 + 40 * body.spec.terrain.sea)
-    ups = units(random.standard_normal((count, 3)))
-    sizes = min(room / 6, body.radius / 16) * random.uniform(0.55, 1.1, (count, 1, 1))
-    heights = summit + room * random.uniform(0.35, 0.6, (count, 1))
-    return heap.copies(ups * heights, upright_axes(ups, random) * sizes, np.ones(count))
+    colour = blend("#ffffff", body.spec.air.colour, 0.08)
+    row = [(0, 0, 1.0), (1.15, 0.25, 0.75), (-1.1, -0.2, 0.7), (2.0, 0, 0.45), (0.3, -0.9, 0.6), (-0.4, 0.8, 0.55)]
+    puffs = joined(blob(size, colour, 2, 0.06, k).moved(x, y, 0.1) for k, (x, y, size) in enumerate(row))
+    heap = Mesh(np.maximum(puffs.corners, puffs.corners * (1, 1, 0.45)), puffs.paints).scaled(1, 1, 0.7)
+    ups = _spread_directions(round(10 + 36 * body.spec.terrain.sea), random)
+    sizes = min(room / 4, body.radius / 11) * random.uniform(0.55, 1.1, (len(ups), 1, 1))
+    heights = summit + room * random.uniform(0.22, 0.36, (len(ups), 1))
+    return heap.copies(ups * heights, upright_axes(ups, random) * sizes, np.ones(len(ups)))
+
+
+def _spread_directions(count: int, random: np.random.Generator) -> Array:
+    """A golden-angle spiral, shaken."""
+    heights, around = np.linspace(-0.95, 0.95, count), 2.39996 * np.arange(count)
+    ring = np.sqrt(1 - heights**2)
+    spiral = np.stack([ring * np.cos(around), ring * np.sin(around), heights], axis=1)
+    return units(spiral + random.normal(0, 0.12, spiral.shape))

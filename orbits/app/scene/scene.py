@@ -10,6 +10,9 @@ from orbits.app.scene.shading import Uniforms, program
 from orbits.app.scene.shadows import DEPTH, Shadows
 from orbits.app.scene.sky import add_starfield
 from orbits.app.scene.system import System
+from orbits.app.scene.things import Hero, Things
+from orbits.sim.simulation import Simulation
+from orbits.sim.state import DT
 from orbits.errors import InputError, plain, suggest
 from orbits.world.world import World
 
@@ -27,12 +30,13 @@ class Scene:
         self.root.set_shader(program("lit"))
         self.root.set_antialias(AntialiasAttrib.M_multisample)
         self._window = window
-        self._uniforms = Uniforms(self.root, clock=1, torch=4, cover_reach=1, cabin_from_scene=16, fire=4)
-        self._things = self.root.attach_new_node("things")
+        self._uniforms = Uniforms(self.root, clock=1, torch=4, cover_reach=1)
+        self._around = self.root.attach_new_node("around")
+        self._things = Things(self._around, self.root)
         self._guides: list[Guide] = []
         self._open(quality)
         add_starfield(self.root)
-        self._system = System(self.root, self._things, world)
+        self._system = System(self.root, self._around, world)
 
     @property
     def world(self) -> World:
@@ -45,7 +49,7 @@ class Scene:
             self._system.world = world
         else:
             self._system.node.remove_node()
-            self._system = System(self.root, self._things, world)
+            self._system = System(self.root, self._around, world)
 
     @property
     def quality(self) -> str:
@@ -61,17 +65,15 @@ class Scene:
             shadows.close()
 
     def draw(self, camera: Camera, t: float) -> None:
-        """Arrange everything as the camera sees it at a time."""
-        system = self._system
-        self._canvas.aim(camera)
-        self._uniforms["clock"] = t % CLOCK_PERIOD
-        self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
-        system.update(camera, t, self._canvas.pixel_angle, QUALITIES[self._quality])
-        self._shadows.aim(camera, system.toward_star, system.host_frame if system.height < DEPTH else None)
-        self._guides = [guide for guide in self._guides if not guide.removed]
-        for guide in self._guides:
-            if guide.shown:
-                guide.update(camera)
+        """Arrange the world alone, as the camera sees it at a time."""
+        self._things.hide()
+        self._draw_world(camera, t)
+
+    def draw_simulation(self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None) -> None:
+        """Arrange a simulation and its world, a fraction of the way through the last tick."""
+        self.world, t = sim.world, sim.time - (1 - fraction) * DT
+        self._things.update(camera, sim, fraction, t, hero)
+        self._draw_world(camera, t)
 
     def ribbon(
         self,
@@ -107,6 +109,19 @@ class Scene:
         self._canvas.close()
         self._shadows.close()
         self.root.node().remove_all_children()
+
+    def _draw_world(self, camera: Camera, t: float) -> None:
+        system = self._system
+        self._canvas.aim(camera)
+        self._uniforms["clock"] = t % CLOCK_PERIOD
+        self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
+        system.update(camera, t, self._canvas.pixel_angle, QUALITIES[self._quality])
+        carrier = self._things.cabin or (system.host_frame if system.height < DEPTH else None)
+        self._shadows.aim(camera, system.toward_star, carrier)
+        self._guides = [guide for guide in self._guides if not guide.removed]
+        for guide in self._guides:
+            if guide.shown:
+                guide.update(camera)
 
     def _open(self, quality: str) -> None:
         if quality not in QUALITIES:

@@ -55,6 +55,25 @@ def box(half_size: ArrayLike, colour: Paint, bevel: float = 0.0) -> Mesh:
     return loft(np.array([_octagon(*level) for level in levels]), [colour])
 
 
+def hull(sections: Sequence[Sequence[float]], *colours: Paint) -> Mesh:
+    """A closed skin along Y, over sections of (y, half-width, bottom, top, how far the corners are cut)."""
+    rings = np.array(
+        [
+            np.add(_octagon(wide, (top - bottom) / 2, cut, y), (0, -(top + bottom) / 2, 0))
+            for y, wide, bottom, top, cut in sections
+        ]
+    )
+    ends = np.broadcast_to(rings[[0, -1]].mean(axis=1, keepdims=True), (2, *rings.shape[1:]))
+    return loft(np.concatenate([ends[:1], rings, ends[1:]]), colours).tilted(x=-90)
+
+
+def plate(outline: ArrayLike, thickness: float, colour: Paint) -> Mesh:
+    """A flat convex outline, thickened."""
+    edge = np.asarray(outline, np.float64)
+    lift, middle = Mesh.of(edge[:3], colour).normals * thickness / 2, 0 * edge + edge.mean(axis=0)
+    return loft(np.array([middle - lift, edge - lift, edge + lift, middle + lift]), [colour])
+
+
 def rounded_box(half_size: ArrayLike, rounding: float, colour: Paint) -> Mesh:
     """Every point within `rounding` of a box: the shape of a `Solid`."""
     if rounding <= 0.1 * np.min(half_size):

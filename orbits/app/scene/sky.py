@@ -1,11 +1,12 @@
 """What is too far to have a size: the starfield, its nebulae, and distant bodies as points of light."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
 from ballistics.vector import Array
 from orbits.app.scene.landscape import patches
-from orbits.app.scene.mesh import blend, geometry, rewrite, unbounded, units
+from orbits.app.scene.mesh import blend, geometry, lengths, rewrite, unbounded, units
 from orbits.app.scene.palette import distant_colour
 from orbits.app.scene.shading import Layer, blended
 from orbits.world.bodies import Body
@@ -24,28 +25,40 @@ def add_starfield(parent: NodePath) -> None:
     directions[::2] -= 0.86 * np.outer(directions[::2] @ GALACTIC_POLE, GALACTIC_POLE)
     brightness = random.random(STARS) ** 7
     stars = np.zeros(STARS, POINT)
-    stars["vertex"], stars["spot"][:, 0] = units(directions), 1.7 + 2.6 * brightness
+    stars["vertex"], stars["spot"][:, 0] = units(directions), 2.0 + 3.6 * brightness
     stars["tint"] = blend("#a8c4ff", "#ffdcb0", random.random(STARS)) * (0.3 + 0.9 * brightness)[:, None]
     _add_nebulae(parent)
     _points(parent, stars, Layer.SPACE)
+
+
+class Points:
+    """Points of light that move."""
+
+    def __init__(self, parent: NodePath) -> None:
+        self._node = _points(parent, np.zeros(1, POINT), Layer.LIGHTS)
+
+    def show(self, offsets: Array, clearances: ArrayLike, radii: ArrayLike, tints: ArrayLike) -> None:
+        """Each is drawn a clearance nearer than it is, so that what it stands for does not hide it."""
+        rows, distances = np.empty(len(offsets), POINT), np.maximum(lengths(offsets), 1e-30)
+        rows["vertex"], rows["tint"] = offsets / distances[:, None], tints
+        rows["spot"][:, 0], rows["spot"][:, 1] = radii, np.maximum(distances - clearances, distances / 2)
+        rewrite(self._node, np.repeat(rows, 6))
 
 
 class Beacons:
     """Each body as a point of light, which fades as its disc grows."""
 
     def __init__(self, parent: NodePath, bodies: tuple[Body, ...]) -> None:
-        self._rows = np.zeros(len(bodies), POINT)
+        stars = np.array([body.star for body in bodies])
+        moons = np.array([bool(body.parent and not body.parent.star) for body in bodies])
+        self._points, self._clearances = Points(parent), np.array([2 * body.radius for body in bodies])
         self._colours = np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55)
-        self._rows["spot"][:, 0] = [
-            16.0 if body.star else 6.0 if body.parent and body.parent.star else 4.5 for body in bodies
-        ]
-        self._node = _points(parent, self._rows, Layer.LIGHTS)
+        self._radii, self._fade = np.select([stars, moons], [44.0, 6.0], 9.0), np.where(stars, 12.0, 3.0)
 
-    def update(self, directions: Array, distances: Array, pixels: Array) -> None:
+    def update(self, offsets: Array, pixels: Array) -> None:
         """`pixels` is the radius of each body's disc."""
-        self._rows["vertex"], self._rows["spot"][:, 1] = directions, distances
-        self._rows["tint"] = self._colours * np.clip(1.5 - pixels / 3, 0, 1.2)[:, None]
-        rewrite(self._node, np.repeat(self._rows, 6))
+        brightness = np.maximum(1.3 - pixels / self._fade, 0)
+        self._points.show(offsets, self._clearances, self._radii, self._colours * brightness[:, None])
 
 
 def _points(parent: NodePath, rows: Records, layer: Layer) -> NodePath:

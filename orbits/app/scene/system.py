@@ -56,9 +56,7 @@ class System:
         offsets = self.world.motions(t)["position"] - camera.position
         distances = np.maximum(lengths(offsets), 1e-30)
         pixels = self._radii / (distances * pixel_angle)
-        self._beacons.update(
-            offsets / distances[:, None], np.maximum(distances - 2 * self._radii, camera.near), pixels
-        )
+        self._beacons.update(offsets, pixels)
         host = int((distances - self._radii).argmin())
         shown = np.flatnonzero((pixels > LEAST_PIXELS) | (self._extents * pixels > 6 * self._radii)).tolist()
         self._show(set(shown))
@@ -76,17 +74,16 @@ class System:
             self._around.settle(self.host, self._grounds[host])
         self._around.light(offsets[host], lights[-1])
         self.height, self.toward_star = distances[host] - self._grounds[host], vec(lights[-1, 0])
-        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(-offsets[host] / distances[host])
+        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(-offsets[host] / distances[host], lights[-1])
 
-    def _sky_at(self, up: Array) -> tuple[float, float]:
+    def _sky_at(self, up: Array, light: Array) -> tuple[float, float]:
         """How far the sky over the eye hides the starfield, and how far it reddens the star."""
         if self.host.star or self.height >= self.host.air_height:
             return 0.0, 0.0
         thickness = min(2.2 * (1 - self.height / self.host.air_height), 1.0)
-        elevation = float(up @ self.toward_star)
-        return thickness * min(max((elevation + 0.3) / 0.5, 0.0), 1.0), thickness * min(
-            max(1 - 2.2 * elevation, 0.0), 1.0
-        )
+        elevation, eclipsed = float(up @ light[0, :3]), float(light[1, 3])
+        day, dusk = np.interp(elevation, (-0.4, 0.05), (0, 1)), np.interp(elevation, (0, 0.45), (1, 0))
+        return thickness * float(day) * (1 - 0.8 * eclipsed), thickness * float(dusk)
 
     def _show(self, wanted: set[int]) -> None:
         for index in self._shown - wanted:

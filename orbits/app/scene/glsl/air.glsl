@@ -14,8 +14,7 @@ void main() {
     vec3 axis = host.xyz / host.w / away, direction = on_cone(axis, row == 1.0 ? top : angle, p3d_Vertex.x);
     float leave = away * cos(angle) + sqrt(max(air.w * air.w - squared(away * sin(angle)), 0.0));
     // From inside, even the thin air overhead makes a sky; from outside, the rim fades gently.
-    float inside = fading(mix(1.0, air.w, 0.35), air.w, away);
-    glow = air_along(direction, 1e30, mix(2.2, 13.0, inside), 10);
+    glow = air_along(direction, 1e30, mix(2.2, 13.0, within_air(away)), 10);
     gl_Position = project_direction(direction, depth_at(max(leave * host.w, 2.0 * near)));
 #else
     pixel = vec4(glow.rgb + dither(), 0.62 * glow.a);

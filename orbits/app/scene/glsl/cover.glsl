@@ -8,6 +8,6 @@ void main() {
     point -= normalize(point - host.xyz) * 0.55 * smoothstep(0.55 * cover_reach, cover_reach, length(point));
     light_vertex(point, placed_normal());
 #else
-    paint_facet();
+    paint_facet(1.0);
 #endif
 }

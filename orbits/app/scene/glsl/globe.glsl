@@ -10,9 +10,6 @@ void main() {
 #include "parts/light.glsl"
 #include "parts/surface.glsl"
 uniform vec4 poles;
-uniform vec3 eye_in_pattern;
-const float PATTERN_PERIOD = 640.0;
-const float SMALL_FACET = PATTERN_PERIOD / 192.0;
 
 void main() {
     vec3 direction = normalize(ray);
@@ -21,14 +18,12 @@ void main() {
     vec3 point = direction * reach * globe.w;
     vec3 up = normalize(direction * reach - toward_centre() * (1.0 + altitude));
 
-    float count = clamp(globe.w / SMALL_FACET, 7.0, 28.0);
+    float count = clamp(globe.w / SMALL_FACET, 6.0, 13.0);
     vec3 facet = facet_at(body_from_scene * up * count), grain = hash(facet * 24.0) - 0.5;
-    vec3 small = facet_at((body_from_scene * point + eye_in_pattern) / SMALL_FACET);
-    float closeness = smoothstep(100.0, 200.0, globe.w) * fading(0.05, 0.4, reach * globe.w * pixel_angle / SMALL_FACET);
-    grain = mix(grain, hash(mod(floor(small * 24.0 + 0.5), 768.0)) - 0.5, 0.7 * closeness);
+    grain += smoothstep(50.0, 90.0, globe.w) * grain_underfoot(point);
 
     vec3 middle = normalize(facet);
-    float level = clamp(3.5 + 3.6 * patches(2.6 * middle) + 0.9 * grain.x, 0.0, 6.999);
+    float level = clamp(3.5 + 3.0 * patches(3.0 * middle, seed) + 1.5 * patches(7.0 * middle, seed) + 0.9 * grain.x, 0.0, 6.999);
     vec3 colour = mix(colours[int(level)].rgb, colours[int(level) + 1].rgb, fract(level)) * (1.0 + 0.07 * grain.y);
     colour = mix(colour, poles.rgb, poles.a * step(0.92, abs(middle.z) + 0.03 * grain.z));
     vec3 normal = normalize(up + 0.16 * grain * body_from_scene);

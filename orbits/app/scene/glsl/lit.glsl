@@ -5,6 +5,6 @@ void main() {
 #ifdef VERTEX
     light_vertex(placed_vertex(), placed_normal());
 #else
-    paint_facet();
+    paint_facet(1.0);
 #endif
 }

@@ -10,7 +10,7 @@ in vec4 tint;  // its colour, and how well it shows by day
 
 void main() {
     corner = quad_corner(gl_VertexID);
-    float wanted = spot.x * viewport.y / 800.0, radius = max(wanted, 1.6);
+    float wanted = spot.x * viewport.y / 800.0, radius = max(wanted, 1.9);
     colour = tint.rgb * mix(1.0, tint.a, daylight) * min(wanted / radius + 0.15, 1.0);
     gl_Position = project_direction(p3d_Vertex.xyz, spot.y > 0.0 ? depth_at(spot.y) : FARTHEST);
     gl_Position.xy += corner * radius * 2.0 / viewport * gl_Position.w;
@@ -19,6 +19,6 @@ void main() {
 #else
 void main() {
     float core = max(1.0 - length(corner), 0.0);
-    pixel = vec4(colour * core * core * 1.7 + colour.g * pow(core, 5.0), 0.0);
+    pixel = vec4(colour * core * core * (0.5 + 1.6 * core * core) + colour.g * pow(core, 8.0), 0.0);
 }
 #endif

@@ -18,15 +18,15 @@ void main() {
     float miss = away * (cosine > 0.0 ? sine : 2.0 - sine), above = max(miss - 1.0, 0.0);
 
     vec3 outward = body_from_scene * normalize(direction - toward_centre() * cosine + 1e-9);
-    float streamers = 1.0 + 0.2 * patches(4.0 * outward + 0.6 * sin(clock * PI / 45.0)) * (1.0 - daylight);
-    float halo = fading(0.0, CORONA - 1.0, above) * 0.42 / (1.0 + 1.1 * above);
-    pixel = vec4(mix(tint * tint, tint, daylight) * halo + mix(deep, tint, 0.55) * 0.75 * exp(-4.2 * above * streamers), 0.0);
+    float streamers = 1.0 + 0.2 * patches(4.0 * outward + 0.6 * sin(clock * PI / 45.0), seed) * (1.0 - daylight);
+    float halo = fading(0.0, CORONA - 1.0, above) * 0.4 / (1.0 + 1.5 * above);
+    pixel = vec4(mix(deep, tint, 0.25 + 0.5 * daylight * (1.0 - dusk)) * halo + mix(deep, tint, 0.55 + 0.45 * daylight) * (0.75 - 0.3 * daylight) * exp(-4.2 * above * streamers), 0.0);
 
     float disc = fading(-1.0, 1.0, (miss - 1.0) / (away * pixel_angle));
     if (disc > 0.0) {
         vec3 up = normalize(direction * (reach > 0.0 ? reach : away * cosine) - toward_centre() * away);
         vec3 facet = facet_at(body_from_scene * up * 9.0), grain = hash(facet * 24.0);
-        float boil = 0.5 + 0.22 * sin(clock * PI / 4.0 + 30.0 * grain.x) + 0.3 * patches(0.5 * facet);
+        float boil = 0.5 + 0.22 * sin(clock * PI / 4.0 + 30.0 * grain.x) + 0.3 * patches(0.5 * facet, seed);
         float heat = boil * 0.55 + 0.55 * sqrt(max(1.0 - miss * miss, 0.0)) + daylight + 0.55 * smoothstep(3.0, 14.0, away);
         vec3 face = mix(mix(deep, tint, min(heat * 1.3, 1.0)), vec3(1.0, 0.99, 0.92), smoothstep(0.6, 1.3, heat));
         pixel = altitude <= 0.0 ? vec4(tint, 1.0) : mix(pixel, vec4(face, 1.0), disc);

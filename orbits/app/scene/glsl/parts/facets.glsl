@@ -39,8 +39,9 @@ vec4 haze_here() {
     return haze * min(length(place.xyz) / place.w, 1.0);
 }
 
-void paint_facet() {
-    pixel = vec4(surface_colour(place.xyz, normal, colour, Lighting(direct, ambient), haze_here()), 1.0);
+void paint_facet(float brightness) {
+    vec4 shade = vec4(colour.rgb * brightness, colour.a);
+    pixel = vec4(surface_colour(place.xyz, normal, shade, Lighting(direct, ambient), haze_here()), 1.0);
     gl_FragDepth = depth_at(length(place.xyz));
 }
 #endif

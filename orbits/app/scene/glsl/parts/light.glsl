@@ -12,7 +12,7 @@ uniform vec3 sunset;
 uniform vec2 rings;
 uniform vec3 pole;
 
-const vec3 NIGHT = vec3(0.060, 0.080, 0.150);
+const vec3 NIGHT = vec3(0.06, 0.115, 0.29);
 
 // The share of the star's disc that a sphere leaves in sight.
 float past_sphere(vec3 point, vec4 sphere) {
@@ -45,22 +45,37 @@ Lighting lighting_at(vec3 point, vec3 normal) {
     vec3 from_host = host.w > 0.0 ? (point - host.xyz) / host.w : SUN * 1e3;
     float radius = length(from_host);
     vec3 up = from_host / radius;
-    float dip = sqrt(max(1.0 - 1.0 / (radius * radius), 0.0));
+    float dip = sqrt(max(1.0 - 0.97 / (radius * radius), 0.0));
     float elevation = dot(up, SUN), clear = past_sphere(point, ECLIPSER);
     float in_air = air.w > 0.0 ? fading(mix(1.0, air.w, 0.7), air.w, radius) : 0.0;
 
     vec3 sun = SUN_COLOUR * mix(vec3(1.0), 1.25 * sunset * sunset + 0.08, 0.85 * in_air * fading(-0.05, 0.5, elevation));
     float facing_sun = dot(normal, SUN), risen = smoothstep(-0.03, 0.1, elevation + dip);
-    vec3 direct = sun * (1.05 * risen * clear * past_rings(from_host) * pow(max(facing_sun, 0.0), 0.75));
+    vec3 direct = sun * (1.05 * risen * clear * past_rings(from_host) * pow(max(facing_sun, 0.0), 0.8));
 
     float skyward = 0.5 + 0.5 * dot(normal, up);
     float day = smoothstep(-0.4, 0.35, elevation) * (0.15 + 0.85 * clear);
     vec3 sky = mix(air.rgb, sunset, 0.55 * fading(-0.1, 0.3, elevation));
-    vec3 ambient = NIGHT * (0.7 + 0.35 * skyward + 0.45 * dot(normal, vec3(0.6, 0.48, 0.64)) * (1.0 - day));
-    ambient += in_air * day * mix(vec3(0.17, 0.15, 0.10), 0.1 + 0.24 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
-    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.055 + 0.025 * facing_sun);
+    // The night side is readable on foot, and from afar dark enough to show the phase.
+    float adapted = 0.3 + 0.7 * fading(0.5, 2.0, host.w > 0.0 ? length(host.xyz / host.w) - 1.0 : 0.0) + 0.7 * day;
+    vec3 ambient = NIGHT * min(adapted, 1.0) * (0.7 + 0.35 * skyward + 0.45 * dot(normal, vec3(0.6, 0.48, 0.64)) * (1.0 - day));
+    ambient += in_air * day * mix(vec3(0.2, 0.17, 0.03), vec3(0.12, 0.09, 0.0) + 0.2 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
+    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.1 + 0.05 * facing_sun) * vec3(1.0, 0.85, 0.5);
     ambient += SECOND_COLOUR * (0.7 * max(dot(normal, SECOND_SUN), 0.0) * smoothstep(-0.03, 0.1, dot(up, SECOND_SUN) + dip));
     return Lighting(direct, ambient);
+}
+
+// 1 for an eye well down in the air, 0 for one above it; in radii from the centre.
+float within_air(float away) {
+    return fading(mix(1.0, air.w, 0.35), air.w, away);
+}
+
+// 1 for a ray that grazes the ground, and less to either side.
+float near_horizon(vec3 eye, vec3 direction) {
+    float away = length(eye), horizon = asin(min(1.0 / away, 1.0));
+    float span = mix(0.45 * (asin(min(air.w / away, 1.0)) - horizon), 0.45, within_air(away));
+    float from_centre = atan(length(cross(eye, direction)), -dot(eye, direction));
+    return exp(-abs(from_centre - horizon) / max(span, 1e-9));
 }
 
 // The lit air along a ray, out to a distance: its premultiplied colour and its opacity. It is
@@ -80,17 +95,23 @@ vec4 air_along(vec3 direction, float distance_away, float thickness, int steps) 
         float radius = length(point), density = squared(clamp((air.w - radius) / height, 0.0, 1.0));
         float elevation = max(dot(point, SUN), SECOND_COLOUR.g > 0.1 ? dot(point, SECOND_SUN) : -radius) / radius;
         total += density;
-        day += density * smoothstep(-0.42, 0.3, elevation);
-        twilight += density * fading(0.0, 0.42, abs(elevation - 0.02));
+        day += density * smoothstep(-0.5, 0.35, elevation);
+        twilight += density * smoothstep(-0.55, -0.1, elevation) * fading(0.1, 0.62, elevation);
     }
-    float depth = total * stride / height, sunward = 0.5 + 0.5 * dot(direction, SUN);
-    day *= (0.2 + 0.8 * past_sphere(host.xyz + host.w * (nearest + direction * enter), ECLIPSER)) / total;
-    float low = 1.0 - exp(-1.25 * depth);
-    vec3 colour = mix(air.rgb * air.rgb * 1.05, mix(air.rgb, vec3(1.0), 0.62), low * low * 1.1 + 0.22 * low);
-    vec3 evening = mix(sunset * vec3(0.95, 0.72, 1.0), mix(sunset, vec3(1.0, 0.95, 0.7), 0.55), low * sunward * sunward);
-    float red = min(twilight / total * (0.3 + 1.3 * low) * (0.35 + 1.0 * sunward), 1.0);
-    colour = mix(colour * day, evening * sqrt(day), red) + air.rgb * vec3(0.05, 0.07, 0.13) * low * (1.0 - day);
-    return vec4(colour, day) * (1.0 - exp(-thickness * depth));
+    float clear = 0.2 + 0.8 * past_sphere(host.xyz + host.w * (nearest + direction * enter), ECLIPSER);
+    day *= clear / total;
+    twilight *= clear / total;
+
+    // The sky pales toward the horizon, and at twilight burns there on the star's side.
+    float depth = total * stride / height, low = near_horizon(eye, direction);
+    float sunward = squared(0.5 + 0.5 * dot(direction, SUN));
+    vec3 deep = air.rgb * mix(air.rgb, vec3(1.0), 0.2) * 0.92, pale = mix(air.rgb, vec3(0.92, 1.0, 1.0), 0.68);
+    vec3 colour = mix(deep, pale, low) * day + air.rgb * (0.04 + 0.2 * low) * (1.0 - day);
+    float burn = twilight * (0.18 + 0.82 * sunward) * (0.13 + 1.55 * low);
+    colour = mix(colour, mix(sunset, air.rgb, 0.33) * vec3(1.05, 0.85, 1.05), smoothstep(0.05, 0.55, burn));
+    colour = mix(colour, sunset, smoothstep(0.3, 0.75, burn));
+    colour = mix(colour, mix(sunset, vec3(1.0, 1.0, 0.6), 0.55), smoothstep(0.65, 1.3, burn));
+    return vec4(colour, max(day, min(burn, 1.0))) * (1.0 - exp(-thickness * depth));
 }
 
 vec4 haze_before(vec3 point) {

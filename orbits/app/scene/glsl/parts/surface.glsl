@@ -42,5 +42,8 @@ vec3 surface_colour(vec3 point, vec3 normal, vec4 colour, Lighting lighting, vec
         direct *= shadow_texel.x > 0.0 ? 0.7 : 0.0;
     }
     vec3 received = direct + ambient + lamplight(point, normal, length(point));
-    return shown(colour.rgb * colour.rgb * mix(received, max(received, 1.15), colour.a), haze);
+    // In the dark, colours pale toward the blue of the night.
+    vec3 albedo = colour.rgb * colour.rgb;
+    albedo = mix(albedo, vec3(0.03 + dot(albedo, vec3(0.35, 0.5, 0.15))), 0.55 * fading(0.08, 0.22, received.r + colour.a));
+    return shown(albedo * mix(received, max(received, 1.15), colour.a), haze);
 }

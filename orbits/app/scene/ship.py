@@ -1,0 +1,87 @@
+"""The ship, built from its layout file."""
+
+import itertools
+from functools import cache
+
+import numpy as np
+from panda3d.core import NodePath
+
+from ballistics.vector import Array, Vec, vec
+from orbits.app.scene import shapes
+from orbits.app.scene.camera import axes_of
+from orbits.app.scene.flames import Flame
+from orbits.app.scene.mesh import Mesh, joined, paint, sheet, units
+from orbits.app.scene.shading import Layer, blended
+from orbits.sim.layout import Part, Trim, ship_layout
+from orbits.world.frames import Quat
+
+FLAME_LENGTH = 9.0
+"""In radii of its nozzle, at full thrust."""
+
+
+class ShipModel:
+    def __init__(self, parent: NodePath) -> None:
+        layout = ship_layout()
+        self.node = parent.attach_new_node("ship")
+        ship_mesh(glass=False).attach(self.node)
+        blended(ship_mesh(glass=True).attach(self.node), "glass", Layer.EFFECTS)
+        curtain = blended(sheet(self.node, 1, 1), "curtain", Layer.EFFECTS)
+        curtain.set_pos_hpr_scale(layout.hatch.centre, (0, 0, 0), layout.hatch.size)
+        self._flames = [
+            Flame(self.node, vec(jet.position), vec(jet.direction), jet.size, FLAME_LENGTH * jet.size)
+            for jet in layout.thruster
+        ]
+        self._nozzles = np.array([jet.position for jet in layout.thruster])
+        self._pushes = -np.array([jet.direction for jet in layout.thruster])
+        self._twists = 0.7 * units(np.cross(self._nozzles, self._pushes))
+
+    def fire(self, thrust: Array, torque: Array) -> tuple[Vec, float]:
+        """Light the thrusters that would give these. Returns the middle of the flames and their strength."""
+        throttles = np.maximum(self._pushes @ thrust + self._twists @ torque, 0)
+        for flame, throttle in zip(self._flames, np.sqrt(throttles).tolist()):
+            flame.burn(throttle if throttle > 0.12 else 0.0)
+        total = float(throttles.sum())
+        return vec(throttles @ (self._nozzles - self._pushes) / (total or 1.0)), total
+
+
+@cache
+def ship_mesh(*, glass: bool) -> Mesh:
+    layout = ship_layout()
+    parts = (_part_mesh(part) for part in layout.part if part.drawn and part.glass == glass)
+    return joined([*parts, *(_trim_mesh(trim) for trim in layout.trim if trim.glass == glass)]).mottled(0.015)
+
+
+def cabin_from_scene(offset: Vec, attitude: Quat) -> Array:
+    """The matrix, for row vectors, that takes the cabin of a ship at an offset from the eye to a unit box."""
+    cabin, matrix = ship_layout().cabin, np.eye(4)
+    half_size = np.divide(cabin.size, 2) + 0.02
+    matrix[:3, :3] = axes_of(attitude).T / half_size
+    matrix[3, :3] = -(offset @ matrix[:3, :3]) - cabin.centre / half_size
+    return matrix
+
+
+def _part_mesh(part: Part) -> Mesh:
+    half_size, colour = np.divide(part.size, 2), ship_layout().paints[part.paint]
+    mesh = shapes.rounded_box(half_size, part.rounding, colour) if part.rounding else shapes.box(half_size, colour)
+    return mesh.turned(part.attitude).moved(*part.centre)
+
+
+def _trim_mesh(trim: Trim) -> Mesh:
+    colours = [paint(ship_layout().paints[name], trim.glow) for name in trim.paint.split()]
+    row = joined(
+        _shape(trim, colours[k % len(colours) :] + colours[: k % len(colours)]).turned(trim.attitude).moved(*np.multiply(trim.step, k))
+        for k in range(trim.count)
+    ).moved(*trim.centre)
+    return row.paired() if trim.mirror else row
+
+
+def _shape(trim: Trim, colours: list[Array]) -> Mesh:
+    if trim.box:
+        return shapes.box(np.divide(trim.box, 2), colours[0], trim.edge)
+    if trim.lathe:
+        return shapes.lathe(trim.lathe, trim.sides, *colours)
+    if trim.hull:
+        return shapes.hull(trim.hull, *colours)
+    if trim.plate:
+        return shapes.plate(trim.plate, trim.edge, colours[0])
+    return joined(shapes.rod(*ends, trim.edge, colours[0]) for ends in itertools.pairwise(trim.rod))
