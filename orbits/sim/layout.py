@@ -35,20 +35,39 @@ class Cabin(Box):
         return np.subtract(self.centre, (0, 0, self.size[2] / 2))
 
 
-class Part(Box):
-    name: str
-    rounding: float = 0
+class _Piece(_Entry):
+    centre: Triple = (0, 0, 0)
     rotation: Triple = (0, 0, 0)
-    colour: str = "#a8d8f0"
-    glass: bool = False
-    solid: bool = True
-    grounding: bool = True
     mirror: bool = False
+    paint: str = ""
 
     @property
     def attitude(self) -> Quat:
         x, y, z = (turn(axis * math.radians(a)) for axis, a in zip((X_AXIS, Y_AXIS, Z_AXIS), self.rotation))
         return compose(z, compose(y, x))
+
+
+class Trim(_Piece):
+    """Only drawn. The file explains its keys."""
+
+    box: Triple | None = None
+    lathe: list[tuple[float, float]] = []
+    hull: list[tuple[float, float, float, float, float, float]] = []
+    plate: list[Triple] = []
+    rod: list[Triple] = []
+    edge: float = 0
+    sides: int = 8
+    count: int = 1
+    step: Triple = (0, 0, 0)
+    glow: float = 0
+    glass: bool = False
+
+
+class Part(_Piece):
+    name: str
+    size: Triple
+    rounding: float = 0
+    grounding: bool = True
 
     def as_solid(self) -> Solid:
         return Solid(vec(self.centre), vec(self.size) / 2, self.rounding, self.attitude, "metal", self.name)
@@ -80,6 +99,8 @@ class Layout(_Entry):
     hatch: Box
     part: list[Part]
     thruster: list[Thruster]
+    trim: list[Trim]
+    paints: dict[str, str]
 
     @model_validator(mode="after")
     def _add_twins(self) -> Self:
@@ -89,7 +110,7 @@ class Layout(_Entry):
 
     @cached_property
     def solids(self) -> list[Solid]:
-        return [part.as_solid() for part in self.part if part.solid]
+        return [part.as_solid() for part in self.part]
 
     @cached_property
     def feet(self) -> Array:
@@ -102,7 +123,7 @@ class Layout(_Entry):
 
         They are its outermost corners, and the middle of its belly and back, which a hilltop reaches first.
         """
-        solids = [part.as_solid() for part in self.part if part.solid and part.grounding]
+        solids = [part.as_solid() for part in self.part if part.grounding]
         corners = np.array(
             [
                 (*(s.centre + rotate(s.attitude, vec(np.multiply(s.half_size, signs)))), s.rounding)

@@ -73,10 +73,10 @@ class Astronaut:
         self._stance, self._phase = Stance(), 0.0
 
     def animate(self, activity: Activity, seconds: float) -> None:
-        """Ease toward the stance for an activity; for negative or very many `seconds`, take it at once."""
+        """Ease toward the stance for an activity."""
         speed = math.hypot(activity.velocity.x, activity.velocity.y)
         self._phase += math.copysign(min(speed, 6.5), activity.velocity.y + 0.5) * seconds * math.tau / STRIDE
-        share = 1 - math.exp(-SETTLING_RATE * seconds) if seconds >= 0 else 1.0
+        share = 1 - math.exp(-SETTLING_RATE * seconds)
         wanted = self._wanted(activity, speed)
         self._stance = Stance(*(now + share * (goal - now) for now, goal in zip(self._stance, wanted)))
         for joint, angle in zip(self._joints, self._stance):

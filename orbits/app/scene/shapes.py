@@ -50,17 +50,17 @@ def box(half_size: ArrayLike, colour: Paint, bevel: float = 0.0) -> Mesh:
     """A box round the origin, with its edges cut back by `bevel`."""
     x, y, z = np.asarray(half_size, np.float64)
     cut = min(bevel, x, y, z)
-    levels = [(0, 0, 0, -z), (x - cut, y - cut, 0, -z), (x, y, cut, cut - z)]
-    levels += [(wide, long, corner, -height) for wide, long, corner, height in levels[::-1]]
+    levels = [(0, 0, 0, 0, -z), (x - cut, y - cut, 0, 0, -z), (x, y, cut, cut, cut - z)]
+    levels += [(*level[:4], -level[4]) for level in levels[::-1]]
     return loft(np.array([_octagon(*level) for level in levels]), [colour])
 
 
 def hull(sections: Sequence[Sequence[float]], *colours: Paint) -> Mesh:
-    """A closed skin along Y, over sections of (y, half-width, bottom, top, how far the corners are cut)."""
+    """A closed skin along Y, over sections of (y, half-width, bottom, top, the corners' cut across and up)."""
     rings = np.array(
         [
-            np.add(_octagon(wide, (top - bottom) / 2, cut, y), (0, -(top + bottom) / 2, 0))
-            for y, wide, bottom, top, cut in sections
+            np.add(_octagon(wide, (top - bottom) / 2, across, up, y), (0, -(top + bottom) / 2, 0))
+            for y, wide, bottom, top, across, up in sections
         ]
     )
     ends = np.broadcast_to(rings[[0, -1]].mean(axis=1, keepdims=True), (2, *rings.shape[1:]))
@@ -104,6 +104,6 @@ def _sphere_points(azimuth: Array, elevation: Array) -> Array:
     return np.stack(np.broadcast_arrays(ring * np.cos(azimuth), ring * np.sin(azimuth), height), axis=2)
 
 
-def _octagon(x: float, y: float, cut: float, z: float) -> list[tuple[float, float, float]]:
-    half = [(x, cut - y), (x, y - cut), (x - cut, y), (cut - x, y)]
+def _octagon(x: float, y: float, cut_x: float, cut_y: float, z: float) -> list[tuple[float, float, float]]:
+    half = [(x, cut_y - y), (x, y - cut_y), (x - cut_x, y), (cut_x - x, y)]
     return [(side * a, side * b, z) for side in (1, -1) for a, b in half]

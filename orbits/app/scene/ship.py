@@ -8,11 +8,11 @@ from panda3d.core import NodePath
 
 from ballistics.vector import Array, Vec, vec
 from orbits.app.scene import shapes
-from orbits.app.scene.camera import axes_of
+from orbits.app.scene.camera import axes_of, pointing
 from orbits.app.scene.flames import Flame
 from orbits.app.scene.mesh import Mesh, joined, paint, sheet, units
 from orbits.app.scene.shading import Layer, blended
-from orbits.sim.layout import Part, Trim, ship_layout
+from orbits.sim.layout import Part, Thruster, Trim, ship_layout
 from orbits.world.frames import Quat
 
 FLAME_LENGTH = 9.0
@@ -47,8 +47,11 @@ class ShipModel:
 @cache
 def ship_mesh(*, glass: bool) -> Mesh:
     layout = ship_layout()
-    parts = (_part_mesh(part) for part in layout.part if part.drawn and part.glass == glass)
-    return joined([*parts, *(_trim_mesh(trim) for trim in layout.trim if trim.glass == glass)]).mottled(0.015)
+    pieces = [_trim_mesh(trim) for trim in layout.trim if trim.glass == glass]
+    if not glass:
+        pieces += [_part_mesh(part) for part in layout.part if part.paint]
+        pieces += [_nozzle(jet) for jet in layout.thruster]
+    return joined(pieces).mottled(0.012)
 
 
 def cabin_from_scene(offset: Vec, attitude: Quat) -> Array:
@@ -64,6 +67,14 @@ def _part_mesh(part: Part) -> Mesh:
     half_size, colour = np.divide(part.size, 2), ship_layout().paints[part.paint]
     mesh = shapes.rounded_box(half_size, part.rounding, colour) if part.rounding else shapes.box(half_size, colour)
     return mesh.turned(part.attitude).moved(*part.centre)
+
+
+def _nozzle(jet: Thruster) -> Mesh:
+    paints = ship_layout().paints
+    bell = [(0.6, -2.2), (0.6, -1.1), (1.0, -0.5), (1.15, 0.1), (0.95, 0.1), (0.5, -0.4), (0, -0.4)]
+    ember = paint(paints["orange"], 0.8)
+    mesh = shapes.lathe(bell, 8, paints["steel"], paints["iron"], paints["iron"], paints["brass"], paints["night"], ember)
+    return mesh.scaled(*[jet.size] * 3).tilted(x=-90).turned(pointing(vec(jet.direction))).moved(*jet.position)
 
 
 def _trim_mesh(trim: Trim) -> Mesh:

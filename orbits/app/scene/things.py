@@ -66,7 +66,7 @@ class Things:
         self.node.show()
         self._fire = ZERO, 0.0
         self._draw_ships(camera.position, sim, fraction)
-        self._draw_players(camera.position, sim, fraction, t - self._time, hero)
+        self._draw_players(camera.position, sim, fraction, min(abs(t - self._time), 1.0), hero)
         self._draw_hand(camera, hero)
         self._thrown.update(sim.state, fraction, camera.position)
         self._bursts.show(list(itertools.islice(_bursts(camera.position, sim, fraction, t), MOST_AT_ONCE)))
