@@ -1,5 +1,6 @@
 """The sound of a hit on each material, synthesised from damped tones and a burst of filtered noise."""
 
+import math
 import tempfile
 import wave
 from pathlib import Path
@@ -64,7 +65,7 @@ def synthesise(timbre: Timbre) -> Array:
 
 def loudness(speed: float, distance: float) -> float:
     """From 0 to 1. It falls more slowly than real sound, so that a far hit is still heard."""
-    return min(speed / FULL_SPEED, 1.0) ** 0.5 / (1 + distance / HALF_DISTANCE)
+    return math.sqrt(min(speed / FULL_SPEED, 1.0)) / (1 + distance / HALF_DISTANCE)
 
 
 class Sounds:
@@ -78,7 +79,9 @@ class Sounds:
         if self._manager.is_valid():
             # Panda3D reads sounds only from files; short ones it keeps in memory.
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                self._voices = {name: self._load(Path(folder, f"{name}.wav"), TIMBRES[name]) for name in TIMBRES}
+                self._voices = {
+                    name: self._load(Path(folder, f"{name}.wav"), TIMBRES[name]) for name in TIMBRES
+                }
 
     def play(self, name: str, speed: float = FULL_SPEED, distance: float = 0.0) -> None:
         """Sound a key of TIMBRES, for a hit at a speed and a distance from the listener."""

@@ -98,8 +98,14 @@ class Astronaut:
         if activity.draw > 0:
             raised = 90 + math.degrees(activity.pitch) - stance.lean
             pull = 70 * activity.draw
-            return stance._replace(left_shoulder=raised, left_elbow=0, right_shoulder=raised - pull, right_elbow=1.6 * pull)
-        return stance._replace(left_shoulder=0.3 * stance.left_shoulder, left_elbow=50) if activity.tool else stance
+            return stance._replace(
+                left_shoulder=raised, left_elbow=0, right_shoulder=raised - pull, right_elbow=1.6 * pull
+            )
+        return (
+            stance._replace(left_shoulder=0.3 * stance.left_shoulder, left_elbow=50)
+            if activity.tool
+            else stance
+        )
 
 
 def _striding(phase: float, speed: float) -> Stance:
@@ -119,7 +125,9 @@ def _striding(phase: float, speed: float) -> Stance:
     )
 
 
-def _limb(parent: NodePath, root: tuple[float, float, float], length: float, upper: Mesh, lower: Mesh) -> list[NodePath]:
+def _limb(
+    parent: NodePath, root: tuple[float, float, float], length: float, upper: Mesh, lower: Mesh
+) -> list[NodePath]:
     first = upper.mottled(0.03).attach(parent)
     second = lower.mottled(0.03).attach(first)
     first.set_pos(root)
@@ -131,12 +139,16 @@ def _leg(colour: str) -> tuple[Mesh, Mesh]:
     thigh = lathe([(0.1, -THIGH), (0.128, -0.12), (0.11, 0.05)], 7, SUIT)
     shin = lathe([(0.095, -0.36), (0.108, -0.24), (0.1, -0.2), (0.1, 0)], 7, LEATHER, colour, SUIT)
     boot = box((0.095, 0.155, 0.06), LEATHER, 0.035).moved(0, 0.045, THIGH - HIP_HEIGHT + 0.06)
-    return thigh, shin + boot + blob(0.1, SUIT) + box((0.07, 0.035, 0.075), colour, 0.03).moved(0, 0.085, -0.02)
+    return thigh, shin + boot + blob(0.1, SUIT) + box((0.07, 0.035, 0.075), colour, 0.03).moved(
+        0, 0.085, -0.02
+    )
 
 
 def _arm(colour: str) -> tuple[Mesh, Mesh]:
     upper = lathe([(0.072, -UPPER_ARM), (0.088, 0)], 6, SUIT) + blob(0.112, colour, 2)
-    lower = lathe([(0, -0.24), (0.082, -0.24), (0.082, -0.17), (0.07, -0.16), (0.074, 0)], 6, colour, colour, SUIT, SUIT)
+    lower = lathe(
+        [(0, -0.24), (0.082, -0.24), (0.082, -0.17), (0.07, -0.16), (0.074, 0)], 6, colour, colour, SUIT, SUIT
+    )
     return upper, lower + blob(0.082, SUIT) + blob(0.074, LEATHER).moved(z=0.01 - FOREARM)
 
 
@@ -145,15 +157,47 @@ def _torso(colour: str) -> Mesh:
     trunk = lathe(profile, 8, SUIT, SUIT, LEATHER, SUIT, SUIT, SUIT).scaled(1, 0.76, 1)
     scarf = lathe([(0.16, 0.5), (0.215, 0.545), (0.16, 0.61)], 8, colour)
     panel = box((0.11, 0.03, 0.07), STEEL, 0.015).moved(0, 0.195, 0.32)
-    lamps = (box((0.017, 0.01, 0.017), paint(c, 1.0)).moved(0.06 * k - 0.06, 0.225, 0.33) for k, c in enumerate(("#ff6050", "#ffd860", "#70f0c0")))
-    tank = lathe([(0, 0.04), (0.075, -0.03), (0.045, 0.06), (0.1, 0.12), (0.1, 0.3), (0.1, 0.35), (0.1, 0.48), (0.05, 0.56), (0, 0.57)], 7, "#20242c", STEEL, STEEL, colour, SUIT, colour, colour, STEEL)
+    lamps = (
+        box((0.017, 0.01, 0.017), paint(c, 1.0)).moved(0.06 * k - 0.06, 0.225, 0.33)
+        for k, c in enumerate(("#ff6050", "#ffd860", "#70f0c0"))
+    )
+    tank = lathe(
+        [
+            (0, 0.04),
+            (0.075, -0.03),
+            (0.045, 0.06),
+            (0.1, 0.12),
+            (0.1, 0.3),
+            (0.1, 0.35),
+            (0.1, 0.48),
+            (0.05, 0.56),
+            (0, 0.57),
+        ],
+        7,
+        "#20242c",
+        STEEL,
+        STEEL,
+        colour,
+        SUIT,
+        colour,
+        colour,
+        STEEL,
+    )
     pack = box((0.2, 0.07, 0.22), STEEL, 0.03).moved(0, -0.22, 0.3) + tank.moved(0.12, -0.33).paired()
-    aerial = rod((0.19, -0.24, 0.5), (0.21, -0.26, 0.98), 0.007, STEEL, sides=3) + blob(0.025, paint(colour, 1.0)).moved(0.21, -0.26, 0.99)
+    aerial = rod((0.19, -0.24, 0.5), (0.21, -0.26, 0.98), 0.007, STEEL, sides=3) + blob(
+        0.025, paint(colour, 1.0)
+    ).moved(0.21, -0.26, 0.99)
     return joined([trunk, scarf, panel, *lamps, pack, aerial]).mottled(0.03)
 
 
 def _helmet(colour: str) -> Mesh:
     shell = blob(0.235, SUIT, 3)
-    visor = lathe([(0.205, 0.08), (0.195, 0.18), (0.165, 0.19), (0.125, 0.225), (0.065, 0.252), (0, 0.26)], 10, colour, STEEL, *(paint(c, 0.35) for c in ("#b8741c", "#e0a030", "#f8cc60")))
+    visor = lathe(
+        [(0.205, 0.08), (0.195, 0.18), (0.165, 0.19), (0.125, 0.225), (0.065, 0.252), (0, 0.26)],
+        10,
+        colour,
+        STEEL,
+        *(paint(c, 0.35) for c in ("#b8741c", "#e0a030", "#f8cc60")),
+    )
     ear = rod((0.2, 0, 0), (0.255, 0, 0), 0.07, shaded(colour, 0.9), taper=0.75).paired()
     return (shell.mottled(0.02) + visor.tilted(x=-90).scaled(1.05, 1, 0.88).mottled(0.1) + ear).moved(z=0.1)

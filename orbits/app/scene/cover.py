@@ -17,12 +17,16 @@ DENSITY = 1.5
 """Spots tried in a square metre."""
 WHITE = "#ffffff"
 PETALS = np.array([paint(colour, 0.25) for colour in ("#fff6e0", "#ffd23f", "#ff8fb0", "#a9b8ff")])
-_BLADE = Mesh.of([(0.04, -0.04, -0.03), (0.04, 0.04, -0.03), (0.15, 0, 0.26)], [shaded(WHITE, [0.9, 0.9, 1.3])])
+_BLADE = Mesh.of(
+    [(0.04, -0.04, -0.03), (0.04, 0.04, -0.03), (0.15, 0, 0.26)], [shaded(WHITE, [0.9, 0.9, 1.3])]
+)
 _FROND = Mesh.of(
     [(0, 0, 0), (0.3, -0.09, 0.33), (0.3, 0.09, 0.33), (0.3, 0.09, 0.33), (0.3, -0.09, 0.33), (0.62, 0, 0.3)],
     shaded(WHITE, [[0.55, 0.8, 0.8], [0.8, 0.8, 1.05]]) * (0.8, 1, 1, 1),
 )
-TUFT = joined(_BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25)))
+TUFT = joined(
+    _BLADE.scaled(1, 1, height).tilted(z=turn) for turn, height in ((0, 1), (110, 0.7), (235, 1.25))
+)
 FERN = joined(_FROND.scaled(1, 1, 0.8 + 0.45 * (k % 2)).tilted(z=52 * k) for k in range(7))
 STALK = Mesh.of([(0, -0.015, 0), (0, 0.015, 0), (0, 0, 0.34)], shaded(WHITE, 0.85))
 BLOOM = lathe([(0, 0.32), (0.065, 0.36)], 5, WHITE).tilted(x=12)
@@ -81,7 +85,9 @@ class Cover:
         leaning = np.einsum("ij,ij->i", mesh.normals, ground)[:, None]
         node = mesh.attach(self._node, units(ground + 0.8 * leaning * mesh.normals))
         if self._body.spec.air:
-            _add_fireflies(node, (spots + normals * random.uniform(0.7, 2.0, (count, 1)))[luck < 0.035 * lush])
+            _add_fireflies(
+                node, (spots + normals * random.uniform(0.7, 2.0, (count, 1)))[luck < 0.035 * lush]
+            )
         return node
 
     def _fertile(self, spots: Array, normals: Array) -> Array:

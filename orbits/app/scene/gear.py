@@ -23,7 +23,10 @@ WOOD, BRASS, IRON = "#9a6238", "#d9a441", "#3c424e"
 @cache
 def arrow_mesh() -> Mesh:
     """With its point just past the origin, so that it is seen to be stuck in what it hits."""
-    vane = Mesh.of([(0, 0, 0.01), (0.05, 0, 0), (0.045, 0, 0.1), (0, 0, 0.01), (0.045, 0, 0.1), (0, 0, 0.17)], paint("#ff5040", 0.6))
+    vane = Mesh.of(
+        [(0, 0, 0.01), (0.04, 0, 0), (0.036, 0, 0.08), (0, 0, 0.01), (0.036, 0, 0.08), (0, 0, 0.15)],
+        paint("#ff5040", 0.6),
+    )
     head = lathe([(0, -0.09), (0.024, -0.075), (0, 0)], 4, "#c8d0d8").moved(z=ARROW_LENGTH)
     shaft = rod((0, 0, 0), (0, 0, ARROW_LENGTH - 0.05), 0.009, paint("#ecd2a0", 0.15), sides=5)
     upright = joined([shaft, head, *(vane.two_sided().tilted(z=120 * k + 30) for k in range(3))])
@@ -75,7 +78,9 @@ class Held:
         """Hold the tool as its owner sees it, given a parent at their eye."""
         if tool == "bow":
             raised = min(3 * draw, 1.0)
-            self.node.set_pos_hpr((0.36 - 0.17 * raised, 0.85, -0.33 + 0.15 * raised), (5 - 2 * raised, 2, 22 - 10 * raised))
+            self.node.set_pos_hpr(
+                (0.46 - 0.16 * raised, 1.1, -0.4 + 0.17 * raised), (5 - 2 * raised, 2, 22 - 10 * raised)
+            )
         else:
             self.node.set_pos_hpr((0.33, 0.7, -0.33), (4, 3, 0))
 
@@ -93,7 +98,17 @@ def _bow_mesh() -> Mesh:
 @cache
 def _launcher_mesh() -> Mesh:
     glow = paint("#6ff0ff", 1.0)
-    profile = [(0, -0.22), (0.05, -0.2), (0.062, -0.08), (0.062, 0.06), (0.036, 0.1), (0.036, 0.4), (0.06, 0.47), (0.04, 0.47), (0, 0.4)]
+    profile = [
+        (0, -0.22),
+        (0.05, -0.2),
+        (0.062, -0.08),
+        (0.062, 0.06),
+        (0.036, 0.1),
+        (0.036, 0.4),
+        (0.06, 0.47),
+        (0.04, 0.47),
+        (0, 0.4),
+    ]
     barrel = lathe(profile, 8, IRON, WOOD, WOOD, BRASS, IRON, BRASS, BRASS, glow)
     coil = lathe([(0.036, 0), (0.052, 0.008), (0.052, 0.026), (0.036, 0.034)], 8, BRASS, glow, BRASS)
     body = joined([barrel, *(coil.moved(z=0.14 + 0.08 * k) for k in range(3))]).tilted(x=-90).moved(z=0.08)

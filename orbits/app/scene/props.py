@@ -119,7 +119,14 @@ def clouds_mesh(body: Body, summit: float) -> Mesh:
     if body.spec.air is None or room <= 0:
         return joined([])
     colour = blend("#ffffff", body.spec.air.colour, 0.08)
-    row = [(0, 0, 1.0), (1.15, 0.25, 0.75), (-1.1, -0.2, 0.7), (2.0, 0, 0.45), (0.3, -0.9, 0.6), (-0.4, 0.8, 0.55)]
+    row = [
+        (0, 0, 1.0),
+        (1.15, 0.25, 0.75),
+        (-1.1, -0.2, 0.7),
+        (2.0, 0, 0.45),
+        (0.3, -0.9, 0.6),
+        (-0.4, 0.8, 0.55),
+    ]
     puffs = joined(blob(size, colour, 2, 0.06, k).moved(x, y, 0.1) for k, (x, y, size) in enumerate(row))
     heap = Mesh(np.maximum(puffs.corners, puffs.corners * (1, 1, 0.45)), puffs.paints).scaled(1, 1, 0.7)
     ups = _spread_directions(round(10 + 36 * body.spec.terrain.sea), random)

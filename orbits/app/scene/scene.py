@@ -11,9 +11,9 @@ from orbits.app.scene.shadows import DEPTH, Shadows
 from orbits.app.scene.sky import add_starfield
 from orbits.app.scene.system import System
 from orbits.app.scene.things import Hero, Things
+from orbits.errors import InputError, plain, suggest
 from orbits.sim.simulation import Simulation
 from orbits.sim.state import DT
-from orbits.errors import InputError, plain, suggest
 from orbits.world.world import World
 
 CLOCK_PERIOD = 3600.0
@@ -69,7 +69,9 @@ class Scene:
         self._things.hide()
         self._draw_world(camera, t)
 
-    def draw_simulation(self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None) -> None:
+    def draw_simulation(
+        self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None
+    ) -> None:
         """Arrange a simulation and its world, a fraction of the way through the last tick."""
         self.world, t = sim.world, sim.time - (1 - fraction) * DT
         self._things.update(camera, sim, fraction, t, hero)

@@ -56,7 +56,7 @@ def box(half_size: ArrayLike, colour: Paint, bevel: float = 0.0) -> Mesh:
 
 
 def hull(sections: Sequence[Sequence[float]], *colours: Paint) -> Mesh:
-    """A closed skin along Y, over sections of (y, half-width, bottom, top, the corners' cut across and up)."""
+    """A closed skin along Y, over rows of (y, half-width, bottom, top, the corners' cut across and up)."""
     rings = np.array(
         [
             np.add(_octagon(wide, (top - bottom) / 2, across, up, y), (0, -(top + bottom) / 2, 0))

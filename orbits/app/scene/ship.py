@@ -65,7 +65,11 @@ def cabin_from_scene(offset: Vec, attitude: Quat) -> Array:
 
 def _part_mesh(part: Part) -> Mesh:
     half_size, colour = np.divide(part.size, 2), ship_layout().paints[part.paint]
-    mesh = shapes.rounded_box(half_size, part.rounding, colour) if part.rounding else shapes.box(half_size, colour)
+    mesh = (
+        shapes.rounded_box(half_size, part.rounding, colour)
+        if part.rounding
+        else shapes.box(half_size, colour)
+    )
     return mesh.turned(part.attitude).moved(*part.centre)
 
 
@@ -73,14 +77,20 @@ def _nozzle(jet: Thruster) -> Mesh:
     paints = ship_layout().paints
     bell = [(0.6, -2.2), (0.6, -1.1), (1.0, -0.5), (1.15, 0.1), (0.95, 0.1), (0.5, -0.4), (0, -0.4)]
     ember = paint(paints["orange"], 0.8)
-    mesh = shapes.lathe(bell, 8, paints["steel"], paints["iron"], paints["iron"], paints["brass"], paints["night"], ember)
-    return mesh.scaled(*[jet.size] * 3).tilted(x=-90).turned(pointing(vec(jet.direction))).moved(*jet.position)
+    mesh = shapes.lathe(
+        bell, 8, paints["steel"], paints["iron"], paints["iron"], paints["brass"], paints["night"], ember
+    )
+    return (
+        mesh.scaled(*[jet.size] * 3).tilted(x=-90).turned(pointing(vec(jet.direction))).moved(*jet.position)
+    )
 
 
 def _trim_mesh(trim: Trim) -> Mesh:
     colours = [paint(ship_layout().paints[name], trim.glow) for name in trim.paint.split()]
     row = joined(
-        _shape(trim, colours[k % len(colours) :] + colours[: k % len(colours)]).turned(trim.attitude).moved(*np.multiply(trim.step, k))
+        _shape(trim, colours[k % len(colours) :] + colours[: k % len(colours)])
+        .turned(trim.attitude)
+        .moved(*np.multiply(trim.step, k))
         for k in range(trim.count)
     ).moved(*trim.centre)
     return row.paired() if trim.mirror else row

@@ -74,7 +74,9 @@ class System:
             self._around.settle(self.host, self._grounds[host])
         self._around.light(offsets[host], lights[-1])
         self.height, self.toward_star = distances[host] - self._grounds[host], vec(lights[-1, 0])
-        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(-offsets[host] / distances[host], lights[-1])
+        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(
+            -offsets[host] / distances[host], lights[-1]
+        )
 
     def _sky_at(self, up: Array, light: Array) -> tuple[float, float]:
         """How far the sky over the eye hides the starfield, and how far it reddens the star."""

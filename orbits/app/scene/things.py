@@ -88,7 +88,9 @@ class Things:
         brightness = np.clip(lengths(offsets) / 600 - 0.3, 0, 1)
         self._lights.show(offsets, 10.0, 6.0, SHIP_LIGHT * brightness[:, None])
 
-    def _draw_players(self, eye: Vec, sim: Simulation, fraction: float, seconds: float, hero: Hero | None) -> None:
+    def _draw_players(
+        self, eye: Vec, sim: Simulation, fraction: float, seconds: float, hero: Hero | None
+    ) -> None:
         for index, model in self._astronauts.choose(sim.state.players, eye):
             player = sim.players[index]
             own = hero if hero and hero.player is player else Hero(player)
@@ -158,7 +160,9 @@ def _bursts(eye: Vec, sim: Simulation, fraction: float, t: float) -> Iterator[Bu
             return
         if (hit := event.hit) and event.time <= t:
             scale = min(max(hit.speed / 30, 0.1), 4.0) ** 0.5
-            yield Burst(_riding(hit, sim, fraction, t) - eye, vec(hit.normal), hit.material, scale, t - event.time)
+            yield Burst(
+                _riding(hit, sim, fraction, t) - eye, vec(hit.normal), hit.material, scale, t - event.time
+            )
 
 
 def _riding(hit: Hit, sim: Simulation, fraction: float, t: float) -> Vec:

@@ -62,5 +62,8 @@ class _Copies:
                 node.set_instance_count(self._count)
         if self._count:
             # Something at rest has no heading.
-            self._rows[:, : self._count, :3] = offsets, np.where(headings.any(axis=1)[:, None], headings, Y_AXIS)
+            self._rows[:, : self._count, :3] = (
+                offsets,
+                np.where(lengths(headings)[:, None] > 0, headings, Y_AXIS),
+            )
             self._uniforms["places"], self._uniforms["headings"] = self._rows.reshape(2, -1)
