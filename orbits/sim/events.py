@@ -14,8 +14,8 @@ AGENT_TICKS = 6
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["hit", "crash", "burn", "return", "collision", "notice"]
-    """A projectile's hit; a ship's crash; a fall into a star; a return to the start; planets colliding."""
+    kind: Literal["hit", "crash", "burn", "return", "collision", "autopilot", "notice"]
+    """A "burn" is a fall into a star, a "collision" is between planets, and "autopilot" ends a trip."""
     time: float
     message: str
     subject: "Handle | None" = None

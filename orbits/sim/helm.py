@@ -5,9 +5,10 @@ import math
 from ballistics.compiled import jitable
 from ballistics.vector import Vec, capped, norm, put, unit, vec
 from orbits.sim.gait import clamped
+from orbits.sim.guidance import guide, is_guided
 from orbits.sim.moving import matching_acceleration
 from orbits.sim.state import State
-from orbits.world.frames import Frame, compose, inverse, quat, rotation_vector, unrotate
+from orbits.world.frames import Frame, compose, inverse, rotation_vector, unrotate
 from orbits.world.tables import NONE, Record
 
 DAMPED_TURN_RATE = 0.9
@@ -22,18 +23,18 @@ def steer(state: State, ship: Record, frame: Frame, mass: float, pull: Vec) -> N
     firing, twisting = vec(controls.thrust), clamped(vec(controls.torque))
     wanted_spin = twisting * DAMPED_TURN_RATE
     agility = ship.full_torque[0] / ship.inertia[0]
-    if ship.guided:
-        firing = capped(
-            unrotate(frame.attitude, vec(ship.wanted_acceleration)) * (mass / ship.full_thrust), 1.0
-        )
-        error = rotation_vector(compose(inverse(frame.attitude), quat(ship.wanted_attitude)))
+    guided = is_guided(ship)
+    if guided:
+        acceleration, attitude = guide(state, ship, frame, ship.full_thrust / mass)
+        firing = capped(unrotate(frame.attitude, acceleration - pull) * (mass / ship.full_thrust), 1.0)
+        error = rotation_vector(compose(inverse(frame.attitude), attitude))
         # No faster than it can stop from.
         wanted_spin = unit(error) * min(2.5 * norm(error), math.sqrt(agility * norm(error)), DAMPED_TURN_RATE)
     elif controls.match:
         target = ship.dominant if ship.lock == NONE else ship.lock
         needed = matching_acceleration(state, target, frame.origin, frame.velocity, pull)
         firing += capped(unrotate(frame.attitude, needed) * (mass / ship.full_thrust), 1.0)
-    if ship.guided or controls.damping:
+    if guided or controls.damping:
         twisting = (wanted_spin - unrotate(frame.attitude, frame.spin)) / (DAMPING_SECONDS * agility)
     put(ship.firing, clamped(firing))
     put(ship.twisting, clamped(twisting))

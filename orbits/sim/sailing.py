@@ -4,6 +4,7 @@ from ballistics.compiled import jitable
 from ballistics.vector import Z_AXIS, ZERO, Vec, across, cross, dot, norm, put, unit, vec
 from orbits.flight.stage import carrier_frame, hull_of
 from orbits.sim.assembly import Assembly, Makeup, assemble, makeup_of, ship_frame, spin_of
+from orbits.sim.guidance import OFF, end_trip_if_due, is_guided
 from orbits.sim.helm import steer
 from orbits.sim.landing import FRICTION, core_strike, fastest_approach, find_contacts, resolve_contacts
 from orbits.sim.moving import comes_within, field_pull
@@ -42,6 +43,7 @@ def move_ship(state: State, ship: Record) -> None:
         ship.parked = _friction_holds(state, ship)
     if not ship.parked:
         _fly(state, ship, hull)
+        end_trip_if_due(ship, clock)
     if ship.parked:
         put(ship.firing, ZERO)
         put(ship.twisting, ZERO)
@@ -59,7 +61,7 @@ def move_ship(state: State, ship: Record) -> None:
 
 @jitable
 def _is_driven(ship: Record) -> bool:
-    return bool(ship.guided or norm(vec(ship.controls.thrust)) + norm(vec(ship.controls.torque)) > 0.0)
+    return bool(is_guided(ship) or norm(vec(ship.controls.thrust)) + norm(vec(ship.controls.torque)) > 0.0)
 
 
 @jitable
@@ -120,6 +122,7 @@ def _meet_body(state: State, ship: Record, body: int, start: Vec, makeup: Makeup
         ship.touchdown_speed = speed
     if struck or stage.world.bodies[body].star or fastest_approach(state, count, whole, makeup) > CRASH_SPEED:
         ship.touchdown_speed, ship.wreck_ticks, clock.news = speed, WRECK_TICKS, True
+        ship.phase = OFF
         put(ship.ground_normal, unit(reached))
         _park(state, ship, reached, compose(inverse(ground.attitude), frame.attitude))
         return

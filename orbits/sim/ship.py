@@ -1,29 +1,25 @@
 """A ship, as scripts and the app see one."""
 
-import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ballistics.vector import Z_AXIS, ZERO, Array, Vec, unit, vec
+from ballistics.vector import Z_AXIS, ZERO, Array, Vec
 from orbits.arguments import number
+from orbits.sim.autopilot import Autopilot
+from orbits.sim.berth import resting_pose
 from orbits.sim.handles import Axes, Controls, Pilotable, Switch
 from orbits.sim.layout import ship_layout
 from orbits.world.frames import (
     UNTURNED,
     Frame,
-    Quat,
-    compose,
-    facing,
     nested,
     put_frame,
     read_frame,
     rotate,
-    turn,
 )
 from orbits.world.site import Site
 from orbits.world.tables import NONE
-from orbits.world.world import World
 
 if TYPE_CHECKING:
     from scipy.spatial.transform import Rotation
@@ -55,6 +51,10 @@ class Ship(Pilotable):
     @property
     def controls(self) -> ShipControls:
         return ShipControls(self)
+
+    @property
+    def autopilot(self) -> Autopilot:
+        return Autopilot(self)
 
     @property
     def frame(self) -> Frame:
@@ -141,7 +141,7 @@ class Ship(Pilotable):
 
     def park_at(self, site: Site, heading_deg: float = 0.0) -> None:
         """Appear on its legs at a site, facing a compass heading."""
-        point, attitude = _resting_pose(self.sim.world, site, number("heading_deg", heading_deg))
+        point, attitude = resting_pose(self.sim.world, site, number("heading_deg", heading_deg))
         self._settle(Frame(point, ZERO, ZERO, attitude, ZERO), self.sim.world.body(site.body).index)
         self.record["ground_normal"] = rotate(attitude, Z_AXIS)
 
@@ -158,19 +158,3 @@ class Ship(Pilotable):
             body != NONE,
             0,
         )
-
-
-def _resting_pose(world: World, site: Site, heading_deg: float) -> tuple[Vec, Quat]:
-    """In the body's frame: square to the ground under the feet, and resting on the highest of them."""
-    feet, up = ship_layout().feet, vec(site.up)
-    attitude = compose(facing(vec(site.north), up), turn(Z_AXIS * -math.radians(heading_deg)))
-    forward, point = rotate(attitude, Vec(0.0, 1.0, 0.0)), world.point_in_body(site) - up * feet[0, 2]
-    for _ in range(4):
-        soles = np.array([point + rotate(attitude, vec(foot)) for foot in feet])
-        directions = soles / np.linalg.norm(soles, axis=1, keepdims=True)
-        ground = directions * world.ground(site.body, directions)["radius"][:, None]
-        normal = vec(np.linalg.svd(ground - ground.mean(axis=0))[2][-1])
-        attitude = facing(forward, unit(normal * float(np.dot(normal, up))))
-        soles = np.array([point + rotate(attitude, vec(foot)) for foot in feet])
-        point += up * float(((ground - soles) @ up).max())
-    return point, attitude

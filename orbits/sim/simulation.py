@@ -182,7 +182,7 @@ class Simulation:
             for player in traveller.crew:
                 player.move_to(start)
             traveller.controls.thrust = traveller.controls.torque = (0, 0, 0)
-            traveller.record["guided"] = False
+            traveller.autopilot.disengage()
             traveller.park_at(*ship_berth(self.world, start))
         else:
             traveller.move_to(start)
@@ -275,6 +275,8 @@ class Simulation:
                 )
             elif ship.record["wreck_ticks"] == 1:
                 self.return_to_start(ship)
+            elif report := ship.autopilot.report():
+                self.announce(Event("autopilot", now, report, ship))
         if state.clock[0]["contacts"]:
             self._announce_collisions()
 

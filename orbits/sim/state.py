@@ -82,10 +82,12 @@ SHIP = np.dtype(
         ("reaction", "?"),
         ("dominant", "i8"),
         ("lock", "i8"),
-        # What the autopilot asks of the thrusters.
-        ("guided", "?"),
-        ("wanted_acceleration", "f8", 3),
-        ("wanted_attitude", "f8", 4),
+        # The autopilot; its berth is in the destination's axes.
+        ("phase", "i8"),
+        ("destination", "i8"),
+        ("berth", "f8", 3),
+        ("berth_attitude", "f8", 4),
+        ("deadline", "f8"),
         # What the thrusters are doing, in ship axes, -1…1.
         ("firing", "f8", 3),
         ("twisting", "f8", 3),
