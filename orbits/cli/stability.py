@@ -8,7 +8,6 @@ import typer
 from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from orbits.lab.stability.criteria import Criterion
     from orbits.lab.stability.rails import RailCheck
     from orbits.lab.stability.report import StabilityReport
 
@@ -25,6 +24,13 @@ OfOption = Annotated[
 JobsOption = Annotated[int | None, typer.Option(min=1, max=1024, help="Cores to use; by default all.")]
 
 _MOST_EVENTS_SHOWN = 10
+_CRITERIA = {
+    "hill_spacing": "{} and {} are {value:.3g} mutual Hill radii apart (at least {limit:.3g})",
+    "moon_distance": "{} is at {value:.3g} of the Hill radius of {} (at most {limit:.3g})",
+    "binary_distance": "{} is at {value:.3g} times the separation of {} and {} (at least {limit:.3g})",
+    "periapsis": "{} will fall to {value:.4g} m from the centre of {} (they touch at {limit:.4g} m)",
+    "speed": "{} starts at {value:.3g} times the speed of escape from {}",
+}
 
 
 def stability(
@@ -80,7 +86,10 @@ def _print_report(report: "StabilityReport") -> None:
     if report.criteria:
         say("\nQuick criteria")
         for criterion in report.criteria:
-            say(f"  {'ok   ' if criterion.passes else 'risky'} {_criterion(criterion)}")
+            text = _CRITERIA[criterion.kind].format(
+                *criterion.bodies, value=criterion.value, limit=criterion.limit
+            )
+            say(f"  {'ok   ' if criterion.passes else 'risky'} {text}")
     if report.rails:
         _print_rails(report.rails)
     if report.comparison:
@@ -95,19 +104,6 @@ def _hosts(names: tuple[str, ...]) -> str:
 
 def _range(ends: tuple[float, float] | None, style: str) -> str:
     return f"{ends[0]:{style}} to {ends[1]:{style}}" if ends else "-"
-
-
-def _criterion(criterion: "Criterion") -> str:
-    (first, second, *others), value, limit = (
-        criterion.bodies,
-        f"{criterion.value:.3g}",
-        f"{criterion.limit:.3g}",
-    )
-    if criterion.kind == "hill_spacing":
-        return f"{first} and {second} are {value} mutual Hill radii apart (at least {limit})"
-    if criterion.kind == "moon_distance":
-        return f"{first} is at {value} of the Hill radius of {second} (at most {limit})"
-    return f"{first} is at {value} times the separation of {second} and {others[0]} (at least {limit})"
 
 
 def _print_rails(rails: "RailCheck") -> None:

@@ -22,7 +22,7 @@ def tune(
     max_change: Annotated[
         float, typer.Option(min=0, help="The most that an orbit's size may change, in %.")
     ] = 60,
-    tries: Annotated[int, typer.Option(min=1, help="Give up after this many worlds.")] = 400,
+    tries: Annotated[int, typer.Option(min=1, help="Give up after this many worlds.")] = 600,
     jobs: JobsOption = None,
     as_json: JsonOption = False,
 ) -> None:

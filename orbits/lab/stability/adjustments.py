@@ -1,19 +1,23 @@
 """The changes that tuning may make to orbits, what each costs, and which are worth trying next."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from orbits.lab.stability.criteria import PAIR_SPACING
 from orbits.lab.stability.editing import Setting
 from orbits.lab.stability.release import Release
 from orbits.world.bodies import Body
 from orbits.world.world import World
 
-_RESIZINGS = (0.03, 0.07, 0.13, 0.22, 0.35, 0.55, 0.9)  # logarithms of the factor
+_RESIZINGS = (0.03, 0.06, 0.1, 0.16, 0.24, 0.34, 0.46, 0.6, 0.75, 0.92)  # logarithms of the factor
 _SPREADS = (0.15, 0.3, 0.6, 1.0, 1.6, 2.5, 4.0)
 _IN_PACE = 1e-3
+_PACE_COST = 0.02
 _DIGITS = 5
 
 
@@ -30,13 +34,13 @@ Plan = Mapping[str, Adjustment]
 class Adjuster:
     def __init__(self, world: World, max_change: float) -> None:
         self._world, self._release = world, Release.of(world)
-        self._sizes = math.log(max(1 - max_change, 0.05)), math.log(1 + max_change)
+        self._bounds = math.log(max(1 - max_change, 0.05)), math.log(1 + max_change)
         self.adjustable = [name for name in self._release.names if self._has_orbit(world.body(name))]
 
     def cost(self, plan: Plan) -> float:
-        """The summed logarithmic changes of size and period, the latter as the size that would cause it."""
+        """Summed logarithmic changes. Pace counts for little: off gravity's, it must change in any case."""
         return sum(
-            abs(size) + abs(size + pace * self._haste(name) * 2 / 3) for name, (size, pace) in plan.items()
+            abs(size) + _PACE_COST * abs(pace * self._haste(name)) for name, (size, pace) in plan.items()
         )
 
     def edits(self, plan: Plan) -> dict[Setting, float]:
@@ -59,17 +63,36 @@ class Adjuster:
     def next_plans(self, plan: Plan, culprits: tuple[str, ...]) -> Iterator[Plan]:
         """Plans that differ from this one in the orbits that have to do with its failure."""
         suspects = self._suspects(culprits)
-        moves = [move for name in suspects for move in self._moves_of_one(name, plan.get(name, Adjustment()))]
+        moves = [move for name in suspects for move in self._moves_of_one(name, plan)]
         moves += [move for name in suspects for move in self._spreads(name, plan)]
         if hasty := [name for name in self.adjustable if abs(self._haste(name)) > _IN_PACE]:
             moves.append({name: plan.get(name, Adjustment())._replace(pace=1.0) for name in hasty})
         for move in moves:
             merged = {**plan, **move}
             limited = {
-                name: Adjustment(round(min(max(size, self._sizes[0]), self._sizes[1]), 6), pace)
+                name: Adjustment(round(min(max(size, self._bounds[0]), self._bounds[1]), 6), pace)
                 for name, (size, pace) in sorted(merged.items())
             }
-            yield {name: adjustment for name, adjustment in limited.items() if any(adjustment)}
+            if self.keeps_apart(limited):
+                yield {name: adjustment for name, adjustment in limited.items() if any(adjustment)}
+
+    def keeps_apart(self, plan: Plan) -> bool:
+        """Two planets on one orbit may well hold, but that is another world, not a tuned one."""
+        sizes = {name: adjustment.size for name, adjustment in plan.items()}
+        return all(sizes.get(inner, 0) - sizes.get(outer, 0) <= room for inner, outer, room in self._gaps)
+
+    @cached_property
+    def _gaps(self) -> list[tuple[str, str, float]]:
+        """Neighbours, and by what logarithm their gap may narrow before the Hill criterion fails."""
+        gm, names, gaps = self._release.system.gm, self._release.names, []
+        for inner in np.flatnonzero(self._release.hierarchy.orbiting).tolist():
+            family = self._family(inner)
+            for outer in family[family.index(inner) + 1 :][:1]:
+                central = self._release.hierarchy.gm[inner] or math.inf
+                safe = PAIR_SPACING * math.cbrt((gm[inner] + gm[outer]) / (3 * central))
+                gap = math.log(self._size(outer) / self._size(inner)) if self._size(inner) else 0.0
+                gaps.append((names[inner], names[outer], max(gap - safe, 1e-6)))
+        return gaps
 
     def _has_orbit(self, body: Body) -> bool:
         if body.spec.orbit:
@@ -106,14 +129,25 @@ class Adjuster:
         orbit = self._world.body(self._release.names[body]).spec.orbit
         return orbit.radius if orbit else float(self._release.orbits.size[body])
 
-    def _moves_of_one(self, name: str, now: Adjustment) -> Iterator[Plan]:
-        haste = self._haste(name)
+    def _moves_of_one(self, name: str, plan: Plan) -> Iterator[Plan]:
+        now, haste = plan.get(name, Adjustment()), self._haste(name)
         if abs(haste) > _IN_PACE and now.pace < 1:
             yield {name: now._replace(pace=1.0)}
             yield {name: Adjustment(-haste * 2 / 3, 1.0)}  # the size at which its own period is right
-        for step in _RESIZINGS:
-            yield {name: now._replace(size=now.size + step)}
-            yield {name: now._replace(size=now.size - step)}
+        for step, direction in itertools.product(_RESIZINGS, (1, -1)):
+            yield self._pushed(plan, name, step, direction)
+
+    def _pushed(self, plan: Plan, name: str, step: float, direction: int) -> Plan:
+        """One orbit resized, and those beyond it pushed along as far as they must be."""
+        rooms = {(inner, outer)[::direction]: room for inner, outer, room in self._gaps}
+        beyond = dict(rooms.keys())
+        move, size = {}, plan.get(name, Adjustment()).size + direction * step
+        while name in self.adjustable and direction * (size - plan.get(name, Adjustment()).size) > 0:
+            move[name] = plan.get(name, Adjustment())._replace(size=size)
+            if name not in beyond:
+                break
+            name, size = beyond[name], size - direction * 0.99 * rooms[name, beyond[name]]
+        return move
 
     def _spreads(self, name: str, plan: Plan) -> Iterator[Plan]:
         """A crowded family needs all its gaps widened at once."""
@@ -140,9 +174,12 @@ class Adjuster:
             for body, name in enumerate(release.names):
                 spec = self._world.body(name).spec
                 shift = shifts[_with_carriers(release, body)].sum(axis=0)
-                for axis, old, change in zip("xyz", getattr(spec, key) or [0.0] * 3, shift):
-                    if spec.velocity is not None and abs(change) > 1e-12 * np.abs(shift).max():
-                        edits[Setting(name, f"{key}.{axis}")] = _rounded(old + change, 12)
+                if spec.velocity is None or not shift.any():
+                    continue
+                places = _DIGITS - math.ceil(math.log10(np.abs(shift).max()))
+                for axis, old, change in zip("xyz", getattr(spec, key) or [0.0] * 3, shift.tolist()):
+                    if round(change, places):
+                        edits[Setting(name, f"{key}.{axis}")] = round(old + change, places)
         return edits
 
 
@@ -154,5 +191,5 @@ def _with_carriers(release: Release, body: int) -> list[int]:
     return chain
 
 
-def _rounded(value: float, digits: int = _DIGITS) -> float:
-    return float(f"{value:.{digits}g}")
+def _rounded(value: float) -> float:
+    return float(f"{value:.{_DIGITS}g}")

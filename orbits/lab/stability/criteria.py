@@ -21,9 +21,11 @@ class Criterion:
     - `hill_spacing`: two neighbours' orbits are `value` mutual Hill radii apart; at least `limit` is safe.
     - `moon_distance`: a moon's orbit is `value` of its planet's Hill radius; at most `limit` is safe.
     - `binary_distance`: an orbit round two stars is `value` times theirs; at least `limit` is safe.
+    - `periapsis`, only if it fails: an orbit dips to `value` metres, and the surfaces touch at `limit`.
+    - `speed`, only if it fails: a body starts at `value` times the speed of escape from its hosts.
     """
 
-    kind: Literal["hill_spacing", "moon_distance", "binary_distance"]
+    kind: Literal["hill_spacing", "moon_distance", "binary_distance", "periapsis", "speed"]
     bodies: tuple[str, ...]
     value: float
     limit: float
@@ -34,7 +36,28 @@ def quick_criteria(release: Release) -> tuple[Criterion, ...]:
     """From the orbits at release, which differ from the rails wherever those keep another pace."""
     bound = np.flatnonzero(release.orbits.eccentricity < 1).tolist()
     bound.sort(key=lambda body: release.orbits.size[body])
-    return (*_spacings(release, bound), *_moons(release, bound), *_circumbinaries(release, bound))
+    return (
+        *_paces(release),
+        *_spacings(release, bound),
+        *_moons(release, bound),
+        *_circumbinaries(release, bound),
+    )
+
+
+def _paces(release: Release) -> Iterator[Criterion]:
+    """A rail that is much too slow or too fast, which is the commonest way to fail."""
+    hierarchy, orbits = release.hierarchy, release.orbits
+    speeds = np.linalg.norm(hierarchy.relative(release.system.velocities), axis=1)
+    for body in np.flatnonzero(
+        (np.count_nonzero(hierarchy.weights, axis=1) == 1) & (orbits.eccentricity >= 0)
+    ):
+        host, gm = hierarchy.primary[body], hierarchy.gm[body]
+        names, contact = (release.names[body], release.names[host]), release.radii[[body, host]].sum()
+        periapsis = orbits.normal[body] @ orbits.normal[body] / (gm * (1 + orbits.eccentricity[body]))
+        if (haste := speeds[body] / math.sqrt(2 * gm / orbits.distance[body])) >= 1:
+            yield Criterion("speed", names, float(haste), 1.0, False)
+        elif periapsis <= contact:
+            yield Criterion("periapsis", names, float(periapsis), float(contact), False)
 
 
 def _spacings(release: Release, bound: list[int]) -> Iterator[Criterion]:

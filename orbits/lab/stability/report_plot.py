@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.patches import Circle
 
 from orbits.lab.plots import label, new_figure, save_figure
 from orbits.lab.stability.comparison import Comparison
@@ -66,6 +67,7 @@ def _draw_paths(axes: Axes, release: Release, history: History, bodies: list[int
     for body in reversed(bodies):
         axes.plot(positions[:, body, 0], positions[:, body, 1], **_style(release, history, body))  # type: ignore[arg-type]
         axes.plot(*positions[-1, body, :2], "o", color=_colour(body), markeredgecolor="white", zorder=3)
+        axes.add_patch(Circle(positions[-1, body, :2], release.radii[body], color=_colour(body), alpha=0.3))
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", adjustable="datalim")
 
@@ -109,13 +111,14 @@ def _draw_megno(axes: Axes, history: History) -> None:
     axes.axhline(2, color="tab:green", linewidth=0.8, linestyle="--", label="regular")
     axes.axhline(CHAOTIC_MEGNO, color="tab:orange", linewidth=0.8, linestyle="--", label="chaotic above")
     axes.set_title("MEGNO")
-    axes.legend(loc="lower right")
+    axes.legend(loc="upper left")
 
 
 def _draw_errors(axes: Axes, history: History, outcome: Outcome) -> None:
     for name, error, colour in zip(("energy", "angular momentum"), outcome.errors, ("black", "darkgrey")):
-        axes.plot(history.times, np.maximum(error, 1e-17), color=colour, linewidth=0.6, label=name)
-    axes.set(title="Relative errors", yscale="log")
+        greatest = np.maximum.accumulate(np.maximum(error, 1e-17))
+        axes.plot(history.times, greatest, color=colour, linewidth=1.2, label=name)
+    axes.set(title="Greatest relative error so far", yscale="log")
     axes.legend(loc="lower right")
 
 

@@ -29,7 +29,9 @@ NEARBY_STARTS = 6
 NUDGE = 1e-3
 _BATCH = 4  # fixed, so that the answer does not depend on the number of cores
 _COST_OF_AN_E_FOLD = 0.25  # of survival time
-_REPEAT_PENALTY = 0.1  # for each step from the original world, so that a wide step beats many narrow ones
+_MENDED_CREDIT = 0.5  # for a step after which other bodies fail, and no sooner
+_IDLE_COST = 1.0  # for a step that gained nothing
+_LONGER_LIFE = 1.5
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ def tune(
     orbits: float | None = None,
     of: str | None = None,
     max_change: float = 0.6,
-    tries: int = 400,
+    tries: int = 600,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Tuning:
@@ -131,13 +133,27 @@ def _changes(world: World, edits: Edits) -> Iterator[Change]:
         yield Change(body, key, old, new)
 
 
+class _Origin(NamedTuple):
+    """The failure that a plan tries to mend, and how well the steps that led there did: less is better."""
+
+    failure: Result
+    record: float
+
+    def after(self, result: Result) -> "_Origin":
+        gain = result.survival_time - self.failure.survival_time
+        if gain >= 0 and not set(result.culprits) & set(self.failure.culprits):
+            return _Origin(result, self.record - _MENDED_CREDIT)
+        idle = result.survival_time <= _LONGER_LIFE * self.failure.survival_time
+        return _Origin(result, self.record + _IDLE_COST * idle)
+
+
 class _Search:
     def __init__(
         self, world: World, adjuster: Adjuster, duration: float, pool: Executor, checkpoint: Progress
     ) -> None:
         self._world, self._adjuster, self._duration = world, adjuster, duration
         self._pool, self._checkpoint = pool, checkpoint
-        self._queue: list[tuple[float, int, int, Plan]] = []
+        self._queue: list[tuple[float, int, Plan, _Origin]] = []
         self._seen: set[tuple[tuple[str, Adjustment], ...]] = {()}
         self.tried = 0
         self.problem: str | None = None
@@ -148,36 +164,36 @@ class _Search:
         if first.holds and (first := self._verify({})).holds:
             return {}, first
         self.problem = first.reason
-        self._extend({}, first, 0)
+        self._extend({}, _Origin(first, 0.0))
         chaotic: list[Plan] = []
         while self._queue and self.tried < tries:
             batch = [heapq.heappop(self._queue)[2:] for _ in range(min(_BATCH, len(self._queue)))]
-            results = list(self._pool.map(self._try, [plan for _, plan in batch]))
+            results = list(self._pool.map(self._try, [plan for plan, _ in batch]))
             self.tried += len(batch)
-            for (depth, plan), result in zip(batch, results):
+            for (plan, origin), result in zip(batch, results):
                 if result.verdict == "stable":
                     plan, result = self._finish(plan)
                     if result.holds:
                         return plan, result
                 elif result.holds:
                     chaotic.append(plan)
-                self._extend(plan, result, depth)
+                self._extend(plan, origin.after(result))
             if progress:
                 progress(min(self.tried / tries, 1))
-        for plan in sorted(chaotic, key=self._adjuster.cost, reverse=True)[:_BATCH]:
+        for plan in sorted(chaotic, key=self._adjuster.cost)[:_BATCH]:
             if (result := self._verify(plan)).holds:
                 return plan, result
         return {}, None
 
-    def _extend(self, plan: Plan, result: Result, depth: int) -> None:
-        shortfall = math.log(
-            self._duration / min(max(result.survival_time, 1e-6 * self._duration), self._duration)
-        )
-        for child in self._adjuster.next_plans(plan, result.culprits):
+    def _extend(self, plan: Plan, origin: _Origin) -> None:
+        survived = min(max(origin.failure.survival_time / self._duration, 1e-6), 1)
+        handicap = origin.record - _COST_OF_AN_E_FOLD * math.log(survived)
+        for child in self._adjuster.next_plans(plan, origin.failure.culprits):
             if (key := tuple(child.items())) not in self._seen:
                 self._seen.add(key)
-                rank = self._adjuster.cost(child) + _COST_OF_AN_E_FOLD * shortfall + _REPEAT_PENALTY * depth
-                heapq.heappush(self._queue, (rank, len(self._seen), depth + 1, child))
+                heapq.heappush(
+                    self._queue, (self._adjuster.cost(child) + handicap, len(self._seen), child, origin)
+                )
 
     def _finish(self, plan: Plan) -> tuple[Plan, Result]:
         """Drop the changes that turn out not to be needed, then verify."""
@@ -186,7 +202,11 @@ class _Search:
             for undone in (Adjustment(), lean[name]._replace(size=0.0)):
                 leaner = {**lean, name: undone}
                 leaner = {name: adjustment for name, adjustment in leaner.items() if any(adjustment)}
-                if leaner != lean and self._try(leaner).verdict == "stable":
+                if (
+                    leaner != lean
+                    and self._adjuster.keeps_apart(leaner)
+                    and self._try(leaner).verdict == "stable"
+                ):
                     lean = leaner
                     break
         if lean != plan and (result := self._verify(lean)).holds:

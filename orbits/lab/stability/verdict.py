@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ballistics.vector import Array
 from orbits.errors import plain
@@ -21,6 +22,7 @@ CHAOTIC_MEGNO = 4.0
 """Regular motion tends to 2, but can overshoot on the way."""
 TRUSTED_ERROR = 1e-7
 AFTERMATH_ORBITS = 100
+_FLUNG = 4  # times the first apoapsis
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,19 @@ def _decide(
     if survey.megno > CHAOTIC_MEGNO:
         name = plain(release.names[survey.most_sensitive])
         return "chaotic", f"no event, but nearby starts diverge exponentially, most of all for {name}"
+    if (flung := _flung(release, survey)).any():
+        name = plain(release.names[flung.argmax()])
+        return "chaotic", f"no event yet, but {name} has been flung far beyond its first orbit"
     return "stable", "no event, and the motion is regular"
+
+
+def _flung(release: Release, survey: Survey) -> NDArray[np.bool_]:
+    """Scattering is chaotic, but MEGNO forgets it during the long, quiet excursion that follows."""
+    orbits = release.orbits
+    satellite = (release.system.gm < SMALL_SHARE * release.hierarchy.gm) & (orbits.eccentricity < 1)
+    return np.asarray(
+        satellite & (survey.bodies["furthest"] > _FLUNG * orbits.size * (1 + orbits.eccentricity))
+    )
 
 
 def conservation_errors(gm: Array, positions: Array, velocities: Array) -> Errors:
