@@ -55,9 +55,9 @@ class Orbits(NamedTuple):
 
     distance: Array
     size: Array
-    """The semi-major axis; for a body that is not bound, its distance."""
+    """The semi-major axis; for a body that is not bound or is in among its hosts, its distance from them."""
     eccentricity: Array
-    """NaN where there is no pull."""
+    """NaN where there is no pull, or no conic."""
     period: Array
     """Of an orbit of that size; infinite where there is no pull."""
     normal: Array
@@ -93,11 +93,15 @@ def _likely_parent(system: System, body: int, others: NDArray[np.intp]) -> int:
 def orbits_of(system: System, hierarchy: Hierarchy) -> Orbits:
     offset, motion = hierarchy.relative(system.positions), hierarchy.relative(system.velocities)
     distance, normal = np.linalg.norm(offset, axis=1), np.cross(offset, motion)
-    pulled = hierarchy.orbiting & (hierarchy.gm > 0) & (distance > 0)
+    pulled = hierarchy.orbiting & (hierarchy.gm > 0)
+    # A body in among its hosts, as in the figure-eight, is on no conic about their centre.
+    mean_distance = (hierarchy.weights * np.linalg.norm(system.positions - system.positions[:, None], axis=2)).sum(axis=1)
+    outside = distance > _INSIDE * mean_distance
     with np.errstate(all="ignore"):
         distance_over_axis = 2 - distance * (motion**2).sum(axis=1) / hierarchy.gm
         size = np.where(distance_over_axis > 1e-9, distance / distance_over_axis, distance)
+        size = np.where(outside, size, mean_distance)
         apse = np.cross(motion, normal) / hierarchy.gm[:, None] - offset / distance[:, None]
         period = math.tau * np.sqrt(size**3 / hierarchy.gm)
-    eccentricity = np.where(pulled, np.linalg.norm(apse, axis=1), math.nan)
-    return Orbits(distance, size, eccentricity, np.where(pulled, period, math.inf), normal)
+    eccentricity = np.where(pulled & outside, np.linalg.norm(apse, axis=1), math.nan)
+    return Orbits(distance, size, eccentricity, np.where(pulled & (size > 0), period, math.inf), normal)

@@ -16,6 +16,7 @@ from orbits.nbody.taylor import Series, State, closest_pair
 from orbits.nbody.watching import BODY, CLOCK, PAIR, Halt, Samples, Watch, run_watched
 
 MAX_BODIES = 1000
+_SOUND_FALL = math.log(1e10)
 _MOST_SAMPLES = 4096
 _MOST_SAMPLED_POINTS = 250_000
 _FIRST_SAMPLES_PER_ORBIT = 200 * math.pi  # irrational, so that no doubling of the interval strobes an orbit
@@ -48,7 +49,7 @@ class Survey:
         self.bodies["least_eccentricity"] = np.nan_to_num(self.orbits.eccentricity, nan=math.inf)
         self.bodies["greatest_eccentricity"] = np.nan_to_num(self.orbits.eccentricity)
         self._series, self._state = Series.of(system.gm), State.of(system.positions, system.velocities)
-        self._tangent = Tangent.of(system, self.hierarchy)
+        self._tangent = Tangent.of(system, self.hierarchy, self.orbits)
         clock = np.zeros(1, CLOCK)
         self._clock = clock[0]
         self._clock["interval"] = min(self.orbits.period.min(), duration) / _FIRST_SAMPLES_PER_ORBIT
@@ -93,6 +94,11 @@ class Survey:
     @property
     def megno(self) -> float:
         return float(self._tangent.growth[0]["area"] / self.time) if self.time else 0.0
+
+    @property
+    def megno_is_sound(self) -> bool:
+        """A change swells in a close pass and shrinks again. Too much of that leaves only its rounding."""
+        return bool(self._tangent.growth[0]["fall"] < _SOUND_FALL)
 
     @property
     def e_foldings(self) -> float:

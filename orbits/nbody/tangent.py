@@ -11,13 +11,21 @@ import numpy as np
 
 from ballistics.compiled import inlined, jitable
 from ballistics.vector import ZERO, Array, Vec, dot
-from orbits.nbody.hierarchy import Hierarchy
+from orbits.nbody.hierarchy import Hierarchy, Orbits
 from orbits.nbody.lanes import load, load_vec, store, store_vec
 from orbits.nbody.system import Records, System
 from orbits.nbody.taylor import ORDER, Series, State, advance, apply_pulls, start_series
 
-GROWTH = np.dtype([("e_foldings", "f8"), ("weighted", "f8"), ("area", "f8"), ("size", "f8")])
-"""ln δ; ∫ t d(ln δ); ∫ Y dt where Y = 2 × weighted / t; and δ as it stands in the state."""
+GROWTH = np.dtype(
+    [
+        ("size", "f8"),  # δ, as it stands in the state
+        ("e_foldings", "f8"),  # ln δ, from the start
+        ("weighted", "f8"),  # ∫ t d(ln δ)
+        ("area", "f8"),  # ∫ Y dt, where Y = 2 × weighted / t
+        ("peak", "f8"),  # of ln δ
+        ("fall", "f8"),  # the furthest that ln δ has dropped from its peak
+    ]
+)
 _TOO_LARGE = 2.0**100
 
 
@@ -33,13 +41,9 @@ class Tangent(NamedTuple):
     """One GROWTH record."""
 
     @staticmethod
-    def of(system: System, hierarchy: Hierarchy) -> "Tangent":
-        length = np.linalg.norm(hierarchy.relative(system.positions), axis=1)
-        # A body may start at the very centre of its hosts, as in the figure-eight.
-        spread = hierarchy.weights * np.linalg.norm(system.positions - system.positions[:, None], axis=2)
-        length = np.maximum(length, spread.sum(axis=1))
-        counted = (length > 0) & (hierarchy.gm > 0) & hierarchy.orbiting
-        length = np.where(counted, length, math.inf)
+    def of(system: System, hierarchy: Hierarchy, orbits: Orbits) -> "Tangent":
+        counted = np.isfinite(orbits.period)
+        length = np.where(counted, np.where(orbits.eccentricity >= 0, orbits.distance, orbits.size), math.inf)
         speed = np.where(counted, np.sqrt(hierarchy.gm / length), math.inf)
         # Any direction will do, short of a special one.
         nudges = np.random.default_rng(0).normal(size=(2, len(length), 3))
@@ -108,6 +112,8 @@ def measure_growth(tangent: Tangent, weights: Array, time: float, end: float) ->
         growth["e_foldings"] += grown
         growth["area"] += (2.0 * growth["weighted"] / middle + grown) * (end - time)
         growth["weighted"] += middle * grown
+        growth["peak"] = max(growth["peak"], growth["e_foldings"])
+        growth["fall"] = max(growth["fall"], growth["peak"] - growth["e_foldings"])
     if size > _TOO_LARGE:
         size /= _TOO_LARGE
         for vectors in state:

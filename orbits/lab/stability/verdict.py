@@ -131,6 +131,8 @@ def _decide(
         return "unreliable", f"{names} pass too close to follow at {survey.time:.6g} s, without touching"
     if survey.megno > CHAOTIC_MEGNO:
         name = plain(release.names[survey.most_sensitive])
+        if not survey.megno_is_sound:
+            return "unreliable", f"no event, but {name} passes too close to a point mass to measure chaos"
         return "chaotic", f"no event, but nearby starts diverge exponentially, most of all for {name}"
     if (flung := _flung(release, survey)).any():
         name = plain(release.names[flung.argmax()])

@@ -1,0 +1,127 @@
+import csv
+import json
+import math
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+import tomlkit
+from distributed import LocalCluster
+
+from orbits import InputError, check_stability
+from orbits.lab import sweep
+from orbits.lab.stability import sweeping, workers
+from tests.lab.stability.systems import SUN, data, riding, world
+
+PAIR = SUN, riding("a", 1e-3, 1), riding("b", 1e-3, 2, phase=180)
+GRID = {"b.orbit.radius": [1.1, 1.5, 2.5], "b.orbit.eccentricity": [0, 0.6]}
+
+
+def test_each_cell_is_the_verdict_of_its_own_world():
+    found = sweep(world(*PAIR), GRID, duration=300)
+    assert {"stable", "unstable"} <= set(found.counts)
+    for cell in found.cells:
+        size, eccentricity = cell.values
+        alone = world(*PAIR[:2], riding("b", 1e-3, size, phase=180, eccentricity=eccentricity))
+        report = check_stability(alone, duration=300)
+        assert cell.verdict == report.verdict
+        assert cell.survival_time == (report.events[0].time if report.events else 300)
+    assert sweep(world(*PAIR), GRID, duration=300, jobs=1) == found
+
+
+def test_no_cell_of_a_violent_map_is_nan():
+    bodies = SUN | {"radius": 1e-9}, riding("a", 0.3, 1, radius=1e-9), riding("b", 0.05, 2, radius=1e-9)
+    vary = {
+        "b.orbit.radius": [0.01, 0.1, 0.5, 1, 1.1, 1.5],
+        "b.orbit.eccentricity": [0, 0.5, 0.99, 0.999999],
+    }
+    cells = sweep(world(*bodies), vary, duration=3).cells
+    assert len(cells) == 24
+    assert all(math.isfinite(cell.survival_time + cell.megno) for cell in cells if cell.verdict != "failed")
+    assert [cell.reason for cell in cells if cell.verdict == "failed"] == []
+
+
+def test_a_failing_cell_is_labelled_and_harms_no_other(command, tmp_path):
+    bodies = SUN, riding("=1+1. b", 1e-3, 2)
+    (tmp_path / "w.toml").write_text(tomlkit.dumps(data(*bodies)))
+    vary = "--vary", "=1+1. B.orbit.eccentricity=0:1:3", "--vary", "sun.mass=1:100:3:log"
+    status, output, _ = command("sweep", "w.toml", *vary, "--orbits", 5, "--out", "map.png", "--json")
+    assert (status, json.loads(output)["counts"]) == (0, {"stable": 6, "failed": 3})
+    heading, *rows = csv.reader((tmp_path / "map.csv").read_text().splitlines())
+    assert heading[:3] == ["'=1+1. b.orbit.eccentricity", "sun.mass", "verdict"]
+    assert rows[-2][:4] == ["1.0", "10.0", "failed", ""] and "less than 1" in rows[-2][-1]
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_journal_serves_only_the_same_cells(tmp_path):
+    journal = tmp_path / "cells"
+
+    def resumed(bodies=PAIR, vary=GRID, duration=50):
+        return sweep(world(*bodies), vary, duration=duration, journal=journal).resumed
+
+    assert (resumed(), resumed()) == (0, 6)
+    journal.write_bytes(journal.read_bytes()[:-20])
+    assert (resumed(), resumed()) == (5, 6)
+    assert resumed(vary=GRID | {"b.orbit.eccentricity": [0, 0.3]}) == 3
+    assert resumed((SUN | {"look": {"colours": ["#ffffff"]}}, *PAIR[1:])) == 6
+    assert resumed((SUN | {"mass": 2}, *PAIR[1:])) == resumed(duration=51) == 0
+
+
+def test_a_killed_sweep_resumes(command, tmp_path, monkeypatch):
+    arguments = ["sweep", "--vary", "Pebble.orbit.radius=250:350:24", "--orbits", "25", "--jobs", "1"]
+    main, journal = Path(__file__).parents[3] / "main.py", tmp_path / "sweep.cells.jsonl"
+    with subprocess.Popen([sys.executable, main, *arguments], cwd=tmp_path) as process:
+        while process.poll() is None and not (journal.exists() and journal.read_text().count("}}") >= 3):
+            time.sleep(0.02)
+        process.kill()
+    finished, run, run_cell = journal.read_text().count("}}"), [], sweeping.run_cell
+    monkeypatch.setattr(sweeping, "run_cell", lambda job, values: run.append(values) or run_cell(job, values))
+    status, output, _ = command(*arguments, "--json")
+    assert 3 <= finished < 24 and len(run) == 24 - finished
+    assert (status, json.loads(output)["counts"]) == (0, {"stable": 24})
+
+
+def test_a_dask_cluster_gives_the_same_map():
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "worker_dashboard_address": "127.0.0.1:0",
+    }
+    vary = GRID | {"b.orbit.eccentricity": [0, 0.6, 1]}
+    here = sweep(world(*PAIR), vary, duration=300)
+    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
+        there = sweep(world(*PAIR), vary, duration=300, scheduler=cluster.scheduler_address)
+        assert cluster.scheduler.n_tasks == 9
+    assert there == here
+
+
+def test_an_absent_scheduler_is_reported(monkeypatch):
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
+    with socket.socket() as deaf, pytest.raises(InputError, match="cannot reach"):
+        deaf.bind(("127.0.0.1", 0))
+        sweep(world(*PAIR), GRID, duration=1, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"),
+    [
+        (["Peble.mass=1,2"], 'did you mean "Pebble"'),
+        (["Pebble.orbit.radus=1,2"], 'did you mean "orbit.radius"'),
+        (["Pebble.position.x=1,2"], "starts on an orbit"),
+        (["Pebble.mass=0,5:1,5:3"], "points for decimals"),
+        (["Pebble.mass=1:2"], "cannot read"),
+        (["Pebble.mass=1,nan"], "finite"),
+        (["Pebble.mass=0:2:3:log"], "above 0"),
+        (["Pebble.mass=1:2:9999999999"], "limit"),
+        (["Pebble.mass=1:2:1000", "Halo.mass=1:2:1000"], "limit"),
+        (["Pebble.mass=1", "pebble.Mass=2"], "two different"),
+        (["Pebble.mass=1", "Halo.mass=1", "Dune.mass=1"], "two different"),
+    ],
+)
+def test_bad_grids(command, tmp_path, vary, message):
+    status, _, errors = command("sweep", *(f"--vary={axis}" for axis in vary))
+    assert status == 2 and message in errors
+    assert list(tmp_path.iterdir()) == []
