@@ -95,7 +95,9 @@ def orbits_of(system: System, hierarchy: Hierarchy) -> Orbits:
     distance, normal = np.linalg.norm(offset, axis=1), np.cross(offset, motion)
     pulled = hierarchy.orbiting & (hierarchy.gm > 0)
     # A body in among its hosts, as in the figure-eight, is on no conic about their centre.
-    mean_distance = (hierarchy.weights * np.linalg.norm(system.positions - system.positions[:, None], axis=2)).sum(axis=1)
+    mean_distance = (
+        hierarchy.weights * np.linalg.norm(system.positions - system.positions[:, None], axis=2)
+    ).sum(axis=1)
     outside = distance > _INSIDE * mean_distance
     with np.errstate(all="ignore"):
         distance_over_axis = 2 - distance * (motion**2).sum(axis=1) / hierarchy.gm

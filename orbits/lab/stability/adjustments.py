@@ -139,14 +139,17 @@ class Adjuster:
 
     def _pushed(self, plan: Plan, name: str, step: float, direction: int) -> Plan:
         """One orbit resized, and those beyond it pushed along as far as they must be."""
-        rooms = {(inner, outer)[::direction]: room for inner, outer, room in self._gaps}
-        beyond = dict(rooms.keys())
+        if direction > 0:
+            beyond = {inner: (outer, room) for inner, outer, room in self._gaps}
+        else:
+            beyond = {outer: (inner, room) for inner, outer, room in self._gaps}
         move, size = {}, plan.get(name, Adjustment()).size + direction * step
         while name in self.adjustable and direction * (size - plan.get(name, Adjustment()).size) > 0:
             move[name] = plan.get(name, Adjustment())._replace(size=size)
             if name not in beyond:
                 break
-            name, size = beyond[name], size - direction * 0.99 * rooms[name, beyond[name]]
+            name, room = beyond[name]
+            size -= direction * 0.99 * room  # just short of all of it, since sizes are rounded
         return move
 
     def _spreads(self, name: str, plan: Plan) -> Iterator[Plan]:

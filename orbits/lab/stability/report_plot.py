@@ -67,7 +67,9 @@ def _draw_paths(axes: Axes, release: Release, history: History, bodies: list[int
     for body in reversed(bodies):
         axes.plot(positions[:, body, 0], positions[:, body, 1], **_style(release, history, body))  # type: ignore[arg-type]
         axes.plot(*positions[-1, body, :2], "o", color=_colour(body), markeredgecolor="white", zorder=3)
-        axes.add_patch(Circle(positions[-1, body, :2], release.radii[body], color=_colour(body), alpha=0.3))
+        axes.add_patch(
+            Circle(tuple(positions[-1, body, :2]), release.radii[body], color=_colour(body), alpha=0.3)
+        )
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", adjustable="datalim")
 

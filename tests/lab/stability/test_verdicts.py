@@ -136,7 +136,8 @@ def test_a_plunge_is_a_collision_at_the_right_time(mass):
 
 
 @pytest.mark.parametrize(
-    ("closeness", "expected"), [(1e-3, "stable"), (1e-5, "stable"), (1e-7, "unreliable"), (1e-13, "unreliable")]
+    ("closeness", "expected"),
+    [(1e-3, "stable"), (1e-5, "stable"), (1e-7, "unreliable"), (1e-13, "unreliable")],
 )
 def test_a_plunge_past_a_point_is_never_an_escape(closeness, expected):
     diver = riding("diver", 0, 1, radius=1e-17, eccentricity=1 - closeness, phase=180)
