@@ -9,6 +9,7 @@ from orbits.errors import InputError
 from orbits.lazy import exports
 
 if TYPE_CHECKING:
+    from orbits.aiming.sites import SiteShot, Throws, aim
     from orbits.flight.hits import Hit
     from orbits.flight.prediction import Prediction, predict
     from orbits.lab.stability.report import check_stability
@@ -30,7 +31,10 @@ __all__ = [
     "Ship",
     "Simulation",
     "Site",
+    "SiteShot",
+    "Throws",
     "World",
+    "aim",
     "check_stability",
     "load_world",
     "parse_world",
@@ -40,6 +44,9 @@ __all__ = [
 __getattr__ = exports(
     __name__,
     {
+        "SiteShot": "orbits.aiming.sites",
+        "Throws": "orbits.aiming.sites",
+        "aim": "orbits.aiming.sites",
         "Hit": "orbits.flight.hits",
         "Prediction": "orbits.flight.prediction",
         "predict": "orbits.flight.prediction",

@@ -51,6 +51,11 @@ def _weighted(weights: Array, forces: Array) -> Vec:
 
 
 @jitable
+def node_time(t: float, step: float, node: int) -> float:
+    return float(t + step * _FRACTIONS[node])
+
+
+@jitable
 def point_at_node(stage: Stage, start: Point, step: float, node: int) -> Point:
     """The state at a node of the step that was last fitted; node -1 is its end."""
     bend = _weighted(_TO_POSITION[node], stage.forces) * step
@@ -103,7 +108,7 @@ def fit_step(stage: Stage, start: Point, t: float, step: float, tolerance: float
     guess = _acceleration(stage, 0, start)
     while True:
         for node in range(1, NODES):
-            locate_bodies(stage.world, t + step * _FRACTIONS[node], stage.motions[node])
+            locate_bodies(stage.world, node_time(t, step, node), stage.motions[node])
             put(stage.forces[node], guess)
         error = refit(stage, start, step, tolerance)
         # Either of the last two terms can vanish by chance where the field has a kink.

@@ -1,37 +1,88 @@
 """Whole flights for solvers: where a launch ends up, and how that changes with its velocity."""
 
+import math
+
 import numpy as np
 
-from ballistics.compiled import kernel
-from ballistics.vector import put, vec
-from orbits.flight.integrator import FIRST_STEP, Point, fit_step, point_at_node, refit
-from orbits.flight.stage import Stage
-from orbits.world.tables import Records
+from ballistics.compiled import jitable, kernel
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, norm, put, vec
+from orbits.flight.integrator import FIRST_STEP, Point, fit_step, node_time, point_at_node, refit
+from orbits.flight.stage import NODES, Stage, make_stage
+from orbits.world.ephemeris import spinning_frame
+from orbits.world.frames import local_point
+from orbits.world.ground import ground_under
+from orbits.world.tables import NONE, Record, Records
 
-BUNDLE = np.dtype([("position", "f8", 3), ("velocity", "f8", 3), ("drag", "f8")], align=True)
-MOST_STEPS = 5000
+LEG = np.dtype(
+    [
+        ("start", "f8"),
+        ("end", "f8"),
+        ("drag", "f8"),
+        # Row 0 goes in as the launch and comes out as the arrival, NaN if the leg was given up.
+        # Rows 1 to 3 come out as its change per unit of launch velocity along each axis.
+        ("position", "f8", (4, 3)),
+        ("velocity", "f8", (4, 3)),
+        # The farthest that it was seen under any ground, in radii of that body.
+        ("depth", "f8"),
+        ("under", "i8"),
+    ],
+    align=True,
+)
+
+
+def mirrored(stage: Stage) -> Stage:
+    """The stage with time running backwards. Negate a leg's times, velocity and drag to fly it there."""
+    bodies, knots = stage.world.bodies.copy(), stage.world.knots[::-1].copy()
+    for rate in ("rail_rate", "spin_rate", "air_spin"):
+        bodies[rate] *= -1.0
+    knots["velocity"] *= -1.0
+    tables = stage.world._replace(bodies=bodies, knot_times=-stage.world.knot_times[::-1], knots=knots)
+    return make_stage(tables, stage.longest_step)
+
+
+@jitable
+def _sound_ground(stage: Stage, leg: Record, start: Point, t: float, step: float) -> None:
+    for node in range(1, NODES):
+        position = point_at_node(stage, start, step, node).position
+        for index in range(len(stage.world.bodies)):
+            body, centre = stage.world.bodies[index], vec(stage.motions[node, index].position)
+            if norm(position - centre) < body.top:
+                frame = spinning_frame(body, (centre, ZERO, ZERO), node_time(t, step, node))
+                height = ground_under(stage.world.vertices, body, local_point(frame, position))[0]
+                if -height > leg.depth * body.radius:
+                    leg.depth, leg.under = -height / body.radius, index
+
+
+@jitable
+def _fly_leg(stage: Stage, leg: Record, tolerance: float, most_steps: int) -> None:
+    nudge = 0.01 * math.sqrt(tolerance)
+    for row, axis in enumerate((ZERO, X_AXIS, Y_AXIS, Z_AXIS)):
+        put(leg.position[row], vec(leg.position[0]))
+        put(leg.velocity[row], vec(leg.velocity[0]) + axis * nudge)
+    leg.depth, leg.under = 0.0, NONE
+    t, step, next_step = leg.start, 0.0, FIRST_STEP
+    while t < leg.end and most_steps > 0:
+        # The launch chooses the steps and its neighbours share them, so their differences are smooth.
+        for row in range(4):
+            point = Point(vec(leg.position[row]), vec(leg.velocity[row]), leg.drag)
+            if row == 0:
+                step, next_step = fit_step(stage, point, t, min(next_step, leg.end - t), tolerance)
+                _sound_ground(stage, leg, point, t, step)
+            else:
+                refit(stage, point, step, nudge)
+            point = point_at_node(stage, point, step, -1)
+            put(leg.position[row], point.position)
+            put(leg.velocity[row], point.velocity)
+        t, most_steps = leg.end if step == leg.end - t else t + step, most_steps - 1
+    for row in range(1, 4):
+        put(leg.position[row], (vec(leg.position[row]) - vec(leg.position[0])) / nudge)
+        put(leg.velocity[row], (vec(leg.velocity[row]) - vec(leg.velocity[0])) / nudge)
+    if not t >= leg.end:
+        put(leg.position[0], ZERO * math.nan)
 
 
 @kernel
-def fly_bundle(stage: Stage, bundle: Records, start: float, end: float, tolerance: float) -> bool:
-    """Carry BUNDLE records through the field, ignoring all surfaces. False if that takes too many steps.
-
-    The first chooses the steps and the others share them, so differences between them are smooth.
-    """
-    t, next_step = start, FIRST_STEP
-    for _ in range(MOST_STEPS):
-        if t >= end:
-            return True
-        step = 0.0
-        for row in range(len(bundle)):
-            member = bundle[row]
-            point = Point(vec(member.position), vec(member.velocity), member.drag)
-            if row == 0:
-                step, next_step = fit_step(stage, point, t, min(next_step, end - t), tolerance)
-            else:
-                refit(stage, point, step, tolerance)
-            point = point_at_node(stage, point, step, -1)
-            put(member.position, point.position)
-            put(member.velocity, point.velocity)
-        t = end if step == end - t else t + step
-    return False
+def fly_legs(stage: Stage, legs: Records, tolerance: float, most_steps: int) -> None:
+    """Carry LEG records through the field, and through any surface in their way."""
+    for row in range(len(legs)):
+        _fly_leg(stage, legs[row], tolerance, most_steps)

@@ -1,0 +1,69 @@
+"""From a search to an answer: a few different shots, or why there is none."""
+
+import math
+from typing import NamedTuple
+
+from ballistics.newton import Correction
+from ballistics.vector import norm
+from orbits.aiming.search import EXTRA, JUST_UNDER, QUICK, THOROUGH, Obstacle, Search, gentlest, quickest
+from orbits.aiming.throws import Throw
+
+NEARLY = 1.02
+"""A launch this much too fast may have a neighbour, between two charted flight times, that is not."""
+
+
+class Refusal(NamedTuple):
+    reason: str
+    needed_speed: float | None = None
+    """The speed of the slowest clear shot that was found."""
+    blocked_by: str | None = None
+    """The body or ship in the way of the shots that are slow enough."""
+
+
+def answer(search: Search, max_speed: float) -> list[Correction] | Refusal:
+    """The gentlest and the quickest clear launches that can be found within a speed."""
+    if refusal := buried_end(search.throw):
+        return refusal
+    first = search.find(max_speed, gentlest, QUICK) or search.find(max_speed, gentlest, THOROUGH)
+    if first:
+        second = search.find(max_speed, quickest, EXTRA)
+        return [first, second] if second and second.time != first.time else [first]
+    slowest = search.slowest()
+    if slowest and max_speed < norm(slowest.velocity) < NEARLY * max_speed:
+        slowest = search.at_speed(slowest, max_speed * JUST_UNDER) or slowest
+    if slowest and norm(slowest.velocity) <= max_speed:
+        return [slowest]
+    if last := search.find_by_fan(max_speed):
+        return [last]
+    return refuse(search, max_speed, slowest)
+
+
+def buried_end(throw: Throw) -> Refusal | None:
+    """No search helps if the muzzle or the mark is inside something."""
+    for end, hit in zip(("launch point", "target"), throw.enclosures()):
+        if hit:
+            return Refusal(f"blocked: the {end} is inside {Obstacle(hit.body, hit.part)}", None, hit.body)
+    return None
+
+
+def refuse(search: Search, max_speed: float, slowest: Correction | None) -> Refusal:
+    obstacle = search.obstacle(max_speed)
+    blocker = obstacle.body if obstacle else None
+    if slowest:
+        needed = _rounded_up(norm(slowest.velocity))
+        if obstacle:
+            return Refusal(
+                f"blocked by {obstacle} at up to {max_speed:g} m/s: {needed:g} m/s would clear it",
+                needed,
+                blocker,
+            )
+        return Refusal(f"too slow: {max_speed:g} m/s cannot reach, but {needed:g} m/s would", needed)
+    if obstacle := obstacle or search.obstacle(math.inf):
+        return Refusal(f"blocked by {obstacle} at every speed tried", None, obstacle.body)
+    return Refusal(f"no flight of up to {search.throw.longest:g} s was found at any speed")
+
+
+def _rounded_up(speed: float) -> float:
+    """To four figures, so that the speed as printed is enough."""
+    places = 3 - math.floor(math.log10(max(speed, 1e-9)))
+    return round(math.ceil(speed * 10.0**places) / 10.0**places, places)

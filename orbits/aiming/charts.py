@@ -1,0 +1,83 @@
+"""What is known of the flights about one hub, by route and flight time.
+
+Every cell starts as a guess. Flying one shows how wrong the guess was, which is taken to hold for the cells
+beside it too, so a few flights chart a whole route.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ballistics.vector import Array
+from orbits.aiming.guesses import guess, lineage
+from orbits.aiming.matching import match
+from orbits.aiming.throws import Throw
+from orbits.world.bodies import Body
+from orbits.world.tables import NONE
+
+Cell = tuple[int, int]
+
+NEIGHBOURS = 8
+"""How many flight times on either side learn from a flight."""
+PRECISION = 0.02
+FAILURE = 0.3
+"""What a flight that cannot be used adds to the cost of those nearest it."""
+
+
+class Chart:
+    def __init__(self, throw: Throw, hub: Body | None, times: Array) -> None:
+        self.throw, self.times = throw, times
+        self._guessed_ends, depth = guess(throw, hub, times)
+        self._guessed_blockage = _blockage(depth)
+        self.ends, self.blockage = self._guessed_ends.copy(), self._guessed_blockage.copy()
+        self.speed = _launch_speed(self.ends)
+        self.under = np.full(depth.shape, NONE)
+        self.flown = np.zeros(depth.shape, bool)
+        self.doubt = np.ones(depth.shape)
+        """From 0 in a cell whose flight was found, to 1 out of reach of any."""
+        self.setback = np.zeros(depth.shape)
+        # A throw that stays by one body falls into no other well, and thick air cannot be flown backwards.
+        stays = (
+            hub is not None
+            and throw.muzzle.home == hub.index
+            and lineage(throw, throw.mark.carrier)[0] is hub
+        )
+        self.share = 1.0 if stays else 0.5
+
+    def fly(self, cells: list[Cell]) -> None:
+        routes, slots = np.array(cells).T
+        found = match(self.throw, self.times[slots], self.ends[routes, slots], PRECISION, self.share)
+        self.flown[routes, slots], self.under[routes, slots] = True, found.under
+        for cell, ends, blockage in zip(cells, found.ends, _blockage(found.depth)):
+            if np.isnan(ends[0]):
+                self.rule_out(cell)
+            else:
+                self._learn(cell, ends, blockage)
+
+    def rule_out(self, cell: Cell) -> None:
+        near, distance = self.around(cell)
+        self.setback[near] += FAILURE * (1.0 - distance) ** 2
+        self.setback[cell] = np.inf
+
+    def around(self, cell: Cell) -> tuple[tuple[int, slice], Array]:
+        """A cell and its neighbours, and their distances from it, which stay under 1."""
+        route, slot = cell
+        first, last = max(slot - NEIGHBOURS, 0), min(slot + NEIGHBOURS + 1, len(self.times))
+        return (route, slice(first, last)), abs(np.arange(first - slot, last - slot)) / (NEIGHBOURS + 1)
+
+    def _learn(self, cell: Cell, ends: Array, blockage: float) -> None:
+        near, distance = self.around(cell)
+        nearest: NDArray[np.bool_] = distance < self.doubt[near]
+        self.doubt[near][nearest] = distance[nearest]
+        self.ends[near][nearest] = self._guessed_ends[near][nearest] + (ends - self._guessed_ends[cell])
+        error = blockage - self._guessed_blockage[cell]
+        self.blockage[near][nearest] = np.maximum(self._guessed_blockage[near][nearest] + error, 0.0)
+        self.speed[near] = _launch_speed(self.ends[near])
+
+
+def _blockage(depth: Array) -> Array:
+    """About the angle by which a flight that dips this deep is aimed too low."""
+    return np.sqrt(2.0 * depth)
+
+
+def _launch_speed(ends: Array) -> Array:
+    return np.sqrt(np.einsum("...i,...i", ends[..., :3], ends[..., :3]))

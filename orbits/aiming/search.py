@@ -1,0 +1,196 @@
+"""The search for clear throws: fly the most promising cells of each chart, and prove the best."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ballistics.newton import Correction
+from ballistics.vector import Array, norm, vec
+from orbits.aiming.charts import Cell, Chart
+from orbits.aiming.fan import near_misses
+from orbits.aiming.guesses import hubs, lineage
+from orbits.aiming.matching import match
+from orbits.aiming.throws import Throw
+from orbits.errors import plain
+from orbits.flight.prediction import Predictor
+from orbits.world.tables import NONE
+
+TIME_RATIO = 1.04
+"""Between neighbouring flight times."""
+TARGET_TURN = 0.12
+"""The most radians that the target spins or orbits between neighbouring flight times."""
+MOST_EVEN_TIMES = 250
+BATCH = 4
+NEAR_MISSES = 24
+JUST_UNDER = 1.0 - 1e-12
+CURIOSITY = 0.25
+"""How much better than its guess a cell far from any flight may turn out to be."""
+GRAZE = 0.01
+"""Blockage that may be only the roughness of a rough flight."""
+
+
+class Effort(NamedTuple):
+    rounds: int
+    """The most batches of cells to fly about each hub."""
+    hope: float
+    """Cells whose guess is further than this from a usable flight are not tried."""
+    every_hub: bool = True
+    """Or only those charted so far."""
+
+
+THOROUGH = Effort(rounds=20, hope=2.0)
+QUICK = Effort(rounds=4, hope=0.25)
+EXTRA = Effort(rounds=2, hope=0.1, every_hub=False)
+
+
+class Obstacle(NamedTuple):
+    body: str
+    part: str
+
+    def __str__(self) -> str:
+        return plain(self.body if self.part in ("ground", "") else f"the {self.part} on {self.body}")
+
+
+Preference = Callable[[Chart], Array]
+"""A small cost that chooses among flights that all would do."""
+
+
+def gentlest(chart: Chart) -> Array:
+    return 0.3 * np.log(chart.speed)
+
+
+def quickest(chart: Chart) -> Array:
+    return 0.15 * np.log(chart.times)
+
+
+def longest(chart: Chart) -> Array:
+    return -quickest(chart)
+
+
+def flight_times(throw: Throw, max_speed: float) -> Array:
+    """Flight times up to the longest, close enough together that no kind of flight lies between two."""
+    position, velocity = throw.target(0.0)
+    closing = max_speed + norm(velocity - throw.muzzle.velocity)
+    shortest = min(max(0.3 * norm(position - throw.muzzle.position), 0.01) / closing, 0.25 * throw.longest)
+    bodies = lineage(throw, throw.mark.carrier)
+    rate = max(
+        [abs(body.rail_rate) for body in bodies] + [abs(body.spin_rate) for body in bodies[:1]] + [1e-30]
+    )
+    widest = max(TARGET_TURN / rate, throw.longest / MOST_EVEN_TIMES)
+    even = np.arange(throw.longest, widest / (TIME_RATIO - 1.0), -widest)
+    top = even[-1] - widest if len(even) else throw.longest
+    count = math.log(top / max(shortest, 1e-9 * top), TIME_RATIO)
+    return np.concatenate([even, top / TIME_RATIO ** np.arange(max(count, 1))])[::-1].copy()
+
+
+class Search:
+    """Each question builds on the flights of those before it."""
+
+    def __init__(self, throw: Throw, times: Array) -> None:
+        self.throw, self.times = throw, times
+        self._hubs, self._charts = hubs(throw), list[Chart]()
+        self._proven: dict[tuple[Chart, Cell], Correction] = {}
+        self._obstacles: list[tuple[float, Obstacle]] = []
+
+    def find(self, limit: float, preference: Preference, effort: Effort) -> Correction | None:
+        """A clear launch no faster than `limit`."""
+        for chart in self.charts() if effort.every_hub else self._charts:
+            if launch := self._find_in(chart, limit, preference, effort):
+                return launch
+        return None
+
+    def find_by_fan(self, limit: float) -> Correction | None:
+        """A clear launch no faster than `limit`, from guesses that owe nothing to conics."""
+        for velocity, time in near_misses(self.throw, limit, NEAR_MISSES):
+            launch = self.throw.at_time(velocity, time)
+            if launch and norm(launch.velocity) > limit:
+                launch = self.throw.at_speed(launch.velocity, launch.time, limit * JUST_UNDER)
+            launch = launch or self.throw.at_speed(velocity, time, norm(velocity))
+            if launch and self._is_clear(launch):
+                return launch
+        return None
+
+    def slowest(self) -> Correction | None:
+        """The slowest clear launch that can be found, at any speed."""
+        best = self.find(math.inf, gentlest, THOROUGH)
+        while best and (better := self.find(0.999 * norm(best.velocity), gentlest, QUICK)):
+            best = better
+        return best
+
+    def at_speed(self, near: Correction, speed: float) -> Correction | None:
+        """A clear launch at exactly `speed`, on the route of another."""
+        launch = self.throw.at_speed(near.velocity, near.time, speed)
+        return launch if launch and self._is_clear(launch) else None
+
+    def obstacle(self, limit: float) -> Obstacle | None:
+        """What stopped most of the flights tried that were no faster than `limit`."""
+        bodies = self.throw.scenery.world.bodies
+        seen = Counter(obstacle for speed, obstacle in self._obstacles if speed <= limit)
+        for chart in self._charts:
+            buried = chart.under[(chart.speed <= limit) & (chart.blockage >= GRAZE) & (chart.under != NONE)]
+            seen.update(Obstacle(bodies[index].name, "ground") for index in buried)
+        return max(seen, key=lambda obstacle: seen[obstacle], default=None)
+
+    def charts(self) -> Iterator[Chart]:
+        """One for each hub, made when first needed."""
+        for index, hub in enumerate(self._hubs):
+            if index == len(self._charts):
+                self._charts.append(Chart(self.throw, hub, self.times))
+            yield self._charts[index]
+
+    def _find_in(
+        self, chart: Chart, limit: float, preference: Preference, effort: Effort
+    ) -> Correction | None:
+        for remaining in range(effort.rounds, -1, -1):
+            with np.errstate(all="ignore"):
+                flaw = np.log(np.maximum(chart.speed / limit, 1.0)) + chart.blockage + chart.setback
+                cost = np.fmin(flaw + preference(chart), np.inf)
+            usable = chart.flown & (chart.speed < limit * 1.0005) & (chart.blockage < GRAZE)
+            # The first round is always flown, or an earlier answer would win whatever the preference.
+            for cell in _cheapest(chart, np.where(usable, cost, np.inf), 2) * (remaining < effort.rounds):
+                if (launch := self._prove(chart, cell)) and norm(launch.velocity) <= limit:
+                    return launch
+            hopeless = chart.flown | (flaw > effort.hope * (0.2 + 0.8 * chart.doubt))
+            promise = np.where(hopeless, np.inf, cost - CURIOSITY * chart.doubt)
+            if remaining and (cells := _cheapest(chart, promise, BATCH)):
+                chart.fly(cells)
+            elif remaining < effort.rounds:
+                break
+        return None
+
+    def _prove(self, chart: Chart, cell: Cell) -> Correction | None:
+        """Correct a rough flight until it hits, and fly it past every surface as a real shot would fly."""
+        if (chart, cell) not in self._proven:
+            time = float(self.times[cell[1]])
+            ends = match(self.throw, np.array([time]), chart.ends[cell][None], 1e-3, chart.share).ends[0]
+            launch = None if np.isnan(ends[0]) else self.throw.at_time(vec(ends), time)
+            if not (launch and self._is_clear(launch)):
+                chart.rule_out(cell)
+                return None
+            self._proven[chart, cell], chart.speed[cell] = launch, norm(launch.velocity)
+        return self._proven[chart, cell]
+
+    def _is_clear(self, launch: Correction) -> bool:
+        hit = self.throw.obstacle(self.throw.predict(launch.velocity, launch.time, self._predictor))
+        if hit:
+            self._obstacles.append((norm(launch.velocity), Obstacle(hit.body, hit.part)))
+        return hit is None
+
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(capacity=4)
+
+
+def _cheapest(chart: Chart, cost: Array, count: int) -> list[Cell]:
+    """The cells of least finite cost, avoiding each other's neighbours. Spoils `cost`."""
+    cells = list[Cell]()
+    while len(cells) < count and cost[cell := divmod(int(cost.argmin()), cost.shape[1])] < np.inf:
+        cells.append(cell)
+        near, distance = chart.around(cell)
+        cost[near] += CURIOSITY * (1.0 - distance)
+        cost[cell] = np.inf
+    return cells

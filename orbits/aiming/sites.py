@@ -1,0 +1,102 @@
+"""Throws from one site to another."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ballistics.newton import Correction
+from ballistics.solutions import Shot, Solutions
+from ballistics.vector import dot, vec
+from orbits.aiming.answers import Refusal, answer
+from orbits.aiming.search import Search, flight_times
+from orbits.aiming.throws import Throw
+from orbits.aiming.windows import Errand, first_window
+from orbits.arguments import number
+from orbits.errors import InputError
+from orbits.flight.prediction import projectile_kind
+from orbits.world.frames import unrotate
+from orbits.world.site import Site
+from orbits.world.world import World
+
+FASTEST = 1e9
+LONGEST_FLIGHT = 1e9
+
+
+@dataclass(eq=False, slots=True)
+class SiteShot(Shot):
+    """`velocity` is in world axes, relative to the launch site, and `impact` is a world position."""
+
+    launch_time: float
+    azimuth_deg: float
+    """Clockwise from north."""
+    elevation_deg: float
+    """Above level."""
+
+
+class Throws(Solutions[SiteShot]):
+    """Clear shots, quickest first. With none, `reason` says why and `needed_speed` what would do."""
+
+    def __init__(self, errand: Errand, time: float, outcome: Sequence[SiteShot] | Refusal) -> None:
+        shots, refusal = ((), outcome) if isinstance(outcome, Refusal) else (outcome, Refusal(""))
+        super().__init__(shots, refusal.reason, refusal.needed_speed)
+        self.blocked_by = refusal.blocked_by
+        """The name of the body in the way, if one is."""
+        self._errand, self._time = errand, time
+
+    @cached_property
+    def next_window(self) -> SiteShot | None:
+        """With no shot now, one from the next launch time that has any. It is searched for when first read."""
+        found = None if self else first_window(self._errand, self._time)
+        return _site_shot(self._errand.origin, *found) if found else None
+
+
+def aim(
+    world: World,
+    origin_site: Site,
+    target_site: Site,
+    *,
+    time: float = 0,
+    max_speed: float,
+    max_flight_time: float = 600,
+    kind: str = "point",
+) -> Throws:
+    """Throws that leave one site at `time` and reach another, touching nothing on the way.
+
+    Any range of speeds holds endless shots; these are the gentlest and the quickest that the search finds.
+    `kind` is "point", "arrow" or "ball", which differ in size and drag.
+    """
+    errand = plan_errand(world, origin_site, target_site, max_speed, max_flight_time, kind)
+    throw = errand.throw(number("time", time))
+    outcome = answer(Search(throw, flight_times(throw, errand.max_speed)), errand.max_speed)
+    if isinstance(outcome, Refusal):
+        return Throws(errand, throw.muzzle.time, outcome)
+    return Throws(errand, throw.muzzle.time, [_site_shot(origin_site, throw, launch) for launch in outcome])
+
+
+def plan_errand(
+    world: World, origin: Site, target: Site, max_speed: float, max_flight_time: float, kind: str
+) -> Errand:
+    """Check the arguments of `aim`."""
+    for name, site in (("origin_site", origin), ("target_site", target)):
+        if not isinstance(site, Site):
+            raise InputError(f"{name} must be a Site(body, latitude_deg, longitude_deg), not {site!r}")
+    speed = number("max_speed", max_speed, 0, FASTEST)
+    longest = number("max_flight_time", max_flight_time, 1e-3, LONGEST_FLIGHT)
+    return Errand(world, origin, target, speed, longest, projectile_kind(kind))
+
+
+def _site_shot(origin: Site, throw: Throw, launch: Correction) -> SiteShot:
+    time = throw.muzzle.time
+    local = unrotate(throw.scenery.world.frame(origin.body, time).attitude, launch.velocity)
+    east, north, up = (dot(local, vec(axis)) for axis in (origin.east, origin.north, origin.up))
+    return SiteShot(
+        velocity=np.array(launch.velocity),
+        time=launch.time,
+        impact=np.array(throw.target(launch.time)[0]),
+        launch_time=time,
+        azimuth_deg=math.degrees(math.atan2(east, north)) % 360.0,
+        elevation_deg=math.degrees(math.atan2(up, math.hypot(east, north))),
+    )

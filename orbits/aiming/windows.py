@@ -1,0 +1,122 @@
+"""How a throw between two sites changes with the time of launch."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ballistics.newton import Correction
+from ballistics.vector import Array, vec
+from orbits.aiming.answers import buried_end
+from orbits.aiming.guesses import lineage
+from orbits.aiming.marks import POINT_REACH, Mark
+from orbits.aiming.search import GRAZE, QUICK, Search, flight_times, gentlest
+from orbits.aiming.throws import Muzzle, Throw
+from orbits.flight.arcs import ProjectileKind
+from orbits.flight.scenery import Scenery
+from orbits.world.site import Site
+from orbits.world.world import World
+
+TRIES_PER_TURN = 16
+MOST_TRIES = 160
+GOLDEN_FRACTION = (math.sqrt(5.0) - 1.0) / 2.0
+
+
+@dataclass(frozen=True)
+class Errand:
+    """A throw between two sites, at no particular time."""
+
+    world: World
+    origin: Site
+    target: Site
+    max_speed: float
+    longest: float
+    kind: ProjectileKind
+
+    def throw(self, time: float) -> Throw:
+        world, (origin, target) = self.world, map(self._resting, (self.origin, self.target))
+        position, velocity = world.locate(origin, time)
+        muzzle = Muzzle(time, vec(position), vec(velocity), world.body(origin.body).index, self.kind)
+        reach = POINT_REACH + 4.0 * self.kind.radius
+        mark = Mark(world.body(target.body).index, world.point_in_body(target), reach=reach)
+        return Throw(Scenery(world), muzzle, mark, self.longest)
+
+    def periods(self, time: float) -> list[float]:
+        """Of each spin and orbit that moves either site, shortest first."""
+        throw = self.throw(time)
+        chains = [lineage(throw, carrier) for carrier in (throw.muzzle.home, throw.mark.carrier)]
+        rates = [chain[0].spin_rate for chain in chains]
+        for chain in chains:
+            for body, centre in zip(chain, chain[1:]):
+                distance = math.dist(*(self.world.position(each.name, time) for each in (body, centre)))
+                rates.append(body.rail_rate or math.sqrt(centre.gm / max(distance, centre.radius) ** 3))
+        return sorted(math.tau / abs(rate) for rate in rates if rate)
+
+    def _resting(self, site: Site) -> Site:
+        """Raised, if need be, so that a projectile of some size there rests on the ground and not in it."""
+        normal = self.world.ground(site.body, np.array([site.up]))["normal"][0]
+        return replace(site, height=max(site.height, 1.001 * self.kind.radius / float(normal @ site.up)))
+
+
+def first_window(errand: Errand, time: float) -> tuple[Throw, Correction] | None:
+    """The first later launch that is found, within two turns of the slowest motion of either site."""
+    periods, closed = errand.periods(time), time
+    if not periods or buried_end(errand.throw(time)):
+        return None
+    step = periods[0] / TRIES_PER_TURN
+    # Past the first turns, the steps grow to span the slow orbits, and are uneven so as not to beat with a spin.
+    stride = max(2.0 * periods[-1] / MOST_TRIES, step)
+    early = step * np.arange(1, 2 * TRIES_PER_TURN + 1)
+    late = np.arange(early[-1] + stride, 2.0 * periods[-1], stride)
+    late += stride * (GOLDEN_FRACTION * np.arange(len(late)) % 1.0)
+    for later in (time + np.concatenate([early, late])).tolist():
+        if found := _open_at(errand, later, step):
+            for _ in range(3):
+                middle = 0.5 * (closed + found[0].muzzle.time)
+                earlier = _open_at(errand, middle, step)
+                found, closed = earlier or found, closed if earlier else middle
+            return found
+        closed = later
+    return None
+
+
+def _open_at(errand: Errand, time: float, step: float) -> tuple[Throw, Correction] | None:
+    # A round figure can be typed back in.
+    throw = errand.throw(round(time, 2 - math.floor(math.log10(step))))
+    launch = Search(throw, flight_times(throw, errand.max_speed)).find(errand.max_speed, gentlest, QUICK)
+    return (throw, launch) if launch else None
+
+
+class SpeedMap(NamedTuple):
+    launch_times: Array
+    flight_times: Array
+    speed: Array
+    """By launch time and flight time: the least launch speed found, or NaN."""
+    blocked: Array
+    """Where that flight passes through the ground, and no clear one was found."""
+
+
+def map_speeds(
+    errand: Errand, launch_times: Array, times: Array, progress: Callable[[float], None] = lambda done: None
+) -> SpeedMap:
+    """Fly the most promising route for each launch time and flight time. Props are left out."""
+    speed = np.full((len(launch_times), len(times)), np.nan)
+    blocked = np.zeros(speed.shape, bool)
+    slots = np.arange(len(times))
+    for row, time in enumerate(launch_times.tolist()):
+        chart = next(Search(errand.throw(time), times).charts())
+        for attempt in range(2):
+            cost = np.fmin(np.log(chart.speed + 1e-9) + 2.0 * chart.blockage, np.inf)
+            routes = np.where(chart.flown, np.inf, cost).argmin(axis=0)
+            wanted = (np.isnan(speed[row]) | blocked[row]) & np.isfinite(cost[routes, slots])
+            wanted &= ~chart.flown[routes, slots] & ((attempt == 0) | (chart.blockage[routes, slots] < 0.3))
+            if wanted.any():
+                chart.fly(list(zip(routes[wanted].tolist(), slots[wanted].tolist())))
+            found = wanted & (chart.doubt[routes, slots] == 0.0)
+            clear = chart.blockage[routes, slots] < GRAZE
+            better = found & (clear | np.isnan(speed[row]))
+            speed[row, better], blocked[row, better] = chart.speed[routes, slots][better], ~clear[better]
+        progress((row + 1) / len(launch_times))
+    return SpeedMap(launch_times, times, speed, blocked)
