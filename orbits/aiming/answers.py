@@ -3,10 +3,8 @@
 import math
 from typing import NamedTuple
 
-from ballistics.newton import Correction
-from ballistics.vector import norm
-from orbits.aiming.search import EXTRA, JUST_UNDER, QUICK, THOROUGH, Obstacle, Search, gentlest, quickest
-from orbits.aiming.throws import Throw
+from orbits.aiming.search import EXTRA, JUST_UNDER, QUICK, THOROUGH, Search, gentlest, quickest
+from orbits.aiming.throws import Launch, Throw
 
 NEARLY = 1.02
 """A launch this much too fast may have a neighbour, between two charted flight times, that is not."""
@@ -20,7 +18,7 @@ class Refusal(NamedTuple):
     """The body or ship in the way of the shots that are slow enough."""
 
 
-def answer(search: Search, max_speed: float) -> list[Correction] | Refusal:
+def answer(search: Search, max_speed: float) -> list[Launch] | Refusal:
     """The gentlest and the quickest clear launches that can be found within a speed."""
     if refusal := buried_end(search.throw):
         return refusal
@@ -29,28 +27,34 @@ def answer(search: Search, max_speed: float) -> list[Correction] | Refusal:
         second = search.find(max_speed, quickest, EXTRA)
         return [first, second] if second and second.time != first.time else [first]
     slowest = search.slowest()
-    if slowest and max_speed < norm(slowest.velocity) < NEARLY * max_speed:
+    if slowest and max_speed < slowest.speed < NEARLY * max_speed:
         slowest = search.at_speed(slowest, max_speed * JUST_UNDER) or slowest
-    if slowest and norm(slowest.velocity) <= max_speed:
+    if slowest and slowest.speed <= max_speed:
         return [slowest]
-    if last := search.find_by_fan(max_speed):
+    if (slowest is None or _is_local(search.throw)) and (last := search.find_by_fan(max_speed)):
         return [last]
     return refuse(search, max_speed, slowest)
 
 
+def _is_local(throw: Throw) -> bool:
+    """Between a planet and its moons, where slow throws are least like conics."""
+    leaving, arriving = throw.wells
+    return not throw.stays_home and any(body in arriving and not body.star for body in leaving)
+
+
 def buried_end(throw: Throw) -> Refusal | None:
     """No search helps if the muzzle or the mark is inside something."""
-    for end, hit in zip(("launch point", "target"), throw.enclosures()):
-        if hit:
-            return Refusal(f"blocked: the {end} is inside {Obstacle(hit.body, hit.part)}", None, hit.body)
+    for end, around in zip(("launch point", "target"), throw.enclosures()):
+        if around:
+            return Refusal(f"blocked: the {end} is inside {around}", None, around.body)
     return None
 
 
-def refuse(search: Search, max_speed: float, slowest: Correction | None) -> Refusal:
+def refuse(search: Search, max_speed: float, slowest: Launch | None) -> Refusal:
     obstacle = search.obstacle(max_speed)
     blocker = obstacle.body if obstacle else None
     if slowest:
-        needed = _rounded_up(norm(slowest.velocity))
+        needed = rounded_up(slowest.speed)
         if obstacle:
             return Refusal(
                 f"blocked by {obstacle} at up to {max_speed:g} m/s: {needed:g} m/s would clear it",
@@ -63,7 +67,7 @@ def refuse(search: Search, max_speed: float, slowest: Correction | None) -> Refu
     return Refusal(f"no flight of up to {search.throw.longest:g} s was found at any speed")
 
 
-def _rounded_up(speed: float) -> float:
+def rounded_up(speed: float) -> float:
     """To four figures, so that the speed as printed is enough."""
     places = 3 - math.floor(math.log10(max(speed, 1e-9)))
     return round(math.ceil(speed * 10.0**places) / 10.0**places, places)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballistics.vector import Array
-from orbits.aiming.guesses import guess, lineage
+from orbits.aiming.guesses import guess
 from orbits.aiming.matching import match
 from orbits.aiming.throws import Throw
 from orbits.world.bodies import Body
@@ -36,12 +36,7 @@ class Chart:
         """From 0 in a cell whose flight was found, to 1 out of reach of any."""
         self.setback = np.zeros(depth.shape)
         # A throw that stays by one body falls into no other well, and thick air cannot be flown backwards.
-        stays = (
-            hub is not None
-            and throw.muzzle.home == hub.index
-            and lineage(throw, throw.mark.carrier)[0] is hub
-        )
-        self.share = 1.0 if stays else 0.5
+        self.share = 1.0 if throw.stays_home and hub is throw.wells[0][0] else 0.5
 
     def fly(self, cells: list[Cell]) -> None:
         routes, slots = np.array(cells).T
@@ -80,4 +75,4 @@ def _blockage(depth: Array) -> Array:
 
 
 def _launch_speed(ends: Array) -> Array:
-    return np.sqrt(np.einsum("...i,...i", ends[..., :3], ends[..., :3]))
+    return np.asarray(np.sqrt(np.einsum("...i,...i", ends[..., :3], ends[..., :3])))

@@ -9,7 +9,6 @@ import numpy as np
 
 from ballistics.vector import Array, Vec, vec
 from orbits.aiming.throws import Throw
-from orbits.flight.prediction import Predictor
 
 SHOTS = 1200
 """Half of them are into the ground, which costs little."""
@@ -19,9 +18,9 @@ SLOWEST = 0.8
 
 def near_misses(throw: Throw, max_speed: float, count: int) -> list[tuple[Vec, float]]:
     """The launches of a fan that pass closest to the mark, each with the flight time when it does."""
-    predictor, passes = Predictor(capacity=512), []
+    passes = []
     for launch in map(vec, _spread() * max_speed):
-        flight = throw.predict(launch, throw.longest, predictor)
+        flight = throw.predict(launch, throw.longest)
         times = flight.times[1:]
         if len(times) > 1:
             misses = np.square(flight.points[1:] - throw.mark.track(throw.stage, times)[0]).sum(axis=1)
@@ -34,4 +33,4 @@ def _spread() -> Array:
     order = np.arange(SHOTS) + 0.5
     z, bearing = 1.0 - 2.0 * order / SHOTS, order * math.pi * (3.0 - math.sqrt(5.0))
     ring, length = np.sqrt(1.0 - z * z), 1.0 - (1.0 - SLOWEST) * (order * math.sqrt(2.0) % 1.0)
-    return np.stack([ring * np.cos(bearing), ring * np.sin(bearing), z], axis=1) * length[:, None]
+    return np.asarray((np.stack([ring * np.cos(bearing), ring * np.sin(bearing), z]) * length).T)

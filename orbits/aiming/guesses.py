@@ -15,7 +15,6 @@ from ballistics.vector import Array
 from orbits.aiming.marks import Mark
 from orbits.aiming.throws import Throw
 from orbits.world.bodies import Body
-from orbits.world.tables import NONE
 
 MOST_REVOLUTIONS = 3
 
@@ -31,12 +30,12 @@ class Guesses(NamedTuple):
 
 def hubs(throw: Throw) -> list[Body | None]:
     """What both ends circle, nearest first. None stands for empty space, which is crossed in a line."""
-    leaving, arriving = _lineages(throw)
+    leaving, arriving = throw.wells
     return [*(body for body in leaving if body in arriving and body.gm > 0.0), None]
 
 
-def guess(throw: Throw, hub: Body | None, times: Array) -> Guesses:
-    muzzle, (leaving, arriving) = throw.muzzle, _lineages(throw)
+def guess(throw: Throw, hub: Body | None, times: Array, revolutions: int = MOST_REVOLUTIONS) -> Guesses:
+    muzzle, (leaving, arriving) = throw.muzzle, throw.wells
     start = _End(throw, np.array([muzzle.time]), np.array([[muzzle.position], [muzzle.velocity]]), 1.0)
     finish = _End(throw, muzzle.time + times, throw.mark.track(throw.stage, muzzle.time + times), -1.0)
     if hub:
@@ -47,43 +46,15 @@ def guess(throw: Throw, hub: Body | None, times: Array) -> Guesses:
             [body for body in arriving if body not in leaving],
         )
     with np.errstate(all="ignore"):
-        outward, backward, depth = _arcs(hub, start, finish, times) if hub else _line(start, finish, times)
+        outward, backward, depth = (
+            _arcs(hub, start, finish, times, revolutions) if hub else _line(start, finish, times)
+        )
         ends, depths = [], []
         for launch, launch_depth in start.escapes(leaving, outward):
             for landing, landing_depth in finish.escapes(arriving, backward):
                 ends.append(np.concatenate([launch, -landing], axis=-1))
                 depths.append(np.maximum(depth, np.maximum(launch_depth, landing_depth)))
     return Guesses(np.concatenate(ends), np.concatenate(depths))
-
-
-def lineage(throw: Throw, carrier: int) -> list[Body]:
-    """The body that a carrier is or rides, then what that circles, and so on outwards."""
-    bodies, chain = throw.scenery.world.bodies, list[Body]()
-    while carrier >= len(bodies):
-        carrier = int(throw.stage.hulls["parent"][carrier - len(bodies)])
-    if carrier == NONE:
-        heaviest = max(bodies, key=lambda body: body.gm)
-        return [heaviest] if heaviest.star else []
-    body: Body | None = bodies[carrier]
-    while body and body not in chain:
-        chain.append(body)
-        body = body.parent or _master(throw, body)
-    return chain
-
-
-def _lineages(throw: Throw) -> tuple[list[Body], list[Body]]:
-    return lineage(throw, throw.muzzle.home), lineage(throw, throw.mark.carrier)
-
-
-def _master(throw: Throw, body: Body) -> Body | None:
-    """For a body with no parent: of those that far outweigh it, the one that raises the strongest tide."""
-    world = throw.scenery.world
-    heavier = [other for other in world.bodies if other.gm > 10.0 * body.gm]
-    if not heavier:
-        return None
-    positions = world.motions(throw.muzzle.time)["position"]
-    distances = _length(positions - positions[body.index])
-    return min(heavier, key=lambda other: float(distances[other.index] ** 3 / other.gm))
 
 
 class _End:
@@ -131,13 +102,13 @@ def _dip(body: Body, offset: Array, velocity: Array, ground: Array) -> Array:
     return np.asarray(np.maximum(ground - periapsis, 0.0) / body.radius)
 
 
-def _arcs(hub: Body, start: _End, finish: _End, times: Array) -> tuple[Array, Array, Array]:
+def _arcs(hub: Body, start: _End, finish: _End, times: Array, most_turns: int) -> tuple[Array, Array, Array]:
     """Every Lambert arc's world velocity away from each end, and its depth in the hub."""
     (first, first_drift, first_ground), (last, last_drift, last_ground) = start.about(hub), finish.about(hub)
     # Ends that coincide fix no orbit, though a throw straight up joins them.
     last = last + (_length(last - first) < 1e-9 * hub.radius)[:, None] * 1e-6 * hub.radius
     launches, arrivals, turns = [], [], []
-    for revolutions in range(MOST_REVOLUTIONS + 1):
+    for revolutions in range(most_turns + 1):
         for prograde in (True, False):
             arcs = batch.lambert(
                 first, last, times, hub.gm, revolutions=revolutions, prograde=prograde, axis=_SKEW_AXIS

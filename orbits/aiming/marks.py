@@ -11,17 +11,13 @@ from orbits.world.frames import rotate, world_point, world_velocity
 from orbits.world.solids import run_turn, run_velocity
 from orbits.world.tables import NONE
 
-POINT_REACH = 0.005
-
 
 class Mark(NamedTuple):
-    """A point in a carrier's axes. Given a `solid` of that carrier, it runs with it."""
+    """A point in a carrier's axes. Given one of its solids, it runs with it, and touching it is arriving."""
 
     carrier: int
     point: Vec = ZERO
     solid: int = NONE
-    reach: float = POINT_REACH
-    """Touching something this near the point is arriving, and anything farther off is in the way."""
 
     def track(self, stage: Stage, times: Array) -> Array:
         """World positions and velocities, (2, N, 3)."""

@@ -3,20 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.newton import Correction
 from ballistics.vector import Array, norm, vec
 from orbits.aiming.charts import Cell, Chart
 from orbits.aiming.fan import near_misses
-from orbits.aiming.guesses import hubs, lineage
+from orbits.aiming.guesses import hubs
 from orbits.aiming.matching import match
-from orbits.aiming.throws import Throw
-from orbits.errors import plain
-from orbits.flight.prediction import Predictor
+from orbits.aiming.throws import Launch, Obstacle, Throw
 from orbits.world.tables import NONE
 
 TIME_RATIO = 1.04
@@ -47,14 +43,6 @@ QUICK = Effort(rounds=4, hope=0.25)
 EXTRA = Effort(rounds=2, hope=0.1, every_hub=False)
 
 
-class Obstacle(NamedTuple):
-    body: str
-    part: str
-
-    def __str__(self) -> str:
-        return plain(self.body if self.part in ("ground", "") else f"the {self.part} on {self.body}")
-
-
 Preference = Callable[[Chart], Array]
 """A small cost that chooses among flights that all would do."""
 
@@ -76,7 +64,7 @@ def flight_times(throw: Throw, max_speed: float) -> Array:
     position, velocity = throw.target(0.0)
     closing = max_speed + norm(velocity - throw.muzzle.velocity)
     shortest = min(max(0.3 * norm(position - throw.muzzle.position), 0.01) / closing, 0.25 * throw.longest)
-    bodies = lineage(throw, throw.mark.carrier)
+    bodies = throw.wells[1]
     rate = max(
         [abs(body.rail_rate) for body in bodies] + [abs(body.spin_rate) for body in bodies[:1]] + [1e-30]
     )
@@ -90,38 +78,38 @@ def flight_times(throw: Throw, max_speed: float) -> Array:
 class Search:
     """Each question builds on the flights of those before it."""
 
-    def __init__(self, throw: Throw, times: Array) -> None:
-        self.throw, self.times = throw, times
+    def __init__(self, throw: Throw, times: Array, least_speed: float = 0.0) -> None:
+        self.throw, self.times, self.least_speed = throw, times, least_speed
         self._hubs, self._charts = hubs(throw), list[Chart]()
-        self._proven: dict[tuple[Chart, Cell], Correction] = {}
+        self._proven: dict[tuple[Chart, Cell], Launch] = {}
         self._obstacles: list[tuple[float, Obstacle]] = []
 
-    def find(self, limit: float, preference: Preference, effort: Effort) -> Correction | None:
+    def find(self, limit: float, preference: Preference, effort: Effort) -> Launch | None:
         """A clear launch no faster than `limit`."""
         for chart in self.charts() if effort.every_hub else self._charts:
             if launch := self._find_in(chart, limit, preference, effort):
                 return launch
         return None
 
-    def find_by_fan(self, limit: float) -> Correction | None:
+    def find_by_fan(self, limit: float) -> Launch | None:
         """A clear launch no faster than `limit`, from guesses that owe nothing to conics."""
         for velocity, time in near_misses(self.throw, limit, NEAR_MISSES):
             launch = self.throw.at_time(velocity, time)
-            if launch and norm(launch.velocity) > limit:
+            if launch and launch.speed > limit:
                 launch = self.throw.at_speed(launch.velocity, launch.time, limit * JUST_UNDER)
             launch = launch or self.throw.at_speed(velocity, time, norm(velocity))
             if launch and self._is_clear(launch):
                 return launch
         return None
 
-    def slowest(self) -> Correction | None:
+    def slowest(self) -> Launch | None:
         """The slowest clear launch that can be found, at any speed."""
         best = self.find(math.inf, gentlest, THOROUGH)
-        while best and (better := self.find(0.999 * norm(best.velocity), gentlest, QUICK)):
+        while best and (better := self.find(0.999 * best.speed, gentlest, QUICK)):
             best = better
         return best
 
-    def at_speed(self, near: Correction, speed: float) -> Correction | None:
+    def at_speed(self, near: Launch, speed: float) -> Launch | None:
         """A clear launch at exactly `speed`, on the route of another."""
         launch = self.throw.at_speed(near.velocity, near.time, speed)
         return launch if launch and self._is_clear(launch) else None
@@ -132,7 +120,7 @@ class Search:
         seen = Counter(obstacle for speed, obstacle in self._obstacles if speed <= limit)
         for chart in self._charts:
             buried = chart.under[(chart.speed <= limit) & (chart.blockage >= GRAZE) & (chart.under != NONE)]
-            seen.update(Obstacle(bodies[index].name, "ground") for index in buried)
+            seen.update(Obstacle(bodies[index].name) for index in buried)
         return max(seen, key=lambda obstacle: seen[obstacle], default=None)
 
     def charts(self) -> Iterator[Chart]:
@@ -142,17 +130,16 @@ class Search:
                 self._charts.append(Chart(self.throw, hub, self.times))
             yield self._charts[index]
 
-    def _find_in(
-        self, chart: Chart, limit: float, preference: Preference, effort: Effort
-    ) -> Correction | None:
+    def _find_in(self, chart: Chart, limit: float, preference: Preference, effort: Effort) -> Launch | None:
         for remaining in range(effort.rounds, -1, -1):
             with np.errstate(all="ignore"):
-                flaw = np.log(np.maximum(chart.speed / limit, 1.0)) + chart.blockage + chart.setback
+                excess = np.maximum(chart.speed / limit, self.least_speed / chart.speed)
+                flaw = np.log(np.maximum(excess, 1.0)) + chart.blockage + chart.setback
                 cost = np.fmin(flaw + preference(chart), np.inf)
-            usable = chart.flown & (chart.speed < limit * 1.0005) & (chart.blockage < GRAZE)
+            usable = chart.flown & (excess < 1.0005) & (chart.blockage < GRAZE)
             # The first round is always flown, or an earlier answer would win whatever the preference.
             for cell in _cheapest(chart, np.where(usable, cost, np.inf), 2) * (remaining < effort.rounds):
-                if (launch := self._prove(chart, cell)) and norm(launch.velocity) <= limit:
+                if (launch := self._prove(chart, cell)) and self.least_speed <= launch.speed <= limit:
                     return launch
             hopeless = chart.flown | (flaw > effort.hope * (0.2 + 0.8 * chart.doubt))
             promise = np.where(hopeless, np.inf, cost - CURIOSITY * chart.doubt)
@@ -162,7 +149,7 @@ class Search:
                 break
         return None
 
-    def _prove(self, chart: Chart, cell: Cell) -> Correction | None:
+    def _prove(self, chart: Chart, cell: Cell) -> Launch | None:
         """Correct a rough flight until it hits, and fly it past every surface as a real shot would fly."""
         if (chart, cell) not in self._proven:
             time = float(self.times[cell[1]])
@@ -171,18 +158,13 @@ class Search:
             if not (launch and self._is_clear(launch)):
                 chart.rule_out(cell)
                 return None
-            self._proven[chart, cell], chart.speed[cell] = launch, norm(launch.velocity)
+            self._proven[chart, cell], chart.speed[cell] = launch, launch.speed
         return self._proven[chart, cell]
 
-    def _is_clear(self, launch: Correction) -> bool:
-        hit = self.throw.obstacle(self.throw.predict(launch.velocity, launch.time, self._predictor))
-        if hit:
-            self._obstacles.append((norm(launch.velocity), Obstacle(hit.body, hit.part)))
-        return hit is None
-
-    @cached_property
-    def _predictor(self) -> Predictor:
-        return Predictor(capacity=4)
+    def _is_clear(self, launch: Launch) -> bool:
+        if obstacle := self.throw.obstacle(launch.velocity, launch.time):
+            self._obstacles.append((launch.speed, obstacle))
+        return obstacle is None
 
 
 def _cheapest(chart: Chart, cost: Array, count: int) -> list[Cell]:

@@ -7,12 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ballistics.newton import Correction
 from ballistics.solutions import Shot, Solutions
 from ballistics.vector import dot, vec
 from orbits.aiming.answers import Refusal, answer
 from orbits.aiming.search import Search, flight_times
-from orbits.aiming.throws import Throw
+from orbits.aiming.throws import Launch, Throw
 from orbits.aiming.windows import Errand, first_window
 from orbits.arguments import number
 from orbits.errors import InputError
@@ -48,7 +47,7 @@ class Throws(Solutions[SiteShot]):
 
     @cached_property
     def next_window(self) -> SiteShot | None:
-        """With no shot now, one from the next launch time that has any. It is searched for when first read."""
+        """With no shot now, one from the next launch time that has any. Reading it starts the search."""
         found = None if self else first_window(self._errand, self._time)
         return _site_shot(self._errand.origin, *found) if found else None
 
@@ -88,7 +87,7 @@ def plan_errand(
     return Errand(world, origin, target, speed, longest, projectile_kind(kind))
 
 
-def _site_shot(origin: Site, throw: Throw, launch: Correction) -> SiteShot:
+def _site_shot(origin: Site, throw: Throw, launch: Launch) -> SiteShot:
     time = throw.muzzle.time
     local = unrotate(throw.scenery.world.frame(origin.body, time).attitude, launch.velocity)
     east, north, up = (dot(local, vec(axis)) for axis in (origin.east, origin.north, origin.up))

@@ -3,23 +3,29 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.newton import Arrival, Correction, correct_speed, correct_time
+from ballistics.newton import Arrival, correct_speed, correct_time
 from ballistics.vector import ZERO, Vec, norm, vec
-from orbits.aiming.marks import POINT_REACH, Mark
+from orbits.aiming.marks import Mark
+from orbits.aiming.wells import wells_round
+from orbits.errors import plain
 from orbits.flight.arcs import KINDS, ProjectileKind
-from orbits.flight.hits import Hit
 from orbits.flight.integrator import TOLERANCE
 from orbits.flight.prediction import Prediction, Predictor
 from orbits.flight.scenery import Scenery
 from orbits.flight.shooting import LEG, fly_legs, mirrored
 from orbits.flight.stage import Stage
+from orbits.world.bodies import Body
 from orbits.world.tables import NONE
 
+NEAR_ENOUGH = 0.01
+"""Metres. From a miss this small, one more step of Newton's method is exact without being flown."""
 MISS = 1e-4
-"""Metres by which a solved flight may miss."""
+REACH = 0.005
+"""Touching something this near the mark is arriving, and anything farther off is in the way."""
 MOST_FLIGHTS = 10
 MOST_STEPS = 2000
 MOST_SENSITIVITY = 3e5
@@ -34,10 +40,30 @@ class Muzzle:
     position: Vec
     velocity: Vec
     home: int = NONE
-    """The body that it is on or near."""
+    """The body that it is on or near, if that is known."""
     kind: ProjectileKind = KINDS["point"]
     thrower: int = NONE
     """A hull that the shot ignores until it is clear of it."""
+
+
+class Launch(NamedTuple):
+    """A flight that meets the mark. `velocity` is relative to the shooter and `arrival` to the mark."""
+
+    velocity: Vec
+    time: float
+    arrival: Vec
+
+    @property
+    def speed(self) -> float:
+        return norm(self.velocity)
+
+
+class Obstacle(NamedTuple):
+    body: str
+    part: str = "ground"
+
+    def __str__(self) -> str:
+        return plain(self.body if self.part in ("ground", "") else f"the {self.part} on {self.body}")
 
 
 class Throw:
@@ -48,11 +74,25 @@ class Throw:
         self.stage = scenery.stage(muzzle.time, muzzle.time + longest)
         self._legs = np.zeros(1, LEG)
         self._legs["start"], self._legs["drag"] = muzzle.time, muzzle.kind.drag
-        self._tolerance = MISS + 1e-14 * norm(muzzle.position)
+        self._rounding = 1e-14 * norm(muzzle.position)
 
     @cached_property
     def mirror(self) -> Stage:
         return mirrored(self.stage)
+
+    @cached_property
+    def wells(self) -> tuple[list[Body], list[Body]]:
+        """The bodies round the muzzle and round the mark, each innermost first."""
+        world, muzzle = self.scenery.world, self.muzzle
+        return (
+            wells_round(world, muzzle.home, muzzle.position, muzzle.time),
+            wells_round(world, self.mark.carrier, self.target(0.0)[0], muzzle.time),
+        )
+
+    @property
+    def stays_home(self) -> bool:
+        leaving, arriving = self.wells
+        return leaving[0] is arriving[0]
 
     def fly(self, velocity: Vec, time: float, /) -> Arrival:
         leg = self._legs[0]
@@ -66,36 +106,48 @@ class Throw:
     def target(self, time: float, /) -> tuple[Vec, Vec]:
         return self.mark.at(self.stage, self.muzzle.time + time)
 
-    def at_time(self, guess: Vec, time: float) -> Correction | None:
+    def at_time(self, guess: Vec, time: float, flights: int = MOST_FLIGHTS) -> Launch | None:
         """The launch near a guess that arrives after `time`, whatever is in its way."""
-        return self._if_sound(correct_time(self, guess, time, self._tolerance, MOST_FLIGHTS))
+        found = correct_time(self, guess, time, NEAR_ENOUGH + self._rounding, flights)
+        # Between opposite points the next step can be huge, and is not needed.
+        step = found.next_step if norm(found.next_step) * time < 100.0 * NEAR_ENOUGH else ZERO
+        exact = step is not ZERO or found.miss < 10.0 * MISS
+        return self._if_steady(found.velocity + step, time) if found.converged and exact else None
 
-    def at_speed(self, guess: Vec, time: float, speed: float) -> Correction | None:
+    def at_speed(self, guess: Vec, time: float, speed: float) -> Launch | None:
         """The launch at `speed` near a guess and its flight time, whatever is in its way."""
-        return self._if_sound(correct_speed(self, guess, time, speed, self._tolerance, MOST_FLIGHTS))
+        found = correct_speed(self, guess, time, speed, MISS + self._rounding, MOST_FLIGHTS)
+        return self._if_steady(found.velocity, found.time) if found.converged else None
 
-    def predict(self, velocity: Vec, time: float, predictor: Predictor) -> Prediction:
+    def predict(self, velocity: Vec, time: float) -> Prediction:
+        """The real flight, whose arrays the next one overwrites."""
         muzzle = self.muzzle
         launch = np.array(muzzle.position), np.array(muzzle.velocity + velocity)
-        predictor.start(muzzle.kind, *launch, muzzle.time, muzzle.thrower)
-        return predictor.run(self.scenery, time)
+        self._predictor.start(muzzle.kind, *launch, muzzle.time, muzzle.thrower)
+        return self._predictor.run(self.scenery, time)
 
-    def obstacle(self, flight: Prediction) -> Hit | None:
-        """What a flight touches before it reaches the mark."""
-        hit = flight.hit
-        if hit and math.dist(hit.position, self.mark.at(self.stage, hit.time)[0]) > self.mark.reach:
-            return hit
-        return None
+    def obstacle(self, velocity: Vec, time: float) -> Obstacle | None:
+        """What a launch touches before it reaches the mark."""
+        hit, mark = self.predict(velocity, time).hit, self.mark
+        if hit is None or (mark.solid != NONE and self._predictor.touched == (mark.carrier, mark.solid)):
+            return None
+        arrived = math.dist(hit.position, mark.at(self.stage, hit.time)[0]) <= REACH + self._rounding
+        return None if arrived else Obstacle(hit.body, hit.part)
 
-    def enclosures(self) -> tuple[Hit | None, Hit | None]:
-        """What the muzzle is inside, and what the mark is inside, if that keeps a shot from reaching it."""
-        predictor, muzzle = Predictor(capacity=4), self.muzzle
-        at_muzzle = self.predict(ZERO, 0.0, predictor).hit
-        position, velocity = self.target(0.0)
-        predictor.start(KINDS["point"], np.array(position), np.array(velocity), muzzle.time, muzzle.thrower)
-        at_mark = predictor.run(self.scenery, 0.0).hit
-        return at_muzzle, at_mark if self.mark.reach <= POINT_REACH else None
+    def enclosures(self) -> tuple[Obstacle | None, Obstacle | None]:
+        """What the muzzle is inside, and what the mark is inside unless it is part of that."""
+        at_muzzle, (position, velocity) = self.predict(ZERO, 0.0).hit, self.target(0.0)
+        self._predictor.start(KINDS["point"], np.array(position), np.array(velocity), self.muzzle.time)
+        at_mark = self._predictor.run(self.scenery, 0.0).hit if self.mark.solid == NONE else None
+        first, second = (Obstacle(hit.body, hit.part) if hit else None for hit in (at_muzzle, at_mark))
+        return first, second
 
-    def _if_sound(self, launch: Correction) -> Correction | None:
-        steady = abs(self._legs["position"][0, 1:]).max() < MOST_SENSITIVITY
-        return launch if launch.converged and steady else None
+    @cached_property
+    def _predictor(self) -> Predictor:
+        return Predictor(capacity=256)
+
+    def _if_steady(self, velocity: Vec, time: float) -> Launch | None:
+        leg = self._legs[0]
+        if not abs(leg["position"][1:]).max() < MOST_SENSITIVITY:
+            return None
+        return Launch(velocity, time, vec(leg["velocity"][0]) - self.target(time)[1])

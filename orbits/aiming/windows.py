@@ -1,5 +1,6 @@
 """How a throw between two sites changes with the time of launch."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -7,13 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.newton import Correction
 from ballistics.vector import Array, vec
 from orbits.aiming.answers import buried_end
-from orbits.aiming.guesses import lineage
-from orbits.aiming.marks import POINT_REACH, Mark
+from orbits.aiming.marks import Mark
 from orbits.aiming.search import GRAZE, QUICK, Search, flight_times, gentlest
-from orbits.aiming.throws import Muzzle, Throw
+from orbits.aiming.throws import Launch, Muzzle, Throw
 from orbits.flight.arcs import ProjectileKind
 from orbits.flight.scenery import Scenery
 from orbits.world.site import Site
@@ -39,17 +38,15 @@ class Errand:
         world, (origin, target) = self.world, map(self._resting, (self.origin, self.target))
         position, velocity = world.locate(origin, time)
         muzzle = Muzzle(time, vec(position), vec(velocity), world.body(origin.body).index, self.kind)
-        reach = POINT_REACH + 4.0 * self.kind.radius
-        mark = Mark(world.body(target.body).index, world.point_in_body(target), reach=reach)
+        mark = Mark(world.body(target.body).index, world.point_in_body(target))
         return Throw(Scenery(world), muzzle, mark, self.longest)
 
     def periods(self, time: float) -> list[float]:
         """Of each spin and orbit that moves either site, shortest first."""
-        throw = self.throw(time)
-        chains = [lineage(throw, carrier) for carrier in (throw.muzzle.home, throw.mark.carrier)]
+        chains = self.throw(time).wells
         rates = [chain[0].spin_rate for chain in chains]
         for chain in chains:
-            for body, centre in zip(chain, chain[1:]):
+            for body, centre in itertools.pairwise(chain):
                 distance = math.dist(*(self.world.position(each.name, time) for each in (body, centre)))
                 rates.append(body.rail_rate or math.sqrt(centre.gm / max(distance, centre.radius) ** 3))
         return sorted(math.tau / abs(rate) for rate in rates if rate)
@@ -60,13 +57,13 @@ class Errand:
         return replace(site, height=max(site.height, 1.001 * self.kind.radius / float(normal @ site.up)))
 
 
-def first_window(errand: Errand, time: float) -> tuple[Throw, Correction] | None:
+def first_window(errand: Errand, time: float) -> tuple[Throw, Launch] | None:
     """The first later launch that is found, within two turns of the slowest motion of either site."""
     periods, closed = errand.periods(time), time
     if not periods or buried_end(errand.throw(time)):
         return None
     step = periods[0] / TRIES_PER_TURN
-    # Past the first turns, the steps grow to span the slow orbits, and are uneven so as not to beat with a spin.
+    # Later steps are longer, to span the slow orbits, and uneven, so as not to beat with a spin.
     stride = max(2.0 * periods[-1] / MOST_TRIES, step)
     early = step * np.arange(1, 2 * TRIES_PER_TURN + 1)
     late = np.arange(early[-1] + stride, 2.0 * periods[-1], stride)
@@ -82,7 +79,7 @@ def first_window(errand: Errand, time: float) -> tuple[Throw, Correction] | None
     return None
 
 
-def _open_at(errand: Errand, time: float, step: float) -> tuple[Throw, Correction] | None:
+def _open_at(errand: Errand, time: float, step: float) -> tuple[Throw, Launch] | None:
     # A round figure can be typed back in.
     throw = errand.throw(round(time, 2 - math.floor(math.log10(step))))
     launch = Search(throw, flight_times(throw, errand.max_speed)).find(errand.max_speed, gentlest, QUICK)

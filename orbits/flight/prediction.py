@@ -121,6 +121,12 @@ class Predictor:
             landing = describe_impact(flight["last_impact"], scenery) if bounced else hit
         return Prediction(self._points[:count], self._times[:count], hit, landing)
 
+    @property
+    def touched(self) -> tuple[int, int]:
+        """The carrier and the solid of the last flight's `hit`."""
+        impact = self._flights[0]["first_impact"]
+        return int(impact["carrier"]), int(impact["solid"])
+
     def rebased(
         self, prediction: Prediction, scenery: Scenery, carrier: int, now: float, spins: bool
     ) -> Array:
