@@ -59,7 +59,7 @@ class Scene:
     @quality.setter
     def quality(self, quality: str) -> None:
         if quality != self._quality:
-            canvas, shadows = self._canvas, self._shadows
+            canvas, shadows = self.canvas, self._shadows
             self._open(quality)
             canvas.close()
             shadows.close()
@@ -108,16 +108,16 @@ class Scene:
         return marker
 
     def close(self) -> None:
-        self._canvas.close()
+        self.canvas.close()
         self._shadows.close()
         self.root.node().remove_all_children()
 
     def _draw_world(self, camera: Camera, t: float) -> None:
         system = self._system
-        self._canvas.aim(camera)
+        self.canvas.aim(camera)
         self._uniforms["clock"] = t % CLOCK_PERIOD
         self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
-        system.update(camera, t, self._canvas.pixel_angle, QUALITIES[self._quality])
+        system.update(camera, t, self.canvas.pixel_angle, QUALITIES[self._quality])
         carrier = self._things.cabin or (system.host_frame if system.height < DEPTH else None)
         self._shadows.aim(camera, system.toward_star, carrier)
         self._guides = [guide for guide in self._guides if not guide.removed]
@@ -129,6 +129,6 @@ class Scene:
         if quality not in QUALITIES:
             raise InputError(f'there is no quality "{plain(quality)}"; {suggest(quality, QUALITIES)}')
         self._quality, settings = quality, QUALITIES[quality]
-        self._canvas = Canvas(self._window, self.root, settings)
+        self.canvas = Canvas(self._window, self.root, settings)
         self._shadows = Shadows(self._window, self.root, settings.shadow_texels)
         self._uniforms["cover_reach"] = settings.cover_reach

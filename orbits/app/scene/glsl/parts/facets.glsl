@@ -2,12 +2,12 @@
 #include "parts/view.glsl"
 #include "parts/light.glsl"
 
-BETWEEN vec4 place;  // in the scene, and the distance at which the haze was measured
+centroid BETWEEN vec4 place;  // in the scene, and the distance at which the haze was measured
 flat BETWEEN vec3 normal;
-BETWEEN vec4 colour;
-BETWEEN vec3 direct;
-BETWEEN vec3 ambient;
-BETWEEN vec4 haze;
+centroid BETWEEN vec4 colour;
+centroid BETWEEN vec3 direct;
+centroid BETWEEN vec3 ambient;
+centroid BETWEEN vec4 haze;
 
 #ifdef VERTEX
 in vec3 facing;

@@ -1,0 +1,106 @@
+"""Meshes, shaders and sounds, none of which needs OpenGL."""
+
+import os
+import shutil
+import subprocess
+import sys
+import typing
+
+import numpy as np
+import pytest
+
+from ballistics.vector import ZERO, norm, vec
+from orbits.app import sound
+from orbits.app.scene import Camera, bursts, shapes
+from orbits.app.scene.props import VARIANTS, props_mesh
+from orbits.app.scene.shading import GLSL, source
+from orbits.app.scene.ship import ship_mesh
+from orbits.sim.layout import ship_layout
+from orbits.world.frames import UNTURNED, unrotate
+from orbits.world.props import Prop
+from orbits.world.schema import PropKind
+from orbits.world.solids import box_distance
+from orbits.world.tables import MATERIALS
+
+
+def volume(mesh):
+    return np.linalg.det(mesh.corners).sum() / 6
+
+
+def test_shapes_are_closed_and_face_outward():
+    colour = "#ffffff"
+    assert volume(shapes.box((1, 2, 3), colour).moved(5, 6, 7)) == pytest.approx(48)
+    assert volume(shapes.box((1, 2, 3), colour).moved(5).paired()) == pytest.approx(96)
+    assert volume(shapes.rod((1, 1, 1), (1, 4, 5), 1, colour, sides=4)) == pytest.approx(10)
+    assert volume(shapes.hull([(1, 1, 2, 5, 0, 0), (5, 1, 2, 5, 0, 0)], colour)) == pytest.approx(24)
+    assert volume(shapes.plate([(0, 0, 1), (2, 0, 1), (0, 3, 1)], 0.5, colour)) == pytest.approx(1.5)
+    # Facets cut the corners of what is round.
+    assert 0.85 < volume(shapes.rounded_box((0, 0, 1), 1, colour).moved(3)) / (np.pi * (2 + 4 / 3)) < 1
+
+
+def outside_by(solid, point):
+    return box_distance(unrotate(solid.attitude, vec(point) - solid.centre), solid.half_size)[0] - solid.rounding
+
+
+@pytest.mark.parametrize("kind", typing.get_args(PropKind))
+def test_props_are_drawn_round_their_solids(kind):
+    prop = Prop(kind, ZERO, UNTURNED, 1.0, None)
+    points = props_mesh([prop] * VARIANTS).corners.reshape(-1, 3)
+    assert max(min(outside_by(solid, point) for solid in prop.solids()) for point in points) < 1.0
+    top = max(solid.centre.z + solid.half_size.z + solid.rounding for solid in prop.solids())
+    assert points[:, 2].max() == pytest.approx(top, abs=0.4)
+
+
+def test_the_ship_is_drawn_out_to_its_solids():
+    points = (ship_mesh(glass=False) + ship_mesh(glass=True)).corners.reshape(-1, 3)
+    for solid in ship_layout().solids:
+        assert min(abs(outside_by(solid, point)) for point in points[:: 3 if solid.rounding else 2]) < 0.2, solid
+
+
+def test_rays_undo_projection():
+    camera = Camera.looking((1e9, 2, 3), (1, 2, -3), (0, 0, 1), 75)
+    x, y, ahead = camera.project(camera.position + camera.ray(0.7, -0.4) * 1e4)[0]
+    assert (x, y) == pytest.approx((0.7, -0.4))
+    assert ahead > 0 > camera.project(camera.position - camera.ray(0, 0))[0, 2]
+    assert norm(Camera.looking(ZERO, (0, 0, 2), (0, 0, 1)).ray(0, 0) - vec((0, 0, 1))) < 1e-12
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in GLSL.glob("*.glsl")))
+def test_shaders_are_strictly_glsl_150(name, tmp_path):
+    if not (validator := shutil.which("glslangValidator")):
+        pytest.skip("needs glslangValidator, from Debian's glslang-tools")
+    (tmp_path / "a.vert").write_text(source(name, "VERTEX"))
+    (tmp_path / "a.frag").write_text(source(name, "FRAGMENT"))
+    run = subprocess.run([validator, "-l", "a.vert", "a.frag"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout
+
+
+def test_every_material_has_debris_and_a_sound_of_its_own():
+    assert set(bursts.DEBRIS) == set(MATERIALS) <= set(sound.TIMBRES)
+    pitch = {}
+    for name, timbre in sound.TIMBRES.items():
+        samples = sound.synthesise(timbre)
+        assert len(samples) < 1.2 * sound.SAMPLE_RATE
+        assert samples[0] == samples[-1] == 0 < 0.5 < np.abs(samples).max() <= 1
+        pitch[name] = np.abs(np.fft.rfft(samples)).argmax() * sound.SAMPLE_RATE / len(samples)
+    assert pitch["grass"] < pitch["wood"] < pitch["metal"] < pitch["ice"]
+    assert sound.loudness(5, 0) < sound.loudness(40, 0) > sound.loudness(40, 100) > 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only on Linux can the display be taken away")
+def test_without_a_display_or_a_sound_device():
+    script = """
+from orbits.app.display import open_display
+from orbits.app.sound import Sounds
+from orbits.errors import InputError
+try:
+    open_display((64, 64))
+except InputError as error:
+    print(error)
+Sounds().play("wood", 20, 3)
+"""
+    bare = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    run = subprocess.run([sys.executable, "-c", script], env=bare, capture_output=True, text=True, check=True)
+    assert "no display" in run.stdout
+    assert "render, check" in run.stdout
+    assert run.stderr == ""
