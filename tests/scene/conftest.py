@@ -27,7 +27,9 @@ class Studio:
         from orbits.app.scene import Camera
 
         world, pitch = self.scene.world, math.radians(pitch_deg)
-        up, north = (np.array(rotate(world.frame(site.body, t).attitude, vec(v))) for v in (site.up, site.north))
+        up, north = (
+            np.array(rotate(world.frame(site.body, t).attitude, vec(v))) for v in (site.up, site.north)
+        )
         gaze = north * math.cos(pitch) + up * math.sin(pitch)
         return Camera.looking(world.locate(site, t)[0] + up * eye_height, gaze, up + north / 100)
 

@@ -12,6 +12,7 @@ import pytest
 from ballistics.vector import ZERO, norm, vec
 from orbits.app import sound
 from orbits.app.scene import Camera, bursts, shapes
+from orbits.app.scene.camera import axes_of
 from orbits.app.scene.props import VARIANTS, props_mesh
 from orbits.app.scene.shading import GLSL, source
 from orbits.app.scene.ship import ship_mesh
@@ -39,7 +40,9 @@ def test_shapes_are_closed_and_face_outward():
 
 
 def outside_by(solid, point):
-    return box_distance(unrotate(solid.attitude, vec(point) - solid.centre), solid.half_size)[0] - solid.rounding
+    return (
+        box_distance(unrotate(solid.attitude, vec(point) - solid.centre), solid.half_size)[0] - solid.rounding
+    )
 
 
 @pytest.mark.parametrize("kind", typing.get_args(PropKind))
@@ -51,10 +54,18 @@ def test_props_are_drawn_round_their_solids(kind):
     assert points[:, 2].max() == pytest.approx(top, abs=0.4)
 
 
-def test_the_ship_is_drawn_out_to_its_solids():
-    points = (ship_mesh(glass=False) + ship_mesh(glass=True)).corners.reshape(-1, 3)
+def test_the_ship_is_drawn_wherever_it_is_solid():
+    """From any side, a ray toward a solid's middle meets something drawn no more than 35 cm inside it."""
+    first, second, third = (ship_mesh(glass=False) + ship_mesh(glass=True)).corners.transpose(1, 0, 2)
     for solid in ship_layout().solids:
-        assert min(abs(outside_by(solid, point)) for point in points[:: 3 if solid.rounding else 2]) < 0.2, solid
+        for axis, reach in zip(axes_of(solid.attitude), np.add(solid.half_size, solid.rounding)):
+            systems = np.stack([second - first, third - first, -axis + 0 * first], axis=2)
+            facing = np.abs(np.linalg.det(systems)) > 1e-9
+            u, v, along = np.linalg.solve(
+                systems[facing], np.subtract(solid.centre, first[facing])[..., None]
+            )[..., 0].T
+            met = along[(u > -1e-9) & (v > -1e-9) & (u + v < 1 + 1e-9)]
+            assert met.max(initial=-9) > reach - 0.35 and met.min(initial=9) < 0.35 - reach, solid
 
 
 def test_rays_undo_projection():

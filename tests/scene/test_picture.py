@@ -35,12 +35,14 @@ def differing(first, second, by=12):
 
 def drawn_heights(studio, site, t):
     """How far above the ground that is collided with each drawn point underfoot is, from the depth buffer."""
-    camera, depths, world = studio.standing(site, t, pitch_deg=-70), Texture(), studio.scene.world
+    camera, depths, world = studio.standing(site, t, pitch_deg=-90), Texture(), studio.scene.world
     buffer = studio.scene.canvas.buffer
     buffer.add_render_texture(depths, GraphicsOutput.RTM_copy_ram, GraphicsOutput.RTP_depth)
     studio.picture(camera, t)
     kind = np.float32 if depths.component_type == Texture.T_float else np.uint32
-    stored = np.frombuffer(depths.get_ram_image(), kind).reshape(200, 320) / (1 if kind is np.float32 else 2**32)
+    stored = np.frombuffer(depths.get_ram_image(), kind).reshape(200, 320) / (
+        1 if kind is np.float32 else 2**32
+    )
     heights = []
     for row in range(5, 200, 27):
         for column in range(5, 320, 31):
@@ -65,7 +67,11 @@ def test_the_ground_drawn_is_the_ground_collided_with(studio, monkeypatch, radiu
 
 
 def test_the_view_is_as_steady_far_from_the_origin_as_at_it(studio):
-    looks = {"terrain": {"hills": 6, "material": "grass"}, "air": {}, "props": [{"kind": "pine", "count": 60}]}
+    looks = {
+        "terrain": {"hills": 6, "material": "grass"},
+        "air": {},
+        "props": [{"kind": "pine", "count": 60}],
+    }
     pictures = []
     for shift in (0.0, 1e7):
         one = studio(small_world(shift=shift, **looks))
@@ -180,12 +186,16 @@ def test_a_ribbon_keeps_its_width_at_any_distance(studio, distance):
     one = studio(small_world())
     camera = Camera.looking((0, 0, 1e7), (0, 0, 1), (0, 1, 0))
     one.scene.ribbon("#ff0000", width=4).show(np.array([[-1, 0, 1], [1, 0, 1]]) * distance + camera.position)
-    assert (one.picture(camera)[:, 100:220, 0] > 200).sum(axis=0) == pytest.approx(4, abs=0)
+    red = ~differing(one.picture(camera), (255, 0, 0))
+    assert set(red[:, 100:220].sum(axis=0)) == {4}
 
 
 def test_a_ribbon_is_hidden_by_planets_unless_on_top_and_follows_its_frame(studio):
     one = studio(small_world(look={"colours": ["#004000"]}))
-    camera, line = Camera.looking((0, -150, 0), (0, 1, 0), (0, 0, 1)), np.array([[-200.0, 90, 0], [200, 90, 0]])
+    camera, line = (
+        Camera.looking((0, -150, 0), (0, 1, 0), (0, 0, 1)),
+        np.array([[-200.0, 90, 0], [200, 90, 0]]),
+    )
     for on_top in (False, True):
         ribbon = one.scene.ribbon("#ff0000", width=4, on_top=on_top)
         ribbon.show(line)
@@ -227,17 +237,26 @@ def test_projection_finds_what_is_drawn_after_a_resize(display, size, quality):
 
 def _ring_of(count):
     rail = lambda k: {"radius": 2000 + 40 * k, "phase": 137.5 * k}  # noqa: E731
-    planets = [{"name": f"P{k}", "parent": "Sun", "radius": 15, "mass": 0, "orbit": rail(k)} for k in range(count)]
+    planets = [
+        {"name": f"P{k}", "parent": "Sun", "radius": 15, "mass": 0, "orbit": rail(k)} for k in range(count)
+    ]
     return [{"name": "Sun", "star": True, "radius": 300, "surface_gravity": 50}, *planets]
 
 
 SUN = {"name": "Sun", "star": True, "radius": 7e8, "mass": 2e30}
 ODD_WORLDS = {
     "a star alone": [SUN],
-    "no star": [{"name": "Rogue", "radius": 30, "mass": 1, "air": {"height": 1e-3}, "terrain": {"sea": 0.95}}],
+    "no star": [
+        {"name": "Rogue", "radius": 30, "mass": 1, "air": {"height": 1e-3}, "terrain": {"sea": 0.95}}
+    ],
     "two stars": [SUN, {**SUN, "name": "Twin", "position": [AU, 0, 0], "air": {}, "terrain": {"hills": 5}}],
-    "real sizes": [SUN, {"name": "Far", "radius": 2.5e7, "mass": 1e26, "position": [30 * AU, 0, 0], "air": {}}],
-    "tiny": [{"name": "Dot", "radius": 1e-4, "mass": 1, "terrain": {"craters": 3}, "props": [{"kind": "rock"}]}],
+    "real sizes": [
+        SUN,
+        {"name": "Far", "radius": 2.5e7, "mass": 1e26, "position": [30 * AU, 0, 0], "air": {}},
+    ],
+    "tiny": [
+        {"name": "Dot", "radius": 1e-4, "mass": 1, "terrain": {"craters": 3}, "props": [{"kind": "rock"}]}
+    ],
     "two hundred": _ring_of(199),
 }
 
@@ -265,7 +284,14 @@ def test_reloading_and_changing_quality_leave_nothing_behind(studio, display):
         gc.collect()
         prepared, engine = display.win.gsg.prepared_objects, display.graphicsEngine
         nodes = len(one.scene.root.find_all_matches("**;+s"))
-        counts.append((nodes, len(engine.windows), len(display.win.display_regions), prepared.get_num_prepared_vertex_buffers()))
+        counts.append(
+            (
+                nodes,
+                len(engine.windows),
+                len(display.win.display_regions),
+                prepared.get_num_prepared_vertex_buffers(),
+            )
+        )
     assert counts[1] == counts[3]
     assert [world() is None for world in worlds] == [True, True, True, False]
     with pytest.raises(InputError, match='did you mean "high"'):

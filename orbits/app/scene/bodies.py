@@ -10,7 +10,7 @@ from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.canvas import CULLING_RANGE
 from orbits.app.scene.ground import Ground
 from orbits.app.scene.lighting import Surroundings, usual_ground
-from orbits.app.scene.mesh import lengths, paint, sheet, unbounded
+from orbits.app.scene.mesh import paint, sheet, unbounded
 from orbits.app.scene.palette import ground_colours, ramp
 from orbits.app.scene.props import clouds_mesh
 from orbits.app.scene.quality import Quality
@@ -26,9 +26,9 @@ PATTERN_PERIOD = 640.0
 
 
 def extent(body: Body) -> float:
-    """How far from its centre a body can be seen."""
+    """Nothing of a body is drawn much farther than this from its centre."""
     rings = body.spec.look.rings
-    return max(body.radius * (CORONA if body.star else 1) + body.air_height, rings.outer if rings else 0)
+    return max(body.radius * (CORONA if body.star else 2) + body.air_height, rings.outer if rings else 0)
 
 
 class BodyView:
@@ -41,13 +41,12 @@ class BodyView:
         self._uniforms = Uniforms(self.node, globe=4, altitude=1, eye_in_pattern=3)
         self._solid = self.node.attach_new_node("solid")
         self._culled = True
-        self.ground = Ground(self._solid, body, terrain, world.props[body.index])
+        self.ground = Ground(self._solid, world, body)
         self._globe = None if terrain.detail else self._add_globe()
         self._clouds = None
         if body.spec.air and not body.star:
             blended(sheet(self.node, 64, 40), "air", Layer.AIR)
-            summit = body.radius if self._globe else float(lengths(terrain.vertices).max())
-            self._clouds = clouds_mesh(body, summit).attach(self._solid)
+            self._clouds = clouds_mesh(body, self.ground.summit).attach(self._solid)
             self._clouds.set_shader(program("cloud"))
             self._clouds.hide(SHADOW_VIEW)
         if rings := body.spec.look.rings:

@@ -1,19 +1,19 @@
 """Chips, splashes and sparks where something was hit."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from panda3d.core import NodePath
 
 from ballistics.vector import Vec
-from orbits.app.scene.camera import place
 from orbits.app.scene.mesh import Mesh, paint, unbounded
-from orbits.app.scene.shading import SHADOW_VIEW, Uniforms, program
-from orbits.world.frames import facing, perpendicular
+from orbits.app.scene.shading import MAIN_VIEW, SHADOW_VIEW, Uniforms, program
 
 SECONDS = 0.8
 CHIPS = 36
 MOST_AT_ONCE = 12
+"""Both as in burst.glsl."""
 
 
 class Debris(NamedTuple):
@@ -51,24 +51,32 @@ class Burst(NamedTuple):
 
 class Bursts:
     def __init__(self, parent: NodePath) -> None:
-        chips = Mesh.of(np.zeros((CHIPS, 3, 3)), "#ffffff")
-        self._nodes = [unbounded(chips.attach(parent)) for _ in range(MOST_AT_ONCE)]
-        self._uniforms = [Uniforms(node, age=1, tint=4, spray=3) for node in self._nodes]
-        self._shown = 0
-        for node in self._nodes:
-            node.set_shader(program("burst"))
-            node.set_two_sided(True)
-            node.hide(SHADOW_VIEW)
-            node.stash()
+        self._node = unbounded(Mesh.of(np.zeros((MOST_AT_ONCE * CHIPS, 3, 3)), "#ffffff").attach(parent))
+        self._node.set_shader(program("burst"))
+        self._node.set_two_sided(True)
+        self._node.hide(SHADOW_VIEW)
+        self._uniforms = Uniforms(self._node, bursts=16 * MOST_AT_ONCE)
+        self._looks = {
+            material: (
+                *paint(debris.colour, debris.glow).tolist(),
+                debris.reach,
+                debris.fall,
+                debris.size,
+                0.0,
+            )
+            for material, debris in DEBRIS.items()
+        }
 
-    def show(self, bursts: list[Burst]) -> None:
-        for node in self._nodes[len(bursts) : self._shown]:
-            node.stash()
-        for node in self._nodes[self._shown : len(bursts)]:
-            node.unstash()
-        self._shown = len(bursts)
-        for node, uniforms, burst in zip(self._nodes, self._uniforms, bursts):
-            debris = DEBRIS[burst.material]
-            place(node, burst.offset, facing(perpendicular(burst.normal), burst.normal))
-            uniforms["age"], uniforms["tint"] = burst.age / SECONDS, paint(debris.colour, debris.glow)
-            uniforms["spray"] = [burst.scale * length for length in (debris.reach, debris.fall, debris.size)]
+    def show(self, bursts: Iterable[Burst]) -> None:
+        """Draw the first MOST_AT_ONCE."""
+        rows = np.zeros((MOST_AT_ONCE, 16))
+        for row, burst in zip(rows, bursts):
+            row[:] = (
+                *burst.offset,
+                burst.age / SECONDS,
+                *burst.normal,
+                burst.scale,
+                *self._looks[burst.material],
+            )
+        self._uniforms["bursts"] = rows.ravel()
+        (self._node.show if rows.any() else self._node.hide)(MAIN_VIEW)

@@ -69,6 +69,8 @@ class Canvas:
         self._region.set_camera(self._screen())
         self.pixel_angle = 1.0
         """Radians across one pixel of the buffer, in the middle of the picture."""
+        self.corner_cosine = 0.0
+        """Of the angle from the middle of the picture to its corners."""
 
     def aim(self, camera: Camera) -> None:
         place(self._eye, ZERO, camera.attitude)
@@ -81,6 +83,7 @@ class Canvas:
         self._lens.set_film_size(2 * width / height, 2)
         self._lens.set_focal_length(camera.zoom)
         self._lens.set_near_far(camera.near, camera.near * CULLING_RANGE)
+        self.corner_cosine = camera.zoom / math.hypot(camera.zoom, 1, width / height)
         self.pixel_angle = 2 / (camera.zoom * self.size[1])
         self._uniforms["near"], self._uniforms["viewport"] = camera.near, self.size
         self._uniforms["pixel_angle"], self._uniforms["pixel_scale"] = self.pixel_angle, self.size[1] / height

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Array, Vec, norm
+from ballistics.vector import ZERO, Array, Vec, norm, unit
 from orbits.app.scene.cover import Cover
 from orbits.app.scene.landscape import ground_mesh, sea_mesh
 from orbits.app.scene.mesh import Mesh, joined, lengths, paint, units
@@ -17,20 +17,22 @@ from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import Layer, blended, program
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
-from orbits.world.props import Prop
-from orbits.world.terrain import Terrain
+from orbits.world.world import World
 
 PIECE_CENTRES = units(grid_directions(2)[grid_triangles(2)].sum(axis=1))
 VAST_FACET = 12.0
 """Triangles wider than this many metres get smaller ones painted on them."""
-FLOAT32_REACH = 2e4
+FLOAT32_REACH = 1e4
 """Metres from a mesh's origin within which float32 is good to a few millimetres."""
 
 
 class Ground:
     """Terrain, sea and props. Each level of detail is made when it is first wanted."""
 
-    def __init__(self, parent: NodePath, body: Body, terrain: Terrain, props: tuple[Prop, ...]) -> None:
+    def __init__(self, parent: NodePath, world: World, body: Body) -> None:
+        terrain, props = world.terrains[body.index], world.props[body.index]
+        self.summit = float(lengths(terrain.vertices).max(initial=body.radius))
+        self._world = world
         self.node = parent.attach_new_node("ground")
         self.anchor = ZERO
         """The point of the body that the meshes' vertices are measured from."""
@@ -50,9 +52,9 @@ class Ground:
         return self._near
 
     def update(self, eye_in_body: Vec, pixel_angle: float, quality: Quality) -> None:
-        height = max(norm(eye_in_body) - self._body.radius, 0.0)
-        coarseness = quality.facet_pixels * height * pixel_angle / self._facet
-        self._follow(eye_in_body, height)
+        coarseness = quality.facet_pixels * (norm(eye_in_body) - self.summit) * pixel_angle / self._facet
+        if self._body.radius > FLOAT32_REACH and coarseness < 1:
+            self._follow(eye_in_body)
         if coarseness > 1:
             level = self._coarse(4 if coarseness > 4 else 2)
         else:
@@ -79,12 +81,13 @@ class Ground:
             sea_mesh(self._terrain) if self._terrain.sea_level else joined([]),
         )
 
-    def _follow(self, eye_in_body: Vec, height: float) -> None:
-        """On a huge body, measure the vertices from somewhere near the eye."""
-        if (
-            self._body.radius > FLOAT32_REACH
-            and norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * height
-        ):
+    def _follow(self, eye_in_body: Vec) -> None:
+        """On a huge body, measure the vertices from somewhere near the eye: the nearer, the lower it is."""
+        height = (
+            norm(eye_in_body)
+            - self._world.ground(self._body.name, np.array([unit(eye_in_body)]))["radius"][0]
+        )
+        if norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * abs(height):
             self.anchor, self._near, self._shown, self._far = eye_in_body, None, None, {}
             self.node.node().remove_all_children()
 

@@ -19,7 +19,7 @@ VARIANTS = 3
 
 def _pine(colour: Array, variant: int) -> Mesh:
     mesh = lathe([(0.3, -0.5), (0.2, 0.5), (0.16, 2.4)], 5, BARK)
-    for tier, (radius, base) in enumerate([(1.45, 1.85), (1.2, 2.75), (0.92, 3.65), (0.6, 4.5)]):
+    for tier, (radius, base) in enumerate([(1.36, 1.9), (1.2, 2.75), (0.92, 3.65), (0.6, 4.5)]):
         profile = [(0, base + 0.25), (radius, base), (0, base + 1.75 - 0.1 * tier)]
         boughs = lathe(profile, 7, shaded(colour, 0.7), shaded(colour, 0.92 + 0.11 * tier))
         mesh += boughs.tilted(x=4 * np.sin(3 * tier + variant) / (tier + 1), z=26 * tier)

@@ -46,7 +46,7 @@ class Scene:
     @world.setter
     def world(self, world: World) -> None:
         if world.bodies is self.world.bodies:
-            self._system.world = world
+            self._system.follow(world)
         else:
             self._system.node.remove_node()
             self._system = System(self.root, self._around, world)
@@ -117,7 +117,7 @@ class Scene:
         self.canvas.aim(camera)
         self._uniforms["clock"] = t % CLOCK_PERIOD
         self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
-        system.update(camera, t, self.canvas.pixel_angle, QUALITIES[self._quality])
+        system.update(camera, t, self.canvas, QUALITIES[self._quality])
         carrier = self._things.cabin or (system.host_frame if system.height < DEPTH else None)
         self._shadows.aim(camera, system.toward_star, carrier)
         self._guides = [guide for guide in self._guides if not guide.removed]

@@ -1,5 +1,7 @@
 """Cast shadows near the eye: one depth picture taken from the star."""
 
+import math
+
 import numpy as np
 from panda3d.core import Camera as CameraNode
 from panda3d.core import (
@@ -11,11 +13,11 @@ from panda3d.core import (
     Texture,
 )
 
-from ballistics.vector import Z_AXIS, ZERO, Vec, norm, vec
-from orbits.app.scene.camera import Camera, axes_of, place, pointing
+from ballistics.vector import Vec
+from orbits.app.scene.camera import Camera, axes_of
 from orbits.app.scene.canvas import make_buffer, remove_buffer
 from orbits.app.scene.shading import SHADOW_VIEW, Uniforms, program
-from orbits.world.frames import Frame, local_point, rotate, world_point
+from orbits.world.frames import Frame
 
 REACH = 42.0
 """Metres from the middle of the shadow map to its edge."""
@@ -25,7 +27,7 @@ DEPTH = 120.0
 class Shadows:
     def __init__(self, window: GraphicsOutput, root: NodePath, texels: int) -> None:
         self._texel = 2 * REACH / texels if texels else 0.0
-        self._anchor = ZERO
+        self._anchor = np.zeros(3)
         self._uniforms = Uniforms(root, shadow_from_scene=16, shadow_texel=2)
         depths = Texture("shadows")
         depths.setup_2d_texture(1, 1, Texture.T_float, Texture.F_depth_component)
@@ -48,14 +50,17 @@ class Shadows:
         self._uniforms["shadow_texel"] = (self._texel * active, self._texel / (2 * REACH))
         if not (active and carrier):
             return
-        attitude = pointing(-toward_star, rotate(carrier.attitude, Z_AXIS))
-        axes, wanted = axes_of(attitude), camera.position + vec(camera.axes[1]) * (REACH / 3)
+        carried = axes_of(carrier.attitude)
+        self._viewer.set_pos(0, 0, 0)
+        self._viewer.look_at(-toward_star, tuple(carried[2].tolist()))
+        axes, wanted = np.array(self._viewer.get_mat())[:3, :3], camera.axes[1] * (REACH / 3)
         # Moving by whole texels keeps the shadows' edges from crawling.
-        middle = world_point(carrier, self._anchor)
-        middle = wanted if norm(wanted - middle) > REACH else middle
-        middle += vec(np.round(axes @ (wanted - middle) / self._texel) @ axes * self._texel)
-        self._anchor, offset = local_point(carrier, middle), middle - camera.position
-        place(self._viewer, offset, attitude)
+        origin = carrier.origin - camera.position
+        offset = self._anchor @ carried + origin
+        offset = wanted if math.dist(wanted, offset) > REACH else offset
+        offset += np.rint(axes @ (wanted - offset) / self._texel) @ axes * self._texel
+        self._anchor = carried @ (offset - origin)
+        self._viewer.set_pos(*offset.tolist())
         to_map = np.eye(4)
         to_map[:3, :3] = axes[[0, 2, 1]].T / (2 * REACH, 2 * REACH, 2 * DEPTH)
         to_map[3, :3] = 0.5 - offset @ to_map[:3, :3]

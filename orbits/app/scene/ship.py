@@ -57,7 +57,7 @@ def ship_mesh(*, glass: bool) -> Mesh:
 def cabin_from_scene(offset: Vec, attitude: Quat) -> Array:
     """The matrix, for row vectors, that takes the cabin of a ship at an offset from the eye to a unit box."""
     cabin, matrix = ship_layout().cabin, np.eye(4)
-    half_size = np.divide(cabin.size, 2) + 0.02
+    half_size = np.array(cabin.size) / 2 + 0.02
     matrix[:3, :3] = axes_of(attitude).T / half_size
     matrix[3, :3] = -(offset @ matrix[:3, :3]) - cabin.centre / half_size
     return matrix

@@ -32,17 +32,24 @@ def add_starfield(parent: NodePath) -> None:
 
 
 class Points:
-    """Points of light that move."""
+    """Points of light that move, in one colour or one each."""
 
-    def __init__(self, parent: NodePath) -> None:
-        self._node = _points(parent, np.zeros(1, POINT), Layer.LIGHTS)
+    def __init__(self, parent: NodePath, colours: Array) -> None:
+        self._node, self._colours = _points(parent, np.zeros(0, POINT), Layer.LIGHTS), colours
+        self._dark = True
 
-    def show(self, offsets: Array, clearances: ArrayLike, radii: ArrayLike, tints: ArrayLike) -> None:
+    def show(self, offsets: Array, clearances: ArrayLike, radii: ArrayLike, brightness: Array) -> None:
         """Each is drawn a clearance nearer than it is, so that what it stands for does not hide it."""
+        was_dark, self._dark = self._dark, brightness.max(initial=0) <= 0
+        if was_dark and self._dark:
+            return
         rows, distances = np.empty(len(offsets), POINT), np.maximum(lengths(offsets), 1e-30)
-        rows["vertex"], rows["tint"] = offsets / distances[:, None], tints
+        rows["vertex"], rows["tint"] = (
+            offsets / distances[:, None],
+            self._colours * np.maximum(brightness, 0)[:, None],
+        )
         rows["spot"][:, 0], rows["spot"][:, 1] = radii, np.maximum(distances - clearances, distances / 2)
-        rewrite(self._node, np.repeat(rows, 6))
+        rewrite(self._node, rows.view(f"V{POINT.itemsize}").repeat(6))
 
 
 class Beacons:
@@ -51,14 +58,13 @@ class Beacons:
     def __init__(self, parent: NodePath, bodies: tuple[Body, ...]) -> None:
         stars = np.array([body.star for body in bodies])
         moons = np.array([bool(body.parent and not body.parent.star) for body in bodies])
-        self._points, self._clearances = Points(parent), np.array([2 * body.radius for body in bodies])
-        self._colours = np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55)
+        self._points = Points(parent, np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55))
+        self._clearances = np.array([2 * body.radius for body in bodies])
         self._radii, self._fade = np.select([stars, moons], [44.0, 6.0], 9.0), np.where(stars, 12.0, 3.0)
 
     def update(self, offsets: Array, pixels: Array) -> None:
         """`pixels` is the radius of each body's disc."""
-        brightness = np.maximum(1.3 - pixels / self._fade, 0)
-        self._points.show(offsets, self._clearances, self._radii, self._colours * brightness[:, None])
+        self._points.show(offsets, self._clearances, self._radii, 1.3 - pixels / self._fade)
 
 
 def _points(parent: NodePath, rows: Records, layer: Layer) -> NodePath:

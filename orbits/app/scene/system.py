@@ -6,6 +6,8 @@ from panda3d.core import NodePath
 from ballistics.vector import Array, Vec, vec
 from orbits.app.scene.bodies import BodyView, extent
 from orbits.app.scene.camera import Camera
+from orbits.app.scene.canvas import Canvas
+from orbits.app.scene.fixtures import Fixtures
 from orbits.app.scene.lighting import Lighting, Surroundings, usual_ground
 from orbits.app.scene.mesh import lengths
 from orbits.app.scene.quality import Quality
@@ -40,11 +42,28 @@ class System:
         self._around.settle(self.host, self._grounds[0])
         self._views: dict[int, BodyView] = {}
         self._shown: set[int] = set()
+        self._fixtures: dict[int, Fixtures] = {}
+        self._furnish(world)
         triangles = np.cumsum(
             [20 * terrain.detail**2 + 150 * len(props) for terrain, props in zip(world.terrains, world.props)]
         )
         for index in np.flatnonzero(triangles < PREPARED_TRIANGLES).tolist():
             self.view(index).ground.prepare()
+
+    def follow(self, world: World) -> None:
+        """Take up a released or furnished form of the same world."""
+        if world.fixtures is not self.world.fixtures:
+            self._furnish(world)
+        self.world = world
+
+    def _furnish(self, world: World) -> None:
+        for fixtures in self._fixtures.values():
+            fixtures.node.remove_node()
+        self._fixtures = {
+            body.index: Fixtures(self.view(body.index).node, solids)
+            for body in world.bodies
+            if (solids := [solid for name, solid in world.fixtures if name == body.name])
+        }
 
     def view(self, index: int) -> BodyView:
         if index not in self._views:
@@ -52,13 +71,18 @@ class System:
             self._views[index].node.stash()
         return self._views[index]
 
-    def update(self, camera: Camera, t: float, pixel_angle: float, quality: Quality) -> None:
+    def update(self, camera: Camera, t: float, canvas: Canvas, quality: Quality) -> None:
+        pixel_angle = canvas.pixel_angle
         offsets = self.world.motions(t)["position"] - camera.position
         distances = np.maximum(lengths(offsets), 1e-30)
         pixels = self._radii / (distances * pixel_angle)
         self._beacons.update(offsets, pixels)
         host = int((distances - self._radii).argmin())
-        shown = np.flatnonzero((pixels > LEAST_PIXELS) | (self._extents * pixels > 6 * self._radii)).tolist()
+        resolved = (pixels > LEAST_PIXELS) | (self._extents > 6 * pixel_angle * distances)
+        # A cone round the whole picture; the host stays, for the shadows that it casts.
+        in_view = offsets @ camera.axes[1] > canvas.corner_cosine * distances - 2 * self._extents
+        in_view[host] = True
+        shown = np.flatnonzero(resolved & in_view).tolist()
         self._show(set(shown))
         lights = self._lighting.at(
             np.concatenate([offsets[shown], np.zeros((1, 3))]), [*shown, host], offsets
@@ -67,25 +91,27 @@ class System:
             view = self._views[index]
             frame = self.world.frame(view.body.name, t)
             view.update(frame, t, camera, light, pixel_angle, quality)
+            if fixtures := self._fixtures.get(index):
+                fixtures.update(frame.origin - camera.position, frame, t)
             if index == host:
                 self.host_frame = frame
         if host != self.host.index:
             self.host = self.world.bodies[host]
             self._around.settle(self.host, self._grounds[host])
         self._around.light(offsets[host], lights[-1])
-        self.height, self.toward_star = distances[host] - self._grounds[host], vec(lights[-1, 0])
+        self.height, self.toward_star = float(distances[host]) - self._grounds[host], vec(lights[-1, 0])
         self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(
             -offsets[host] / distances[host], lights[-1]
         )
 
     def _sky_at(self, up: Array, light: Array) -> tuple[float, float]:
         """How far the sky over the eye hides the starfield, and how far it reddens the star."""
-        if self.host.star or self.height >= self.host.air_height:
+        if self.host.star or max(self.height, 0) >= self.host.air_height:
             return 0.0, 0.0
         thickness = min(2.2 * (1 - self.height / self.host.air_height), 1.0)
         elevation, eclipsed = float(up @ light[0, :3]), float(light[1, 3])
-        day, dusk = np.interp(elevation, (-0.4, 0.05), (0, 1)), np.interp(elevation, (0, 0.45), (1, 0))
-        return thickness * float(day) * (1 - 0.8 * eclipsed), thickness * float(dusk)
+        day, dusk = min(max(elevation / 0.45 + 0.9, 0.0), 1.0), min(max(1 - elevation / 0.45, 0.0), 1.0)
+        return thickness * day * (1 - 0.8 * eclipsed), thickness * dusk
 
     def _show(self, wanted: set[int]) -> None:
         for index in self._shown - wanted:

@@ -3,7 +3,8 @@
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Y_AXIS, Array, Vec
+from ballistics.vector import Array, Vec
+from orbits.app.scene.crowd import offsets_between
 from orbits.app.scene.gear import arrow_mesh, ball_mesh
 from orbits.app.scene.mesh import Mesh, lengths, paint, unbounded
 from orbits.app.scene.shading import MAIN_VIEW, SHADOW_VIEW, Uniforms, program
@@ -22,7 +23,7 @@ class Thrown:
         radius = KINDS["ball"].radius
         self._arrows = _Copies(parent, arrow_mesh())
         self._balls = _Copies(parent, ball_mesh().scaled(radius, radius, radius))
-        self._glints = Points(parent)
+        self._glints = Points(parent, GLINT)
         self._count = -1
 
     def update(self, state: State, fraction: float, eye: Vec) -> None:
@@ -30,14 +31,13 @@ class Thrown:
         if not (len(records) or self._count):
             return
         self._count = len(records)
-        offsets = records["last_position"] - eye + (records["position"] - records["last_position"]) * fraction
-        distances, balls = lengths(offsets), records["kind"] == KIND_NAMES.index("ball")
-        self._arrows.show(offsets[~balls], records["heading"][~balls])
-        self._balls.show(offsets[balls], records["heading"][balls])
+        offsets, headings = offsets_between(records, fraction, eye), records["heading"]
+        balls = records["kind"] == KIND_NAMES.index("ball")
+        self._arrows.show(offsets[~balls], headings[~balls])
+        self._balls.show(offsets[balls], headings[balls])
         # Whatever is too far to see as a shape shows as a spark while it flies.
-        flying = ~state.flights["stopped"]
-        brightness = np.minimum(distances[flying] / 40, 1.0)
-        self._glints.show(offsets[flying], 1.0, 6.0, GLINT * brightness[:, None])
+        flying = offsets[~state.flights["stopped"]]
+        self._glints.show(flying, 1.0, 7.0, np.minimum(lengths(flying) / 25 - 0.6, 1.0))
 
 
 class _Copies:
@@ -61,9 +61,5 @@ class _Copies:
             for node in self._node.get_children():
                 node.set_instance_count(self._count)
         if self._count:
-            # Something at rest has no heading.
-            self._rows[:, : self._count, :3] = (
-                offsets,
-                np.where(lengths(headings)[:, None] > 0, headings, Y_AXIS),
-            )
+            self._rows[0, : self._count, :3], self._rows[1, : self._count, :3] = offsets, headings
             self._uniforms["places"], self._uniforms["headings"] = self._rows.reshape(2, -1)

@@ -4,7 +4,8 @@ uniform vec4 places[MOST_DRAWN];
 uniform vec4 headings[MOST_DRAWN];
 
 mat3 instance_axes() {
-    vec3 heading = headings[gl_InstanceID].xyz;
+    // Something at rest has no heading.
+    vec3 heading = normalize(headings[gl_InstanceID].xyz + 1e-6);
     vec3 side = normalize(cross(heading, abs(heading.z) < 0.99 ? vec3(0.0, 0.0, 1.0) : vec3(1.0, 0.0, 0.0)));
     return mat3(side, heading, cross(side, heading));
 }
