@@ -192,6 +192,7 @@ def warm_up(sim: Simulation) -> None:
     Aimer(sim).solve(position, velocity, site_target(sim, Site(body.name, 0, 1, body.radius)), FixedTime(1.0))
     for solve in (ballistics.solve_speed, ballistics.solve_time, ballistics.solve_apex):
         solve((0, 0, 0), (1, 0, 0), 5.0, (0, 0, -1))
+    ballistics.solve_speed((0, 0, 0), (100, 0, 0), 5.0, (0, 0, -1))  # out of range takes another kernel
 
 
 def _ready(launch: Launch, impact: Vec) -> Aim:

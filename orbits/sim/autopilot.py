@@ -45,7 +45,9 @@ class Autopilot:
         seconds = 20 + 4 * math.sqrt(math.dist(ship.position, world.position(body.name, now)) / full)
         if reason := self._own_obstacle(full, seconds) or _obstacle(world, body, full, now, seconds):
             return reason
-        wish = vec(destination.up) if isinstance(destination, Site) else _morning(world, body, now + seconds)
+        wish = (
+            vec(destination.up) if isinstance(destination, Site) else morning_side(world, body, now + seconds)
+        )
         sites = level_sites(world, body, wish, self._taken(body))
         if not len(sites):
             return f"{body.name} has no level, clear ground to land on"
@@ -119,7 +121,7 @@ def _obstacle(world: World, body: Body, full: float, now: float, seconds: float)
     return None
 
 
-def _morning(world: World, body: Body, t: float) -> Vec:
+def morning_side(world: World, body: Body, t: float) -> Vec:
     """The direction, in the body's axes, of ground that will have a morning sun at a time."""
     stars = [star for star in world.bodies if star.star]
     if not stars:

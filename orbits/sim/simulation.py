@@ -1,6 +1,7 @@
 """A world with things in it, advanced in fixed ticks."""
 
 import itertools
+import os
 from collections import deque
 from collections.abc import Iterable
 
@@ -187,6 +188,18 @@ class Simulation:
         else:
             traveller.move_to(start)
         self.announce(Event("return", self.time, f"{traveller.name} is back at the start", traveller))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole state and its world to a file, from which `load` goes on bit for bit."""
+        from orbits.sim.saving import save_simulation  # which needs this module
+
+        save_simulation(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> "Simulation":
+        from orbits.sim.saving import load_simulation
+
+        return load_simulation(path)
 
     def announce(self, event: Event) -> None:
         self.events.append(event)

@@ -42,6 +42,16 @@ class FreeMotion:
         with self._lock:
             return self._window(first, last)
 
+    def waypoint(self, t: float) -> tuple[int, Records] | None:
+        """The number of the segment that holds a time, and its starting state; None in the first."""
+        self.knots(t, t)
+        number = math.floor((t - self._time) / self.span)
+        return (number, self._starts[number]) if number > 0 else None
+
+    def pass_through(self, number: int, start: Records) -> None:
+        """Take a segment's starting state as given, before anything from there on has been asked for."""
+        self._starts[number] = start
+
     def _join_segments(self, first: int, last: int) -> tuple[Array, Records]:
         segments = [self._segment(number) for number in range(first, last + 1)]
         # Neighbours share the knot between them.
@@ -55,7 +65,7 @@ class FreeMotion:
             known -= direction
         for edge in range(known, near + direction, direction):
             knots = self._fly(self._starts[edge], direction)
-            self._starts[edge + direction] = knots[-1].copy()
+            self._starts.setdefault(edge + direction, knots[-1].copy())
         return self._time + self.span * np.linspace(number, number + 1, len(knots)), knots[::direction]
 
     def _fly(self, start: Records, direction: int) -> Records:

@@ -111,6 +111,15 @@ class World:
         world._release(self.motions(at), float(at))
         return world
 
+    def waypoint(self, t: float) -> tuple[int, Records] | None:
+        """For a save: from this, a free world goes on at once, and alike on any machine however chaotic."""
+        return self._free.waypoint(t) if self._free else None
+
+    def pass_through(self, number: int, motions: Records) -> None:
+        """Give a newly made free world a `waypoint`."""
+        if self._free:
+            self._free.pass_through(number, motions)
+
     def furnished(self, fixtures: Iterable[tuple[str, Solid]]) -> Self:
         """This world with more solids, each named with the body in whose axes it is given."""
         world = copy.copy(self)
