@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from orbits.cli import stability, sweep, tune, worlds
+from orbits.cli import replay, stability, sweep, tune, worlds
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -25,6 +25,7 @@ commands.command()(worlds.schema)
 commands.command()(stability.stability)
 commands.command()(sweep.sweep)
 commands.command()(tune.tune)
+commands.command()(replay.replay)
 
 
 def main() -> None:

@@ -1,0 +1,118 @@
+"""Advice that fits the moment. It names actions in braces, and the app puts their keys in."""
+
+import math
+from typing import TYPE_CHECKING
+
+from ballistics.vector import dot, norm, unit, vec
+from orbits.errors import plain
+from orbits.sim.ship import Ship
+from orbits.world.bodies import Body
+
+if TYPE_CHECKING:
+    from orbits.game.game import Game
+
+ACTIONS = (
+    *("forward", "back", "left", "right", "jump", "sink", "run", "match", "use", "lock", "autopilot"),
+    *("fire", "launcher", "assist", "ride", "map", "faster", "release", "home", "help"),
+)
+FIRST_STEPS = 3.0
+NEAR_RUNNERS = 30.0
+NEAR_HATCH = 9.0
+
+
+def hint_for(game: "Game") -> str:
+    player, left = game.player, [task.key for task in game.guide.tasks if not task.done]
+    if ship := player.ship:
+        return _in_the_seat(game, ship, left) if player.seated else _in_the_cabin(ship, left)
+    if player.body is None:
+        return (
+            "Adrift. Lock on to something with {lock} and hold {match} to stop beside it; {home} goes home."
+        )
+    return _on_a_body(game, game.world.body(player.body), left)
+
+
+def _name(name: str | None) -> str:
+    """A body's name, safe from the filling in of braces."""
+    return plain(name or "").replace("{", "{{").replace("}", "}}")
+
+
+def _in_the_seat(game: "Game", ship: Ship, left: list[str]) -> str:
+    if ship.wrecked:
+        return "Next time, hold {match} to slow down before you touch the ground."
+    if "cabin" in left and not ship.landed and (ship.autopilot.phase or ship.body is None):
+        return "The ship will fly on by itself: stand up with {use} and walk about."
+    if ship.autopilot.phase:
+        return f"Flying to {_name(ship.autopilot.destination)}. " + "{faster} speeds up time."
+    if "moon" in left:
+        how = "{lock} while you look at it, or click it in the map ({map}). Then {autopilot} flies you there."
+        return f"Lock on to {_name(game.guide.moons[0].name)}: " + how
+    if ship.landed:
+        return "Hold {jump} to lift off, or lock on ({lock}) and press {autopilot}. {use} leaves the seat."
+    return "Thrust with {forward} {left} {back} {right}, {jump} and {sink}. Hold {match} to come to rest."
+
+
+def _in_the_cabin(ship: Ship, left: list[str]) -> str:
+    if not ship.landed and "cabin" in left:
+        return "Walk about: the floor is down, whatever the ship does. Mind the open hatch."
+    return "The pilot's seat is at the front: {use} sits down."
+
+
+def _on_a_body(game: "Game", body: Body, left: list[str]) -> str:
+    player, guide, turret = game.player, game.guide, game.range.turret
+    here = vec(player.hull["position"])
+    if (
+        not any(member.record["walked"] > FIRST_STEPS for member in game.sim.players)
+        and not game.sim.projectiles
+    ):
+        return (
+            "Walk with {forward} {left} {back} {right}, and look with the mouse. {help} lists every control."
+        )
+    if turret and turret.state.reload:
+        return "The turret aims where you are going. Change course, or get out of its reach."
+    if "orbit" in left and guide.orbit_share > 0.25:
+        return f"That shot is {guide.orbit_share:.0%} of the way round. " + "{ride} rides with it."
+    if "orbit" in left and norm(here) > 1.25 * body.radius and not player.grounded:
+        return _orbit_advice(game, body)
+    if (ship := game.ship) and math.dist(ship.position, player.position) < NEAR_HATCH:
+        return "Walk up the ramp at the back of the ship to go aboard."
+    if (
+        "runner" in left
+        and (start := game.world.start)
+        and start.body == body.name
+        and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS
+        and guide.lap_share < 0.1
+    ):
+        return (
+            "Hold {fire} to draw the bow, and let go ahead of a running target. {assist} turns on aim assist."
+        )
+    if "lap" in left and guide.lap_share > 0.03:
+        return (
+            f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}. "
+            + "Keep straight on; {run} runs."
+        )
+    return (
+        _NEXT[left[0]]
+        if left
+        else "That is the whole list. Open the map with {map} and see where else you can go."
+    )
+
+
+def _orbit_advice(game: "Game", body: Body) -> str:
+    player, centre = game.player, game.sim.state.after[body.index]
+    arm = vec(player.position - centre["position"])
+    if norm(arm) < body.radius + 0.8 * body.air_height:
+        return "Keep holding {jump}: an orbit must be above the air."
+    climb = dot(vec(player.velocity - centre["velocity"]), unit(arm))
+    steady = "Hold {match} to hover. " if abs(climb) > 2 else ""
+    return steady + f"A level shot at {math.sqrt(body.gm / norm(arm)):.0f} m/s goes into orbit from here."
+
+
+_NEXT = {
+    "lap": "Pick a direction and keep going: it is a small world. {run} runs.",
+    "runner": "The running targets are at the start, and {home} takes you there.",
+    "orbit": "Hold {jump} to jet high above the ground, then shoot level: watch the arc close into a ring.",
+    "moon": "Fly to a moon: take the ship, or hold {jump} to go by jetpack.",
+    "cabin": "Take the ship up, leave the seat with {use}, and walk about.",
+    "planet": "With the launcher ({launcher}) and aim assist ({assist}), point at a planet in the sky.",
+    "rails": "{release} hands the planets over to their own gravity. Watch them in the map ({map}).",
+}

@@ -1,0 +1,90 @@
+"""A log of actions and checkpoints, packed as it grows.
+
+Each entry is a line of JSON: the ticks since the last entry, a name, the arguments, and any keywords.
+"""
+
+import functools
+import hashlib
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+
+from orbits.sim.archive import MAX_FILE_BYTES, MAX_TEXT_BYTES, FilePath, as_line, packed, write_archive
+from orbits.sim.simulation import Simulation
+
+if TYPE_CHECKING:
+    from orbits.game.game import Game
+
+CHECK_TICKS = 120
+"""Entries are never farther apart than this."""
+PIECE_BYTES = 2**15
+"""Small enough that packing one does not show in a frame."""
+
+ACTIONS = {"hold", "look"}
+"""The methods of a game that a log may name. These two record themselves, when they change anything."""
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def action(
+    method: Callable[Concatenate["Game", Arguments], Result],
+) -> Callable[Concatenate["Game", Arguments], Result]:
+    """Record each call that succeeds. Its name and parameters become part of the file format."""
+    ACTIONS.add(method.__name__)
+
+    @functools.wraps(method)
+    def recorded(game: "Game", /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        result = method(game, *arguments, **keywords)
+        game.recording.add(method.__name__, *arguments, **keywords)
+        return result
+
+    return recorded
+
+
+def fingerprint(sim: Simulation) -> str:
+    """A hash of where everything is and how it moves, which no change of the records' layout alters."""
+    state, digest = sim.state, hashlib.blake2b(digest_size=6)
+    for table in (state.players, state.ships, state.projectiles):
+        digest.update(table["position"].tobytes() + table["velocity"].tobytes())
+    digest.update(state.players["attitude"].tobytes() + state.ships["attitude"].tobytes())
+    return digest.hexdigest()
+
+
+class Recording:
+    """All that was done since a snapshot."""
+
+    def __init__(self, sim: Simulation, snapshot: dict[str, Any]) -> None:
+        self._sim, self._snapshot, self._last_tick = sim, snapshot, sim.ticks
+        self._pieces: list[bytes] = []
+        self._unpacked = bytearray()
+        self.size = 0
+        """Bytes in the packed pieces."""
+
+    @property
+    def full(self) -> bool:
+        """Whether the file would come near a limit, which takes more than a day of play."""
+        return self.size > MAX_FILE_BYTES * 0.9 or len(self._pieces) * PIECE_BYTES > MAX_TEXT_BYTES * 0.8
+
+    def add(self, name: str, /, *arguments: Any, **keywords: Any) -> None:
+        self._unpacked += self._entry(name, arguments, keywords)
+        self._last_tick = self._sim.ticks
+        if len(self._unpacked) >= PIECE_BYTES:
+            self._pieces.append(packed(bytes(self._unpacked)))
+            self.size += len(self._pieces[-1])
+            self._unpacked.clear()
+
+    def add_checkpoint(self) -> None:
+        self.add("check", *self._checkpoint())
+
+    def save(self, path: FilePath) -> None:
+        tail = bytes(self._unpacked) + self._entry("end", self._checkpoint(), {})
+        write_archive(path, "recording", self._snapshot, [*self._pieces, packed(tail)])
+
+    def _entry(self, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> bytes:
+        return as_line(
+            [self._sim.ticks - self._last_tick, name, arguments, *([keywords] if keywords else [])]
+        )
+
+    def _checkpoint(self) -> tuple[str, list[float]]:
+        """The fingerprint, and the first player's position, which tells how far a replay has strayed."""
+        return fingerprint(self._sim), [round(part, 3) for part in self._sim.players[0].position.tolist()]
