@@ -39,7 +39,7 @@ def plot_map(found: "StabilityMap", path: str | os.PathLike[str]) -> None:
     # An event at the very start still needs a place on a logarithmic scale.
     floor = np.min(survival, where=survival > 0, initial=found.duration / 10)
     draw = _draw_grids if len(found.axes) == 2 else _draw_lines
-    draw(figure, found, np.maximum(survival, floor), megno, outcomes)
+    draw(figure, found, np.maximum(survival, floor / 2), megno, outcomes)
     patches = [Patch(color=colour, label=name) for name, colour in _OUTCOMES.items() if name in outcomes]
     figure.legend(handles=patches, loc="outside lower right", ncols=len(patches), frameon=False)
     save_figure(figure, path)

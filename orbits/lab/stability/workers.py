@@ -1,5 +1,6 @@
 """Where many runs happen at once: this machine's cores, or a Dask cluster."""
 
+import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -50,4 +51,10 @@ def cluster_workers(address: str) -> Iterator[tuple[Executor, None]]:
     try:
         yield client.get_executor(pure=False), None
     finally:
-        client.close()  # which also cancels the cells that are still waiting
+        # Closing cancels the cells that are still waiting. It also logs a traceback if the scheduler is gone.
+        log = logging.getLogger("distributed.client")
+        log.disabled = True
+        try:
+            client.close()
+        finally:
+            log.disabled = False

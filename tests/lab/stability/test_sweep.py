@@ -84,7 +84,7 @@ def test_a_killed_sweep_resumes(command, tmp_path, monkeypatch):
     assert (status, json.loads(output)["counts"]) == (0, {"stable": 24})
 
 
-def test_a_dask_cluster_gives_the_same_map():
+def test_a_dask_cluster_gives_the_same_map_and_its_loss_is_reported():
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
@@ -95,6 +95,9 @@ def test_a_dask_cluster_gives_the_same_map():
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         there = sweep(world(*PAIR), vary, duration=300, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks == 9
+        with pytest.raises(InputError, match="went away"):
+            many, address = {"b.orbit.radius": range(2, 100)}, cluster.scheduler_address
+            sweep(world(*PAIR), many, duration=3000, scheduler=address, progress=lambda _: cluster.close())
     assert there == here
 
 
