@@ -179,9 +179,7 @@ def _run_cells(pool: Executor, job: Job, grid: list[tuple[float, ...]]) -> Itera
         patience = 0.2 if len(running) == _IN_FLIGHT or not operator.length_hint(waiting) else 0
         for future in wait(running, patience, FIRST_COMPLETED).done:
             values = running.pop(future)
-            if future.cancelled():
-                raise InputError("the scheduler went away; run the same command again to resume")
-            if error := future.exception():
+            if error := future.exception():  # which raises if the whole pool is gone
                 yield Cell(values, "failed", str(error) or type(error).__name__)
             else:
                 yield future.result()

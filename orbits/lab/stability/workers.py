@@ -42,6 +42,7 @@ def cluster_workers(address: str) -> Iterator[tuple[Executor, None]]:
     """The workers of a Dask scheduler, which must have this package installed."""
     try:
         from distributed import Client
+        from distributed.client import ClosedClientError
     except ImportError as error:
         raise InputError('a scheduler needs Dask: pip install "pocket-orbits[cluster]"') from error
     try:
@@ -50,6 +51,8 @@ def cluster_workers(address: str) -> Iterator[tuple[Executor, None]]:
         raise InputError(f"cannot reach a Dask scheduler at {plain(address)}: {error}") from error
     try:
         yield client.get_executor(pure=False), None
+    except (CancelledError, ClosedClientError) as error:
+        raise InputError("the scheduler went away; run the same command again to resume") from error
     finally:
         # Closing cancels the cells that are still waiting. It also logs a traceback if the scheduler is gone.
         log = logging.getLogger("distributed.client")

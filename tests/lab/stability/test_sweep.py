@@ -96,7 +96,7 @@ def test_a_dask_cluster_gives_the_same_map_and_its_loss_is_reported():
         there = sweep(world(*PAIR), vary, duration=300, scheduler=cluster.scheduler_address)
         assert cluster.scheduler.n_tasks == 9
         with pytest.raises(InputError, match="went away"):
-            many, address = {"b.orbit.radius": range(2, 100)}, cluster.scheduler_address
+            many, address = {"b.orbit.radius": range(2, 2000)}, cluster.scheduler_address
             sweep(world(*PAIR), many, duration=3000, scheduler=address, progress=lambda _: cluster.close())
     assert there == here
 
