@@ -1,0 +1,148 @@
+"""The `aim` command."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.errors import InputError, plain
+
+if TYPE_CHECKING:
+    from orbits.aiming.sites import SiteShot, Throws
+    from orbits.world.site import Site
+
+SITE = "BODY:LAT,LON[,HEIGHT]"
+
+
+def aim(
+    origin: Annotated[str, typer.Option("--from", metavar=SITE, help="Degrees, and metres above the ground.")],
+    target: Annotated[str, typer.Option("--to", metavar=SITE, help="On the same body or another.")],
+    max_speed: Annotated[float, typer.Option(metavar="S", help="The fastest launch, in m/s over the ground.")],
+    world: WorldArgument = "lantern",
+    at: Annotated[float, typer.Option(metavar="T", help="The launch time, in seconds.")] = 0.0,
+    max_flight_time: Annotated[float, typer.Option(metavar="T", help="The longest flight.")] = 600.0,
+    kind: Annotated[str, typer.Option(help="What is thrown: point, arrow or ball.")] = "point",
+    plot: Annotated[Path | None, typer.Option(help="Draw the flight to a .png, .svg or .pdf file.")] = None,
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="Draw the speed needed, by launch time and flight time.")
+    ] = None,
+    map_span: Annotated[
+        float | None, typer.Option(metavar="T", help="Seconds of launch time for the map to cover.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Solve a throw between two sites, or say why there is none and when there will be."""
+    from orbits.arguments import number
+    from orbits.world.file import read_spec
+
+    spec, sites = read_spec(world), (parse_site("--from", origin), parse_site("--to", target))
+    span = None if map_span is None else number("--map-span", map_span, 1e-3)
+    for path in filter(None, (plot, map_file)):
+        from orbits.lab.plots import plot_format
+
+        plot_format(path)
+    if plot and map_file and plot.resolve() == map_file.resolve():
+        raise InputError(f"--plot and --map cannot both be written to {plot}")
+    from orbits.aiming import sites as aiming
+    from orbits.world.world import World
+
+    with progress_bar("Searching"):
+        throws = aiming.aim(
+            World(spec), *sites, time=at, max_speed=max_speed, max_flight_time=max_flight_time, kind=kind
+        )
+        shots = list(throws) or list(filter(None, [throws.next_window]))
+    if as_json:
+        print_json(_as_dict(throws))
+    else:
+        _print_throws(throws)
+    if plot or map_file:
+        _draw(throws, shots, plot, map_file, span)
+    raise typer.Exit(0 if throws else NO)
+
+
+def parse_site(option: str, text: str) -> "Site":
+    from orbits.world.site import Site
+
+    body, _, figures = text.rpartition(":")
+    parts = unicodedata.normalize("NFKC", figures).replace("−", "-").replace("°", "").split(",")
+    try:
+        values = [float(part) for part in parts]
+    except ValueError:
+        values = []
+    if not body.strip() or len(values) not in (2, 3):
+        raise InputError(f'{option} must be {SITE}, such as Meadow:15,-42.5,2, not "{plain(text)}"')
+    try:
+        return Site(body.strip(), *values)
+    except InputError as error:
+        raise InputError(f"{option}: {error}") from None
+
+
+def _as_dict(throws: "Throws") -> dict[str, Any]:
+    return {
+        "reachable": bool(throws),
+        "shots": [_shot_dict(shot) for shot in throws],
+        "reason": throws.reason or None,
+        "needed_speed": throws.needed_speed,
+        "blocked_by": throws.blocked_by,
+        "next_window": _shot_dict(throws.next_window) if throws.next_window else None,
+    }
+
+
+def _shot_dict(shot: "SiteShot") -> dict[str, Any]:
+    return {
+        "launch_time": shot.launch_time,
+        "azimuth_deg": shot.azimuth_deg,
+        "elevation_deg": shot.elevation_deg,
+        "speed": shot.speed,
+        "flight_time": shot.time,
+        "velocity": shot.velocity.tolist(),
+        "impact": shot.impact.tolist(),
+    }
+
+
+def _print_throws(throws: "Throws") -> None:
+    if throws:
+        say(f"{len(throws)} clear {'shot' if len(throws) == 1 else 'shots'} at t = {throws.launch_time:.12g} s.\n")
+        _print_shots(throws)
+        return
+    say(f"No shot at t = {throws.launch_time:.12g} s; {throws.reason}.")
+    if window := throws.next_window:
+        wait = window.launch_time - throws.launch_time
+        say(f"The next launch window is at t = {window.launch_time:.12g} s, in {wait:.4g} s.\n")
+        _print_shots([window])
+    else:
+        say("No later launch window was found at that speed.")
+
+
+def _print_shots(shots: Sequence["SiteShot"]) -> None:
+    # Between planets, the sixth decimal is a centimetre or so.
+    print_table(
+        ["shot", "azimuth °", "elevation °", "speed m/s", "flight time s"],
+        (
+            [str(row), *(f"{x:.6f}" for x in (shot.azimuth_deg, shot.elevation_deg, shot.speed)), f"{shot.time:.3f}"]
+            for row, shot in enumerate(shots, 1)
+        ),
+    )
+
+
+def _draw(
+    throws: "Throws", shots: Sequence["SiteShot"], plot: Path | None, map_file: Path | None, span: float | None
+) -> None:
+    from orbits.aiming.windows import map_speeds, natural_span
+    from orbits.cli.output import complain
+    from orbits.lab.aim_plots import flight_figure, map_figure
+    from orbits.lab.plots import save_figure
+
+    errand, start = throws.errand, throws.launch_time
+    if plot and shots:
+        save_figure(flight_figure(errand, shots), plot)
+    elif plot:
+        complain(f"There is no flight to draw, so {plot} was not written.")
+    if map_file:
+        span = span or max([natural_span(errand, start), *(1.3 * (shot.launch_time - start) for shot in shots)])
+        with progress_bar("Mapping") as progress:
+            speeds = map_speeds(errand, start, span, progress)
+        save_figure(map_figure(errand, speeds, [s for s in shots if s.launch_time <= start + span]), map_file)

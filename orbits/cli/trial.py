@@ -1,0 +1,87 @@
+"""The `trial` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from orbits.lab.trials.report import TrialReport
+
+
+def trial(
+    world: WorldArgument = "lantern",
+    shots: Annotated[int, typer.Option(metavar="N", help="From each body at each kind of target.")] = 8,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed fires the same shots.")] = 0,
+    body: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Fire only from this body; may be repeated.")
+    ] = None,
+    target: Annotated[
+        list[str] | None, typer.Option(metavar="KIND", help="still, moving or other-planet; may be repeated.")
+    ] = None,
+    hit_radius: Annotated[float, typer.Option(metavar="M", help="A hit passes within this many metres.")] = 0.5,
+    max_speed: Annotated[
+        float | None, typer.Option(metavar="S", help="The fastest launch; by default ample for any planet.")
+    ] = None,
+    max_flight_time: Annotated[float, typer.Option(metavar="T", help="The longest flight.")] = 600.0,
+    plot: Annotated[Path | None, typer.Option(help="Draw the misses to a .png, .svg or .pdf file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fire seeded, solved shots in the simulation, and report each method's hits and misses."""
+    from orbits.world.file import read_spec
+
+    spec = read_spec(world)
+    if plot:
+        from orbits.lab.plots import plot_format
+
+        plot_format(plot)
+    from orbits.lab.trials import report as trials
+    from orbits.world.world import World
+
+    with progress_bar("Firing") as progress:
+        report = trials.trial(
+            World(spec),
+            shots=shots,
+            seed=seed,
+            bodies=body or None,
+            targets=target,
+            hit_radius=hit_radius,
+            max_speed=max_speed,
+            max_flight_time=max_flight_time,
+            progress=progress,
+        )
+    if as_json:
+        print_json(report.as_dict())
+    else:
+        _print_report(report)
+    if plot:
+        report.plot(plot)
+    raise typer.Exit(0 if report.passed else NO)
+
+
+def _print_report(report: "TrialReport") -> None:
+    say(f"{report.world}, seed {report.seed}: a hit passes within {report.hit_radius:g} m.\n")
+    print_table(
+        ["target and method", "fired", "hits", "hit rate", "median miss m", "worst miss m"],
+        (
+            [
+                f"{score.target:12}  {score.method}",
+                str(score.fired),
+                str(score.hits),
+                "-" if score.hit_rate is None else f"{score.hit_rate:.0%}",
+                *(_metres(miss) for miss in (score.median_miss, score.worst_miss)),
+            ]
+            for score in report.scores()
+        ),
+    )
+    if unfired := sum(not shot.misses for shot in report.shots):
+        say(
+            f"\n{unfired} of {len(report.shots)} targets had no clear shot at up to {report.max_speed:g} m/s,"
+            " and were not fired at; --max-speed or --max-flight-time may help."
+        )
+
+
+def _metres(miss: float | None) -> str:
+    return "-" if miss is None else f"{miss:,.0f}" if miss >= 100 else f"{miss:.3g}"

@@ -1,0 +1,1 @@
+"""Seeded shots in the simulation, to compare ways of aiming."""

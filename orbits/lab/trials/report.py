@@ -1,0 +1,171 @@
+"""A trial, and what came of it."""
+
+import itertools
+import math
+import os
+import zlib
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from orbits.arguments import number
+from orbits.errors import InputError, plain, suggest
+from orbits.lab.trials.drills import TARGETS, Drill, set_drill
+from orbits.lab.trials.firing import METHODS, closest_approaches, full_field_shot, uniform_shots
+from orbits.world.bodies import Body
+from orbits.world.schema import name_key
+from orbits.world.site import Site
+from orbits.world.world import World
+
+MOST_SHOTS = 10_000
+LONGEST_FLIGHT = 36_000.0
+
+
+@dataclass(frozen=True)
+class TrialShot:
+    site: Site
+    launch_time: float
+    target: str
+    """"still", "moving" or "other-planet"."""
+    target_body: str
+    tilt_deg: float
+    """Between the shooter's up and the world's."""
+    flight_time: float | None
+    """None if no clear shot was found, in which case none was fired."""
+    misses: dict[str, float]
+    """The closest approach in metres, by method."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """One method against one kind of target. The rate and misses are of the shots fired."""
+
+    target: str
+    method: str
+    fired: int
+    unreachable: int
+    hits: int
+    hit_rate: float | None
+    median_miss: float | None
+    worst_miss: float | None
+
+
+@dataclass(frozen=True)
+class TrialReport:
+    world: str
+    seed: int
+    hit_radius: float
+    max_speed: float
+    shots: tuple[TrialShot, ...]
+
+    @property
+    def passed(self) -> bool:
+        """Whether anything was fired, and all that was aimed through the full field hit."""
+        misses = [shot.misses["full-field"] for shot in self.shots if shot.misses]
+        return bool(misses) and max(misses) <= self.hit_radius
+
+    @property
+    def bodies(self) -> list[str]:
+        return list(dict.fromkeys(shot.site.body for shot in self.shots))
+
+    @property
+    def targets(self) -> list[str]:
+        return list(dict.fromkeys(shot.target for shot in self.shots))
+
+    def scores(self, body: str | None = None) -> list[Score]:
+        """By kind of target and then method, for shots from one body or from all."""
+        scores = []
+        for target, method in itertools.product(self.targets, METHODS):
+            shots = [shot for shot in self.shots if shot.target == target and body in (None, shot.site.body)]
+            misses = [shot.misses[method] for shot in shots if shot.misses]
+            fired, hits = len(misses), sum(miss <= self.hit_radius for miss in misses)
+            figures = (hits / fired, float(np.median(misses)), max(misses)) if fired else (None, None, None)
+            scores.append(Score(target, method, fired, len(shots) - fired, hits, *figures))
+        return scores
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "scores": [asdict(score) for score in self.scores()],
+            "bodies": {body: [asdict(score) for score in self.scores(body)] for body in self.bodies},
+            **asdict(self),
+        }
+
+    def plot(self, path: str | os.PathLike[str]) -> None:
+        """Draw the misses and hit rates to a .png, .svg or .pdf file."""
+        from orbits.lab.plots import save_figure
+        from orbits.lab.trials.plot import trial_figure
+
+        save_figure(trial_figure(self), path)
+
+
+def trial(
+    world: World,
+    *,
+    shots: int = 8,
+    seed: int = 0,
+    bodies: Iterable[str] | None = None,
+    targets: Iterable[str] | None = None,
+    hit_radius: float = 0.5,
+    max_speed: float | None = None,
+    max_flight_time: float = 600,
+    progress: Callable[[float], None] = lambda done: None,
+) -> TrialReport:
+    """Fire `shots` from random sites on each body at each kind of target, aiming each in three ways.
+
+    By default, every body but the stars takes part, and the speed is ample for any planet.
+    """
+    for name, value, low, high in (("shots", shots, 1, MOST_SHOTS), ("seed", seed, 0, 2**63 - 1)):
+        if not (isinstance(value, int | np.integer) and low <= value <= high):
+            raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")
+    radius = number("hit_radius", hit_radius, 0)
+    speed = _ample_speed(world) if max_speed is None else number("max_speed", max_speed, 1e-3, 1e9)
+    longest = number("max_flight_time", max_flight_time, 0.1, LONGEST_FLIGHT)
+    plan = list(itertools.product(_homes(world, bodies), _targets(world, targets), range(shots)))
+    fired = []
+    for body, target, index in plan:
+        # Each shot has a stream of its own, so it is the same in any trial that includes it.
+        key = zlib.crc32(name_key(body.name).encode(errors="replace"))
+        rng = np.random.default_rng([seed, key, TARGETS.index(target), index])
+        fired.append(_fire(set_drill(world, body, target, longest, rng), target, speed))
+        progress(len(fired) / len(plan))
+    return TrialReport(world.name, int(seed), radius, speed, tuple(fired))
+
+
+def _fire(drill: Drill, target: str, max_speed: float) -> TrialShot:
+    site, throw = drill
+    world, muzzle, misses = throw.scenery.world, throw.muzzle, {}
+    if launch := full_field_shot(throw, max_speed):
+        launches = [*uniform_shots(throw, launch.time), launch.velocity]
+        misses = dict(zip(METHODS, closest_approaches(throw, launches, launch.time).tolist()))
+    x, y, z = muzzle.position - world.frame(site.body, muzzle.time).origin
+    tilt, aimed_at = math.degrees(math.atan2(math.hypot(x, y), z)), world.bodies[throw.mark.carrier].name
+    return TrialShot(site, muzzle.time, target, aimed_at, tilt, launch.time if launch else None, misses)
+
+
+def _homes(world: World, names: Iterable[str] | None) -> list[Body]:
+    if names is not None:
+        names = [names] if isinstance(names, str) else names
+        homes = list(dict.fromkeys(world.body(name) for name in names))
+    else:
+        homes = [body for body in world.bodies if not body.star]
+    if not homes or any(body.star for body in homes):
+        raise InputError(f"a trial in {plain(world.name)} needs planets or moons to stand on, not stars")
+    return homes
+
+
+def _targets(world: World, names: Iterable[str] | None) -> list[str]:
+    possible = TARGETS if sum(not body.star for body in world.bodies) > 1 else TARGETS[:-1]
+    chosen = [names] if isinstance(names, str) else list(names or possible)
+    for name in chosen:
+        if name not in possible:
+            raise InputError(f'{plain(world.name)} has no "{plain(name)}" targets; {suggest(name, possible)}')
+    return [name for name in possible if name in chosen]
+
+
+def _ample_speed(world: World) -> float:
+    speeds = np.linalg.norm(world.motions(0.0)["velocity"], axis=1)
+    needs = [float(speeds[body.index]) + body.escape_speed for body in world.bodies if not body.star]
+    return float(f"{max([15.0, *needs]) * 3.0:.2g}")
