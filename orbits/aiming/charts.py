@@ -35,12 +35,10 @@ class Chart:
         self.doubt = np.ones(depth.shape)
         """From 0 in a cell whose flight was found, to 1 out of reach of any."""
         self.setback = np.zeros(depth.shape)
-        # A throw that stays by one body falls into no other well, and thick air cannot be flown backwards.
-        self.share = 1.0 if throw.stays_home and hub is throw.wells[0][0] else 0.5
 
-    def fly(self, cells: list[Cell]) -> None:
+    def fly(self, cells: list[Cell], precision: float = PRECISION) -> None:
         routes, slots = np.array(cells).T
-        found = match(self.throw, self.times[slots], self.ends[routes, slots], PRECISION, self.share)
+        found = match(self.throw, self.times[slots], self.ends[routes, slots], precision)
         self.flown[routes, slots], self.under[routes, slots] = True, found.under
         for cell, ends, blockage in zip(cells, found.ends, _blockage(found.depth)):
             if np.isnan(ends[0]):

@@ -98,7 +98,7 @@ def resolve_distant(throw: Throw, last: Fix, order: Order) -> tuple[Launch | Non
         carried = before + last.trend * elapsed - throw.muzzle.velocity
     launch = throw.at_time(carried, time, 3)
     if launch is None:
-        ends = match(throw, np.array([time]), np.array([(*carried, *last.launch.arrival)]), 1e-3, 0.5).ends[0]
+        ends = match(throw, np.array([time]), np.array([(*carried, *last.launch.arrival)]), 1e-3).ends[0]
         launch = None if np.isnan(ends[0]) else throw.at_time(vec(ends), time)
     if launch is None:
         return None, ZERO

@@ -4,6 +4,7 @@ A flight that ends in a planet's well depends wildly on its launch, and Newton's
 is already within that planet's radius. Each half of a flight only climbs out of a well, which is smooth.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,13 +30,10 @@ class Matches(NamedTuple):
     """The body in which the flight is deepest."""
 
 
-def match(throw: Throw, times: Array, guesses: Array, precision: float, share: float) -> Matches:
-    """Improve each guess until it changes by under `precision` of itself.
-
-    The halves meet after `share` of the flight time.
-    """
+def match(throw: Throw, times: Array, guesses: Array, precision: float) -> Matches:
+    """Improve each guess until it changes by under `precision` of itself."""
     result = Matches(np.full_like(guesses, np.nan), np.zeros(len(times)), np.full(len(times), NONE))
-    launched = _legs(throw, times, share)
+    launched = _legs(throw, times)
     rows, ends = np.arange(len(times)), guesses
     for _ in range(MOST_ITERATIONS):
         out, back = launched[0][rows], launched[1][rows]
@@ -47,8 +45,7 @@ def match(throw: Throw, times: Array, guesses: Array, precision: float, share: f
         size = np.sqrt((_squared_speeds(change) / (_squared_speeds(ends) + 1e-2)).max(axis=1))
         ends = ends + change * (BOLDEST_CHANGE / np.maximum(size, BOLDEST_CHANGE))[:, None]
         if (joined := size < precision).any():
-            deeper = np.where(out["depth"] > back["depth"], out["under"], back["under"])
-            for column, values in zip(result, (ends, np.maximum(out["depth"], back["depth"]), deeper)):
+            for column, values in zip(result, (ends, *_depths(throw, out, back))):
                 column[rows[joined]] = values[joined]
         going = size >= precision
         rows, ends = rows[going], ends[going]
@@ -57,15 +54,34 @@ def match(throw: Throw, times: Array, guesses: Array, precision: float, share: f
     return result
 
 
-def _legs(throw: Throw, times: Array, share: float) -> tuple[Records, Records]:
+def _legs(throw: Throw, times: Array) -> tuple[Records, Records]:
     """Both halves of each flight, at rest relative to their ends. The second is for the mirrored stage."""
     muzzle, (out, back) = throw.muzzle, np.zeros((2, len(times)), LEG)
-    out["start"], out["end"], out["drag"] = muzzle.time, muzzle.time + share * times, muzzle.kind.drag
+    meeting = muzzle.time + np.where(times < _longest_hop(throw), times, 0.5 * times)
+    out["start"], out["end"], out["drag"] = muzzle.time, meeting, muzzle.kind.drag
     out["position"][:, 0], out["velocity"][:, 0] = muzzle.position, muzzle.velocity
     back["start"], back["end"], back["drag"] = -(muzzle.time + times), -out["end"], -muzzle.kind.drag
     position, velocity = throw.mark.track(throw.stage, muzzle.time + times)
     back["position"][:, 0], back["velocity"][:, 0] = position, -velocity
     return out, back
+
+
+def _longest_hop(throw: Throw) -> float:
+    """A quicker flight than this stays low by one body, so its first half may as well be all of it."""
+    home = throw.wells[0][0]
+    if not throw.stays_home:
+        return 0.0
+    thick_air = home.spec.air and home.spec.air.drag * throw.muzzle.kind.drag * home.air_height > 1.0
+    # Flown backwards, thick air speeds a shot up without limit.
+    return math.inf if thick_air or home.gm == 0.0 else 4.0 * math.sqrt(home.radius**3 / home.gm)
+
+
+def _depths(throw: Throw, out: Records, back: Records) -> tuple[Array, NDArray[np.int64]]:
+    """The deeper half's depth and body. A lone half that ends short of the mark is excused that much."""
+    under = np.where(out["depth"] > back["depth"], out["under"], back["under"])
+    gap = np.linalg.norm(out["position"][:, 0] - back["position"][:, 0], axis=1)
+    excuse = (back["start"] == back["end"]) * gap / throw.wells[0][0].radius
+    return np.maximum(np.maximum(out["depth"], back["depth"]) - excuse, 0.0), under
 
 
 def _newton_step(out: Records, back: Records) -> Array:

@@ -153,7 +153,7 @@ class Search:
         """Correct a rough flight until it hits, and fly it past every surface as a real shot would fly."""
         if (chart, cell) not in self._proven:
             time = float(self.times[cell[1]])
-            ends = match(self.throw, np.array([time]), chart.ends[cell][None], 1e-3, chart.share).ends[0]
+            ends = match(self.throw, np.array([time]), chart.ends[cell][None], 1e-3).ends[0]
             launch = None if np.isnan(ends[0]) else self.throw.at_time(vec(ends), time)
             if not (launch and self._is_clear(launch)):
                 chart.rule_out(cell)

@@ -43,13 +43,13 @@ class Throws(Solutions[SiteShot]):
         super().__init__(shots, refusal.reason, refusal.needed_speed)
         self.blocked_by = refusal.blocked_by
         """The name of the body in the way, if one is."""
-        self._errand, self._time = errand, time
+        self.errand, self.launch_time = errand, time
 
     @cached_property
     def next_window(self) -> SiteShot | None:
         """With no shot now, one from the next launch time that has any. Reading it starts the search."""
-        found = None if self else first_window(self._errand, self._time)
-        return _site_shot(self._errand.origin, *found) if found else None
+        found = None if self else first_window(self.errand, self.launch_time)
+        return _site_shot(self.errand.origin, *found) if found else None
 
 
 def aim(

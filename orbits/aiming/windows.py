@@ -20,6 +20,8 @@ from orbits.world.world import World
 
 TRIES_PER_TURN = 16
 MOST_TRIES = 160
+MAP_LAUNCHES, MAP_FLIGHTS = 72, 60
+MAP_PRECISION = 5e-3
 GOLDEN_FRACTION = (math.sqrt(5.0) - 1.0) / 2.0
 
 
@@ -95,10 +97,21 @@ class SpeedMap(NamedTuple):
     """Where that flight passes through the ground, and no clear one was found."""
 
 
+def natural_span(errand: Errand, time: float) -> float:
+    """Enough launch time to show the pattern of windows, and not so much that a spin blurs it."""
+    periods = errand.periods(time) or [errand.longest]
+    return min(periods[-1], MAP_LAUNCHES / 12 * periods[0])
+
+
 def map_speeds(
-    errand: Errand, launch_times: Array, times: Array, progress: Callable[[float], None] = lambda done: None
+    errand: Errand, start: float, span: float, progress: Callable[[float], None] = lambda done: None
 ) -> SpeedMap:
-    """Fly the most promising route for each launch time and flight time. Props are left out."""
+    """Fly the most promising routes for each launch time and flight time. Props are left out."""
+    launch_times, first = np.linspace(start, start + span, MAP_LAUNCHES), errand.throw(start)
+    if first.stays_home:
+        times = np.geomspace(flight_times(first, errand.max_speed)[0], errand.longest, MAP_FLIGHTS)
+    else:
+        times = np.linspace(0.0, errand.longest, MAP_FLIGHTS + 1)[1:]
     speed = np.full((len(launch_times), len(times)), np.nan)
     blocked = np.zeros(speed.shape, bool)
     slots = np.arange(len(times))
@@ -110,7 +123,7 @@ def map_speeds(
             wanted = (np.isnan(speed[row]) | blocked[row]) & np.isfinite(cost[routes, slots])
             wanted &= ~chart.flown[routes, slots] & ((attempt == 0) | (chart.blockage[routes, slots] < 0.3))
             if wanted.any():
-                chart.fly(list(zip(routes[wanted].tolist(), slots[wanted].tolist())))
+                chart.fly(list(zip(routes[wanted].tolist(), slots[wanted].tolist())), MAP_PRECISION)
             found = wanted & (chart.doubt[routes, slots] == 0.0)
             clear = chart.blockage[routes, slots] < GRAZE
             better = found & (clear | np.isnan(speed[row]))

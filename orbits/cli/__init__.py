@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from orbits.cli import replay, stability, sweep, tune, worlds
+from orbits.cli import aim, replay, stability, sweep, trial, tune, worlds
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -22,6 +22,8 @@ commands = typer.Typer(
 commands.command()(worlds.new)
 commands.command()(worlds.check)
 commands.command()(worlds.schema)
+commands.command()(aim.aim)
+commands.command()(trial.trial)
 commands.command()(stability.stability)
 commands.command()(sweep.sweep)
 commands.command()(tune.tune)

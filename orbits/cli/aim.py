@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.cli.output import (
+    NO,
+    JsonOption,
+    WorldArgument,
+    complain,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 from orbits.errors import InputError, plain
 
 if TYPE_CHECKING:
@@ -18,9 +27,13 @@ SITE = "BODY:LAT,LON[,HEIGHT]"
 
 
 def aim(
-    origin: Annotated[str, typer.Option("--from", metavar=SITE, help="Degrees, and metres above the ground.")],
+    origin: Annotated[
+        str, typer.Option("--from", metavar=SITE, help="Degrees, and metres above the ground.")
+    ],
     target: Annotated[str, typer.Option("--to", metavar=SITE, help="On the same body or another.")],
-    max_speed: Annotated[float, typer.Option(metavar="S", help="The fastest launch, in m/s over the ground.")],
+    max_speed: Annotated[
+        float, typer.Option(metavar="S", help="The fastest launch, in m/s over the ground.")
+    ],
     world: WorldArgument = "lantern",
     at: Annotated[float, typer.Option(metavar="T", help="The launch time, in seconds.")] = 0.0,
     max_flight_time: Annotated[float, typer.Option(metavar="T", help="The longest flight.")] = 600.0,
@@ -105,7 +118,8 @@ def _shot_dict(shot: "SiteShot") -> dict[str, Any]:
 
 def _print_throws(throws: "Throws") -> None:
     if throws:
-        say(f"{len(throws)} clear {'shot' if len(throws) == 1 else 'shots'} at t = {throws.launch_time:.12g} s.\n")
+        count = "1 clear shot" if len(throws) == 1 else f"{len(throws)} clear shots"
+        say(f"{count} at t = {throws.launch_time:.12g} s.\n")
         _print_shots(throws)
         return
     say(f"No shot at t = {throws.launch_time:.12g} s; {throws.reason}.")
@@ -122,17 +136,24 @@ def _print_shots(shots: Sequence["SiteShot"]) -> None:
     print_table(
         ["shot", "azimuth °", "elevation °", "speed m/s", "flight time s"],
         (
-            [str(row), *(f"{x:.6f}" for x in (shot.azimuth_deg, shot.elevation_deg, shot.speed)), f"{shot.time:.3f}"]
+            [
+                str(row),
+                *(f"{x:.6f}" for x in (shot.azimuth_deg, shot.elevation_deg, shot.speed)),
+                f"{shot.time:.3f}",
+            ]
             for row, shot in enumerate(shots, 1)
         ),
     )
 
 
 def _draw(
-    throws: "Throws", shots: Sequence["SiteShot"], plot: Path | None, map_file: Path | None, span: float | None
+    throws: "Throws",
+    shots: Sequence["SiteShot"],
+    plot: Path | None,
+    map_file: Path | None,
+    span: float | None,
 ) -> None:
     from orbits.aiming.windows import map_speeds, natural_span
-    from orbits.cli.output import complain
     from orbits.lab.aim_plots import flight_figure, map_figure
     from orbits.lab.plots import save_figure
 
@@ -142,7 +163,9 @@ def _draw(
     elif plot:
         complain(f"There is no flight to draw, so {plot} was not written.")
     if map_file:
-        span = span or max([natural_span(errand, start), *(1.3 * (shot.launch_time - start) for shot in shots)])
+        span = span or max(
+            [natural_span(errand, start), *(1.3 * (shot.launch_time - start) for shot in shots)]
+        )
         with progress_bar("Mapping") as progress:
             speeds = map_speeds(errand, start, span, progress)
         save_figure(map_figure(errand, speeds, [s for s in shots if s.launch_time <= start + span]), map_file)

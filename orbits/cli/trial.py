@@ -21,7 +21,9 @@ def trial(
     target: Annotated[
         list[str] | None, typer.Option(metavar="KIND", help="still, moving or other-planet; may be repeated.")
     ] = None,
-    hit_radius: Annotated[float, typer.Option(metavar="M", help="A hit passes within this many metres.")] = 0.5,
+    hit_radius: Annotated[
+        float, typer.Option(metavar="M", help="A hit passes within this many metres.")
+    ] = 0.5,
     max_speed: Annotated[
         float | None, typer.Option(metavar="S", help="The fastest launch; by default ample for any planet.")
     ] = None,

@@ -74,7 +74,9 @@ def map_figure(errand: Errand, chart: SpeedMap, shots: Sequence[SiteShot]) -> Fi
         bar = figure.colorbar(mesh, label="launch speed (m/s)", extend="max", format="%g")
         bar.ax.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
     within = np.nonzero(clear <= errand.max_speed)
-    dots = axes.plot(grid[0][within[1]], grid[1][within[0]], "k.", ms=2, label=f"{errand.max_speed:g} m/s is enough")
+    dots = axes.plot(
+        grid[0][within[1]], grid[1][within[0]], "k.", ms=2, label=f"{errand.max_speed:g} m/s is enough"
+    )
     when = [shot.launch_time for shot in shots], [shot.time for shot in shots]
     stars = axes.plot(*when, "r*", ms=14, mec="white", clip_on=False, label="solved") if shots else []
     axes.set(xlabel="launch time (s)", ylabel="flight time (s)")
@@ -89,7 +91,10 @@ Path = tuple[Array, Array]
 
 
 def _title(errand: Errand) -> str:
-    ends = (f"{site.body} ({site.latitude_deg:g}°, {site.longitude_deg:g}°)" for site in (errand.origin, errand.target))
+    ends = (
+        f"{site.body} ({site.latitude_deg:g}°, {site.longitude_deg:g}°)"
+        for site in (errand.origin, errand.target)
+    )
     return " to ".join(ends)
 
 
@@ -109,7 +114,9 @@ def _overview(axes: Axes, world: World, hub: Body, ends: set[Body], paths: Seque
             axes.plot(*track[-1], "o", color=colour, ms=5)
             if body in ends or not any(end.parent is body for end in ends):
                 axes.annotate(label(body.name), track[-1], (5, 5), textcoords="offset points", color=colour)
-    axes.set(xlabel="x (m)", ylabel="y (m)", title=label(f"Round {hub.name}: ○ at launch, ● at the last arrival"))
+    axes.set(
+        xlabel="x (m)", ylabel="y (m)", title=label(f"Round {hub.name}: ○ at launch, ● at the last arrival")
+    )
     axes.set_aspect("equal", "datalim")
 
 

@@ -23,14 +23,18 @@ def full_field_shot(throw: Throw, max_speed: float) -> Launch | None:
 
 
 def uniform_shots(throw: Throw, time: float) -> tuple[Vec, Vec]:
-    """What a flat-world formula gives in the ground's frame, with gravity along world −Z and as it is felt."""
+    """A flat world's formula in the ground's frame, with gravity along world −Z and then as it is felt."""
     world, muzzle = throw.scenery.world, throw.muzzle
     frame, (position, velocity) = world.frame(world.bodies[muzzle.home].name, muzzle.time), throw.target(0.0)
     felt = felt_gravity(frame, muzzle.position, vec(world.gravity(muzzle.position, muzzle.time)))
     # The same ground frame, turned to the world's axes.
     motion = rotate(frame.attitude, local_velocity(frame, position, velocity))
     world_down, local = (
-        vec(ballistics.solve_time(muzzle.position, position, time, gravity, target_velocity=motion)[0].velocity)
+        vec(
+            ballistics.solve_time(muzzle.position, position, time, gravity, target_velocity=motion)[
+                0
+            ].velocity
+        )
         for gravity in ((0.0, 0.0, -norm(felt)), rotate(frame.attitude, felt))
     )
     return world_down, local

@@ -34,7 +34,9 @@ def _misses(axes: Axes, report: "TrialReport", target: str) -> None:
     shots = [shot for shot in report.shots if shot.target == target and shot.misses]
     for method, (colour, marker) in STYLES.items():
         misses = [max(shot.misses[method], LEAST_MISS) for shot in shots]
-        axes.plot([shot.tilt_deg for shot in shots], misses, marker, color=colour, ms=4, alpha=0.8, label=method)
+        axes.plot(
+            [shot.tilt_deg for shot in shots], misses, marker, color=colour, ms=4, alpha=0.8, label=method
+        )
     radius = report.hit_radius
     axes.axhline(max(radius, LEAST_MISS), color="0.3", lw=1, ls="--", label=f"a hit: within {radius:g} m")
     axes.set(title=f"{target} targets", yscale="log", xlim=(0, 180), xticks=range(0, 181, 45))
@@ -51,7 +53,9 @@ def _hit_rates(axes: Axes, report: "TrialReport", target: str) -> None:
         if score.target == target
     }
     for column, (method, (colour, _)) in enumerate(STYLES.items()):
-        axes.bar(places + 0.27 * (column - 1), [rates[body, method] for body in report.bodies], 0.27, color=colour)
+        axes.bar(
+            places + 0.27 * (column - 1), [rates[body, method] for body in report.bodies], 0.27, color=colour
+        )
     axes.set_xticks(places, [label(body) for body in report.bodies], rotation=30, ha="right")
     axes.set(ylim=(0, 1.03), xlabel="fired from")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))

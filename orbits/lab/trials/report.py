@@ -28,7 +28,7 @@ class TrialShot:
     site: Site
     launch_time: float
     target: str
-    """"still", "moving" or "other-planet"."""
+    """One of TARGETS."""
     target_body: str
     tilt_deg: float
     """Between the shooter's up and the world's."""
