@@ -309,3 +309,15 @@ def test_released_and_furnished_worlds_reuse_the_meshes(studio):
     one.scene.world = world.furnished([("Meadow", Solid(ahead, rounding=0.5, material="wood"))])
     assert differing(one.picture(camera), before)[100, 160]
     assert nodes < set(one.scene.root.find_all_matches("**/+GeomNode;+s"))
+
+
+@pytest.mark.parametrize("tool", ["bow", "ball", "launcher"])
+def test_the_tool_in_hand_shows_whichever_way_you_face(studio, tool):
+    one = studio(small_world())
+    sim = Simulation(one.scene.world)
+    hero = Hero(sim.add_player(NOON), first_person=True, tool=tool)
+    for gaze in np.random.default_rng(0).standard_normal((12, 3)):
+        camera = Camera.looking((0, 3000, 0), gaze, (0, 0, 1))
+        empty = one.picture(camera)
+        one.scene.draw_simulation(camera, sim, 1.0, hero)
+        assert differing(one.picture(), empty)[100:, 160:].sum() > 300

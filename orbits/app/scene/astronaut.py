@@ -64,7 +64,7 @@ class Astronaut:
         arms = [_limb(self._torso, (0.29 * side, 0, 0.47), UPPER_ARM, *_arm(colour)) for side in (-1, 1)]
         self._joints = [joint for limb in legs + arms for joint in limb] + [self._torso]
         self._left_arm, self._right_arm = arms[0][0], arms[1][0]
-        self._held = Held(arms[0][1], LEATHER)
+        self._held = Held(arms[0][1], joined([]))
         self._held.node.set_pos_hpr((0, 0, -FOREARM), (0, -90, 0))
         self._flames = [
             Flame(self._torso, Vec(0.12 * side, -0.33, -0.02), Vec(0.1 * side, -0.25, -1.0), 0.075, 0.95)
@@ -150,6 +150,13 @@ def _arm(colour: str) -> tuple[Mesh, Mesh]:
         [(0, -0.24), (0.082, -0.24), (0.082, -0.17), (0.07, -0.16), (0.074, 0)], 6, colour, colour, SUIT, SUIT
     )
     return upper, lower + blob(0.082, SUIT) + blob(0.074, LEATHER).moved(z=0.01 - FOREARM)
+
+
+def hand_mesh() -> Mesh:
+    """A gloved fist round the origin and its sleeve, as their owner sees them."""
+    fist = box((0.042, 0.05, 0.052), LEATHER, 0.025).moved(0.008, 0, -0.05) + blob(0.026, LEATHER).moved(-0.03, -0.02, -0.01)
+    sleeve = lathe([(0.036, 0), (0.04, 0.07), (0.056, 0.075), (0.056, 0.11), (0.052, 0.115), (0.075, 0.8)], 7, LEATHER, STEEL, STEEL, SUIT, SUIT)
+    return (fist + sleeve.tilted(x=118).tilted(z=16).moved(0.012, -0.02, -0.06)).mottled(0.04)
 
 
 def _torso(colour: str) -> Mesh:

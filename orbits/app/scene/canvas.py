@@ -22,8 +22,11 @@ from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import MAIN_VIEW, Uniforms, program
 from orbits.errors import InputError
 
-CULLING_RANGE = 2e7
-"""Panda3D culls beyond this many times the near distance, so whatever is farther must be unbounded."""
+CULLING_RANGE = 2e5
+"""Panda3D culls beyond this many times the near distance, so whatever is farther must be unbounded.
+
+With much more, its float32 frustum is so coarse that it culls things at arm's length.
+"""
 
 
 def make_buffer(

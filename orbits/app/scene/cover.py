@@ -9,8 +9,10 @@ from orbits.app.scene.mesh import Mesh, blend, geometry, joined, lengths, paint,
 from orbits.app.scene.shading import SHADOW_VIEW, Layer, blended, program
 from orbits.app.scene.shapes import lathe, upright_axes
 from orbits.world.bodies import Body
+from orbits.world.solids import Solid
 from orbits.world.terrain import Terrain
 
+FAR_AWAY = Vec(np.inf, 0.0, 0.0)
 TILE = 14.0
 MOST_IN_A_TILE = 600
 DENSITY = 1.5
@@ -47,7 +49,12 @@ class Cover:
         _, self._tile_of, counts = np.unique(cells, return_inverse=True, return_counts=True)
         self._centres = np.stack([np.bincount(self._tile_of, axis) / counts for axis in centres.T], axis=1)
         self._tiles: dict[int, NodePath] = {}
-        self._last_eye = Vec(np.inf, 0.0, 0.0)
+        self._last_eye, self._solids = FAR_AWAY, list[Solid]()
+
+    def keep_off(self, solids: list[Solid]) -> None:
+        self._solids, self._last_eye = solids, FAR_AWAY
+        while self._tiles:
+            self._tiles.popitem()[1].remove_node()
 
     def update(self, eye: Vec, reach: float) -> None:
         stride = norm(eye - self._last_eye)
@@ -95,6 +102,8 @@ class Cover:
         fertile = (np.einsum("ij,ij->i", ups, normals) > CLIFF_SLOPES.mean()) & (
             lengths(spots) > self._sea_level + BEACH_HEIGHT
         )
+        for solid in self._solids:
+            fertile &= lengths(spots - solid.centre) > solid.bound + 0.2
         if self._body.spec.look.poles:
             fertile &= np.abs(ups[:, 2]) < 0.91
         return np.asarray(fertile * float(self._body.spec.terrain.material == "grass"))

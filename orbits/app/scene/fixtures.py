@@ -8,6 +8,7 @@ from panda3d.core import NodePath
 
 from ballistics.vector import ZERO, Array, Vec
 from orbits.app.scene.camera import place
+from orbits.app.scene.gear import BRASS, IRON
 from orbits.app.scene.mesh import Mesh, joined, paint, shaded
 from orbits.app.scene.shapes import box, lathe, rounded_box
 from orbits.world.frames import Frame, compose, rotate
@@ -101,9 +102,17 @@ def _disc(light: Array) -> Callable[[Solid], Mesh]:
     return model
 
 
+def _turret(solid: Solid) -> Mesh:
+    """Its post; the barrel on top is drawn with the things that move."""
+    r, _, z = _extent(solid)
+    profile = [(1.5 * r, -z), (1.5 * r, -0.15), (r, 0.05), (r, z - 0.3), (1.15 * r, z - 0.25), (r, z), (0.4 * r, z), (0.4 * r, z + 0.3)]
+    return lathe(profile, 8, IRON, IRON, "#efe6d0", BRASS, BRASS, IRON, IRON)
+
+
 MODELS: dict[str, Callable[[Solid], Mesh]] = {
     "target": _target,
     "wall": _wall,
+    "turret": _turret,
     "pad": _disc(PAD_LIGHT),
     "mark": _disc(MARK_LIGHT),
 }

@@ -44,15 +44,15 @@ def ball_mesh() -> Mesh:
 class Held:
     """A tool whose grip is at the origin of `node`."""
 
-    def __init__(self, parent: NodePath, glove: str) -> None:
+    def __init__(self, parent: NodePath, hand: Mesh) -> None:
         self.node = parent.attach_new_node("held")
         self._tools = {tool: self.node.attach_new_node(tool) for tool in ("bow", "ball", "launcher")}
-        bow, hand = self._tools["bow"], blob(0.05, glove, 2).scaled(1, 1.15, 1.2).moved(z=-0.045)
+        bow = self._tools["bow"]
         self._limbs = _bow_mesh().attach(bow)
         self._arrow = arrow_mesh().moved(0.02, ARROW_LENGTH - 0.1, 0.03).attach(bow)
         self._strings = [rod((0, 0, 0), (0, 1, 0), 0.0025, "#f0e8d8", sides=3).attach(bow) for _ in range(2)]
         hand.attach(bow)
-        (ball_mesh().scaled(0.1, 0.1, 0.1).moved(0, 0.03, 0.07) + hand).attach(self._tools["ball"])
+        (ball_mesh().scaled(0.1, 0.1, 0.1).moved(0, 0.02, 0.09) + hand).attach(self._tools["ball"])
         (_launcher_mesh() + hand).attach(self._tools["launcher"])
         self._state: tuple[Tool | None, float] = ("bow", -1.0)
         self.hold(None, 0.0)
@@ -82,7 +82,7 @@ class Held:
                 (0.46 - 0.16 * raised, 1.1, -0.4 + 0.17 * raised), (5 - 2 * raised, 2, 22 - 10 * raised)
             )
         else:
-            self.node.set_pos_hpr((0.33, 0.7, -0.33), (4, 3, 0))
+            self.node.set_pos_hpr((0.4, 0.9, -0.38), (4, 3, 0))
 
 
 @cache

@@ -17,6 +17,7 @@ from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import Layer, blended, program
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
+from orbits.world.solids import Solid
 from orbits.world.world import World
 
 PIECE_CENTRES = units(grid_directions(2)[grid_triangles(2)].sum(axis=1))
@@ -38,6 +39,7 @@ class Ground:
         """The point of the body that the meshes' vertices are measured from."""
         self._body, self._terrain, self._props = body, terrain, props
         self._facet = 1.15 * body.radius / (terrain.detail or 40)
+        self._covered = bool(terrain.detail) and self._facet < VAST_FACET
         self._shown: NodePath | None = None
         self._near: _Pieces | None = None
         self._far: dict[int, NodePath] = {}
@@ -66,8 +68,13 @@ class Ground:
                 self._shown.stash()
             level.unstash()
             self._shown = level
-        if self._terrain.detail and self._facet < VAST_FACET and coarseness < 1:
+        if self._covered and coarseness < 1:
             self._cover.update(eye_in_body, quality.cover_reach)
+
+    def keep_bare(self, solids: list[Solid]) -> None:
+        """Let nothing grow through these."""
+        if self._covered:
+            self._cover.keep_off(solids)
 
     @cached_property
     def _cover(self) -> Cover:

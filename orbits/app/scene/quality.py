@@ -14,7 +14,9 @@ class Quality:
     samples: int
     """Per pixel, to smooth edges; 0 for one."""
     shadow_texels: int
-    """Along each side of the shadow map; 0 for no cast shadows."""
+    """Along each side of the shadow map."""
+    shadow_reach: float
+    """Metres from its middle to its edge."""
     cover_reach: float
     """Metres within which grass, flowers and pebbles are drawn."""
     facet_pixels: float
@@ -22,9 +24,9 @@ class Quality:
 
 
 QUALITIES = {
-    "low": Quality(pixels=768 * 432, samples=0, shadow_texels=0, cover_reach=14.0, facet_pixels=2.2),
-    "medium": Quality(pixels=1920 * 1080, samples=0, shadow_texels=1024, cover_reach=26.0, facet_pixels=1.8),
-    "high": Quality(pixels=3840 * 2160, samples=4, shadow_texels=2048, cover_reach=40.0, facet_pixels=1.2),
+    "low": Quality(pixels=768 * 432, samples=0, shadow_texels=512, shadow_reach=20.0, cover_reach=14.0, facet_pixels=2.2),
+    "medium": Quality(pixels=1920 * 1080, samples=0, shadow_texels=1024, shadow_reach=32.0, cover_reach=26.0, facet_pixels=1.8),
+    "high": Quality(pixels=3840 * 2160, samples=4, shadow_texels=2048, shadow_reach=42.0, cover_reach=40.0, facet_pixels=1.2),
 }
 
 

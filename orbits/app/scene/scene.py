@@ -32,7 +32,7 @@ class Scene:
         self._window = window
         self._uniforms = Uniforms(self.root, clock=1, torch=4, cover_reach=1)
         self._around = self.root.attach_new_node("around")
-        self._things = Things(self._around, self.root)
+        self._things = Things(self._around, self.root, world)
         self._guides: list[Guide] = []
         self._open(quality)
         add_starfield(self.root)
@@ -49,6 +49,8 @@ class Scene:
             self._system.follow(world)
         else:
             self._system.node.remove_node()
+            self._things.node.remove_node()
+            self._things = Things(self._around, self.root, world)
             self._system = System(self.root, self._around, world)
 
     @property
@@ -130,5 +132,5 @@ class Scene:
             raise InputError(f'there is no quality "{plain(quality)}"; {suggest(quality, QUALITIES)}')
         self._quality, settings = quality, QUALITIES[quality]
         self.canvas = Canvas(self._window, self.root, settings)
-        self._shadows = Shadows(self._window, self.root, settings.shadow_texels)
+        self._shadows = Shadows(self._window, self.root, settings)
         self._uniforms["cover_reach"] = settings.cover_reach

@@ -59,11 +59,12 @@ class System:
     def _furnish(self, world: World) -> None:
         for fixtures in self._fixtures.values():
             fixtures.node.remove_node()
-        self._fixtures = {
-            body.index: Fixtures(self.view(body.index).node, solids)
-            for body in world.bodies
-            if (solids := [solid for name, solid in world.fixtures if name == body.name])
-        }
+        self._fixtures = {}
+        for body in world.bodies:
+            if solids := [solid for name, solid in world.fixtures if name == body.name]:
+                view = self.view(body.index)
+                self._fixtures[body.index] = Fixtures(view.node, solids)
+                view.ground.keep_bare(solids)
 
     def view(self, index: int) -> BodyView:
         if index not in self._views:

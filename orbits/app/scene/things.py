@@ -8,9 +8,12 @@ import numpy as np
 from panda3d.core import LQuaternionf, NodePath
 
 from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm
-from orbits.app.scene.astronaut import LEATHER, Activity, Astronaut
+from orbits.app.scene.astronaut import Activity, Astronaut, hand_mesh
 from orbits.app.scene.bursts import SECONDS, Burst, Bursts
 from orbits.app.scene.camera import Camera, place
+from orbits.game.practice import PracticeRange
+from orbits.world.world import World
+from orbits.app.scene.camp import Barrel, Campfire
 from orbits.app.scene.crowd import Crowd, Pose, offsets_between
 from orbits.app.scene.gear import Held, Tool
 from orbits.app.scene.mesh import lengths, paint
@@ -24,7 +27,7 @@ from orbits.world.frames import Frame, rotate
 from orbits.world.tables import NONE
 
 BESIDE_SHIP = 25.0
-PLAYER_SIGHT, SHIP_SIGHT = 1500.0, 20_000.0
+PLAYER_SIGHT, SHIP_SIGHT = 1500.0, 8000.0
 HAND_SCALE = 0.3
 """The tool in first person is this much smaller and nearer, so that it does not poke through walls."""
 
@@ -40,7 +43,7 @@ class Hero(NamedTuple):
 
 
 class Things:
-    def __init__(self, parent: NodePath, root: NodePath) -> None:
+    def __init__(self, parent: NodePath, root: NodePath, world: World) -> None:
         self.node = parent.attach_new_node("simulation")
         self.cabin: Frame | None = None
         """The frame of the ship that the eye is in or beside."""
@@ -52,11 +55,12 @@ class Things:
             Bursts(self.node),
             Points(self.node, paint("#9fe8ff", 1.0)),
         )
+        self._campfire, self._barrel = Campfire(self.node, world), Barrel(self.node)
         self._poses: dict[str, Pose] = {}
         self._hand = self.node.attach_new_node("hand")
         self._hand.set_scale(HAND_SCALE)
         self._hand.hide(SHADOW_VIEW)
-        self._held = Held(self._hand, LEATHER)
+        self._held = Held(self._hand, hand_mesh())
         self._time, self._fire = np.inf, (ZERO, 0.0)
 
     def hide(self) -> None:
@@ -68,6 +72,7 @@ class Things:
         self._fire, self._poses = (ZERO, 0.0), {}
         self._draw_ships(camera.position, sim, fraction)
         self._draw_players(camera.position, sim, fraction, min(abs(t - self._time), 1.0), hero)
+        self._draw_camp(camera.position, sim, fraction, t)
         self._draw_hand(camera, hero)
         self._thrown.update(sim.state, fraction, camera.position)
         self._bursts.show(self._find_bursts(camera.position, sim, t))
@@ -103,6 +108,14 @@ class Things:
             # Seen from inside, an astronaut is only a shadow.
             (model.node.hide if unseen else model.node.show)(MAIN_VIEW)
             self._glow(pose.offset, 4 * norm(activity.jet))
+
+    def _draw_camp(self, eye: Vec, sim: Simulation, fraction: float, t: float) -> None:
+        if (body := self._campfire.body) and (pose := self._pose_of(body, eye, sim, t)):
+            self._glow(self._campfire.ride(pose), 7 + 0.6 * (math.sin(11 * t) + math.sin(17.3 * t)))
+        turret = next((agent.turret for agent in sim.agents if isinstance(agent, PracticeRange)), None)
+        (self._barrel.node.show if turret else self._barrel.node.hide)()
+        if turret and (pose := self._pose_of(turret.body.name, eye, sim, t)):
+            self._barrel.ride(pose, turret, fraction)
 
     def _draw_hand(self, camera: Camera, hero: Hero | None) -> None:
         if not (hero and hero.first_person and not hero.player.seated):

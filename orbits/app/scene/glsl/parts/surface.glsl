@@ -17,13 +17,17 @@ float unshadowed(vec3 point, vec3 normal) {
     return mix(0.25 * lit, 1.0, beyond);
 }
 
-vec3 lamplight(vec3 point, vec3 normal, float distance_away) {
-    vec3 ray = point / distance_away, to_fire = fire.xyz - point;
+vec3 torchlight(vec3 point, vec3 normal) {
+    if (torch.w <= 0.0) return vec3(0.0);
+    vec3 ray = normalize(point);
     float aim = dot(ray, torch.xyz), beam = 0.75 * smoothstep(0.9, 0.94, aim) + 0.25 * smoothstep(0.6, 0.95, aim);
-    float torchlight = torch.w * beam * (0.45 + 0.55 * abs(dot(normal, ray))) * 1.5 / (1.0 + squared(distance_away / 13.0));
-    float reach = dot(to_fire, to_fire) + 0.3;
-    float firelight = fire.w * max(0.3 + 0.7 * dot(normal, to_fire) * inversesqrt(reach), 0.0) / (2.0 + reach);
-    return torchlight * vec3(1.0, 0.9, 0.7) + firelight * vec3(1.0, 0.42, 0.12);
+    return vec3(1.5, 1.35, 1.05) * beam * (0.45 + 0.55 * abs(dot(normal, ray))) / (1.0 + dot(point, point) / 170.0);
+}
+
+vec3 firelight(vec3 point, vec3 normal) {
+    vec3 toward = fire.xyz - point;
+    float reach = dot(toward, toward) + 0.3;
+    return vec3(1.0, 0.42, 0.1) * fire.w * max(0.4 + 0.6 * dot(normal, toward) * inversesqrt(reach), 0.0) / (2.5 + reach);
 }
 
 vec3 shown(vec3 radiance, vec4 haze) {
@@ -41,9 +45,10 @@ vec3 surface_colour(vec3 point, vec3 normal, vec4 colour, Lighting lighting, vec
         ambient = vec3(1.0, 0.83, 0.6) * (0.2 + (0.45 + 0.45 * facing_lamp) / (0.75 + 0.4 * dot(to_lamp, to_lamp)));
         direct *= shadow_texel.x > 0.0 ? 0.7 : 0.0;
     }
-    vec3 received = direct + ambient + lamplight(point, normal, length(point));
-    // In the dark, colours pale toward the blue of the night.
-    vec3 albedo = colour.rgb * colour.rgb;
-    albedo = mix(albedo, vec3(0.03 + dot(albedo, vec3(0.35, 0.5, 0.15))), 0.55 * fading(0.08, 0.22, received.r + colour.a));
-    return shown(albedo * mix(received, max(received, 1.15), colour.a), haze);
+    vec3 received = direct + ambient + torchlight(point, normal), albedo = colour.rgb * colour.rgb;
+    // In the dark, colours pale toward the blue of the night, or the orange of a fire.
+    vec3 pale = mix(albedo, vec3(0.03 + dot(albedo, vec3(0.35, 0.5, 0.15))), 0.55);
+    albedo = mix(albedo, pale, fading(0.08, 0.22, received.r + colour.a));
+    vec3 warmth = pale * firelight(point, normal) * (1.0 - 0.6 * min(received.g, 1.0));
+    return shown(albedo * mix(received, max(received, 1.15), colour.a) + warmth, haze);
 }
