@@ -12,7 +12,6 @@ from orbits.errors import InputError
 SETTINGS = """
 gl-version 3 2
 textures-power-2 none
-audio-library-name null
 notify-level fatal
 default-directnotify-level error
 print-pipe-types false
@@ -30,10 +29,15 @@ NO_OPENGL = (
 )
 
 
+class _Base(ShowBase):
+    def createBaseAudioManagers(self) -> None:
+        """The sound device is left for `Sounds` to open."""
+
+
 def open_display(size: tuple[int, int], *, offscreen: bool = False, title: str = "Pocket Orbits") -> ShowBase:
     """Start Panda3D with a window of this many pixels. Only one can be open: `destroy()` it first."""
     load_prc_file_data("pocket-orbits", SETTINGS)
-    base = ShowBase(windowType="none")
+    base = _Base(windowType="none")
     properties = WindowProperties(size=size, title=title)
     kind: Literal["offscreen", "onscreen"] = "offscreen" if offscreen else "onscreen"
     # Only Linux has the headless module; elsewhere the usual one draws off screen too.

@@ -1,8 +1,11 @@
 """The sound of a hit on each material, synthesised from damped tones and a burst of filtered noise."""
 
 import math
+import os
 import tempfile
 import wave
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,13 +71,27 @@ def loudness(speed: float, distance: float) -> float:
     return math.sqrt(min(speed / FULL_SPEED, 1.0)) / (1 + distance / HALF_DISTANCE)
 
 
+@contextmanager
+def _stderr_discarded() -> Iterator[None]:
+    """OpenAL and ALSA print a page of complaints, from C, when they find no device."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 class Sounds:
     """Where there is no sound device, this is silent."""
 
     def __init__(self) -> None:
         self.volume = 1.0
         load_prc_file_data("sound", "audio-library-name p3openal_audio")
-        self._manager = AudioManager.create_AudioManager()
+        with _stderr_discarded():
+            self._manager = AudioManager.create_AudioManager()
         self._voices: dict[str, list[AudioSound]] = {}
         if self._manager.is_valid():
             # Panda3D reads sounds only from files; short ones it keeps in memory.

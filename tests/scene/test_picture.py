@@ -1,6 +1,9 @@
 """What ends up in the pixels."""
 
 import gc
+import os
+import subprocess
+import sys
 import weakref
 from dataclasses import replace
 
@@ -302,13 +305,14 @@ def test_released_and_furnished_worlds_reuse_the_meshes(studio):
     world = load_world("lantern")
     one = studio(world)
     camera = one.standing(world.start)
-    before, nodes = one.picture(camera), set(one.scene.root.find_all_matches("**/+GeomNode;+s"))
+    before, nodes = one.picture(camera), set(one.scene.root.find_all_matches("**/piece/+GeomNode;+s"))
     one.scene.world = world.released(at=0)
     assert not differing(one.picture(camera), before).any()
     ahead = local_point(world.frame("Meadow", 0), camera.position + vec(camera.axes[1]) * 5)
     one.scene.world = world.furnished([("Meadow", Solid(ahead, rounding=0.5, material="wood"))])
     assert differing(one.picture(camera), before)[100, 160]
-    assert nodes < set(one.scene.root.find_all_matches("**/+GeomNode;+s"))
+    assert len(nodes) >= 6 * len(ground.PIECE_CENTRES)
+    assert nodes == set(one.scene.root.find_all_matches("**/piece/+GeomNode;+s"))
 
 
 @pytest.mark.parametrize("tool", ["bow", "ball", "launcher"])
@@ -321,3 +325,19 @@ def test_the_tool_in_hand_shows_whichever_way_you_face(studio, tool):
         empty = one.picture(camera)
         one.scene.draw_simulation(camera, sim, 1.0, hero)
         assert differing(one.picture(), empty)[100:, 160:].sum() > 300
+
+
+def test_a_sound_reaches_the_device_once_a_window_is_open(display, tmp_path):
+    """OpenAL's own "wave" device writes what it would play to a file."""
+    (settings := tmp_path / "openal.conf").write_text(f"[wave]\nfile = {tmp_path / 'heard.wav'}\n")
+    script = """
+import time
+from orbits.app.display import open_display
+from orbits.app.sound import Sounds
+base, sounds = open_display((64, 64), offscreen=True), Sounds()
+sounds.play("metal")
+time.sleep(0.5)
+"""
+    device = {**os.environ, "ALSOFT_CONF": str(settings), "ALSOFT_DRIVERS": "wave"}
+    subprocess.run([sys.executable, "-c", script], env=device, check=True)
+    assert np.count_nonzero(np.fromfile(tmp_path / "heard.wav", np.uint8)) > 10_000

@@ -154,8 +154,18 @@ def _arm(colour: str) -> tuple[Mesh, Mesh]:
 
 def hand_mesh() -> Mesh:
     """A gloved fist round the origin and its sleeve, as their owner sees them."""
-    fist = box((0.042, 0.05, 0.052), LEATHER, 0.025).moved(0.008, 0, -0.05) + blob(0.026, LEATHER).moved(-0.03, -0.02, -0.01)
-    sleeve = lathe([(0.036, 0), (0.04, 0.07), (0.056, 0.075), (0.056, 0.11), (0.052, 0.115), (0.075, 0.8)], 7, LEATHER, STEEL, STEEL, SUIT, SUIT)
+    fist = box((0.042, 0.05, 0.052), LEATHER, 0.025).moved(0.008, 0, -0.05) + blob(0.026, LEATHER).moved(
+        -0.03, -0.02, -0.01
+    )
+    sleeve = lathe(
+        [(0.036, 0), (0.04, 0.07), (0.056, 0.075), (0.056, 0.11), (0.052, 0.115), (0.075, 0.8)],
+        7,
+        LEATHER,
+        STEEL,
+        STEEL,
+        SUIT,
+        SUIT,
+    )
     return (fist + sleeve.tilted(x=118).tilted(z=16).moved(0.012, -0.02, -0.06)).mottled(0.04)
 
 

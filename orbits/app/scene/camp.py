@@ -3,7 +3,7 @@
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Y_AXIS, Z_AXIS, ZERO, Vec, unit, vec
+from ballistics.vector import Y_AXIS, ZERO, Vec, unit, vec
 from orbits.app.scene.camera import place, pointing
 from orbits.app.scene.crowd import Pose
 from orbits.app.scene.flames import Flame

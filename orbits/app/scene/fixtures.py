@@ -105,7 +105,16 @@ def _disc(light: Array) -> Callable[[Solid], Mesh]:
 def _turret(solid: Solid) -> Mesh:
     """Its post; the barrel on top is drawn with the things that move."""
     r, _, z = _extent(solid)
-    profile = [(1.5 * r, -z), (1.5 * r, -0.15), (r, 0.05), (r, z - 0.3), (1.15 * r, z - 0.25), (r, z), (0.4 * r, z), (0.4 * r, z + 0.3)]
+    profile = [
+        (1.5 * r, -z),
+        (1.5 * r, -0.15),
+        (r, 0.05),
+        (r, z - 0.3),
+        (1.15 * r, z - 0.25),
+        (r, z),
+        (0.4 * r, z),
+        (0.4 * r, z + 0.3),
+    ]
     return lathe(profile, 8, IRON, IRON, "#efe6d0", BRASS, BRASS, IRON, IRON)
 
 

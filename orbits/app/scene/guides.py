@@ -1,5 +1,7 @@
 """Lines and rings drawn into the scene for the player's sake: paths, orbits and landing marks."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
@@ -14,7 +16,7 @@ SEGMENT = np.dtype([("vertex", "f4", 3), ("other", "f4", 3), ("along", "f4", 2)]
 """Its two ends, and how far along the line each is as a share of the whole."""
 
 
-class Guide:
+class Guide(ABC):
     """Shown from `show` until `hide`."""
 
     def __init__(self, node: NodePath, colour: str, opacity: float, on_top: bool) -> None:
@@ -41,8 +43,9 @@ class Guide:
     def removed(self) -> bool:
         return self._node.is_empty()
 
+    @abstractmethod
     def update(self, camera: Camera) -> None:
-        raise NotImplementedError
+        """Called by the scene, for each frame in which the guide is shown."""
 
     def _reveal(self) -> None:
         if not self.shown:

@@ -24,9 +24,25 @@ class Quality:
 
 
 QUALITIES = {
-    "low": Quality(pixels=768 * 432, samples=0, shadow_texels=512, shadow_reach=20.0, cover_reach=14.0, facet_pixels=2.2),
-    "medium": Quality(pixels=1920 * 1080, samples=0, shadow_texels=1024, shadow_reach=32.0, cover_reach=26.0, facet_pixels=1.8),
-    "high": Quality(pixels=3840 * 2160, samples=4, shadow_texels=2048, shadow_reach=42.0, cover_reach=40.0, facet_pixels=1.2),
+    "low": Quality(
+        pixels=768 * 432, samples=0, shadow_texels=512, shadow_reach=20.0, cover_reach=14.0, facet_pixels=2.2
+    ),
+    "medium": Quality(
+        pixels=1920 * 1080,
+        samples=0,
+        shadow_texels=1024,
+        shadow_reach=32.0,
+        cover_reach=26.0,
+        facet_pixels=1.8,
+    ),
+    "high": Quality(
+        pixels=3840 * 2160,
+        samples=4,
+        shadow_texels=2048,
+        shadow_reach=42.0,
+        cover_reach=40.0,
+        facet_pixels=1.2,
+    ),
 }
 
 

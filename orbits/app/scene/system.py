@@ -18,7 +18,7 @@ from orbits.world.world import World
 
 LEAST_PIXELS = 0.8
 """A body whose disc has a smaller radius is only a point of light."""
-PREPARED_TRIANGLES = 160_000
+PREPARED_TRIANGLES = 220_000
 """So many are built at the start, to spare a stutter on arriving; the rest wait until they are neared."""
 
 

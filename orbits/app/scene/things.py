@@ -11,8 +11,6 @@ from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm
 from orbits.app.scene.astronaut import Activity, Astronaut, hand_mesh
 from orbits.app.scene.bursts import SECONDS, Burst, Bursts
 from orbits.app.scene.camera import Camera, place
-from orbits.game.practice import PracticeRange
-from orbits.world.world import World
 from orbits.app.scene.camp import Barrel, Campfire
 from orbits.app.scene.crowd import Crowd, Pose, offsets_between
 from orbits.app.scene.gear import Held, Tool
@@ -21,10 +19,12 @@ from orbits.app.scene.shading import MAIN_VIEW, SHADOW_VIEW, Uniforms
 from orbits.app.scene.ship import ShipModel, cabin_from_scene
 from orbits.app.scene.sky import Points
 from orbits.app.scene.thrown import Thrown
+from orbits.game.practice import PracticeRange
 from orbits.sim.player import Player
 from orbits.sim.simulation import Simulation
 from orbits.world.frames import Frame, rotate
 from orbits.world.tables import NONE
+from orbits.world.world import World
 
 BESIDE_SHIP = 25.0
 PLAYER_SIGHT, SHIP_SIGHT = 1500.0, 8000.0
