@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,8 @@ class Throws(Solutions[SiteShot]):
         super().__init__(shots, refusal.reason, refusal.needed_speed)
         self.blocked_by = refusal.blocked_by
         """The name of the body in the way, if one is."""
+        self.origin = errand.origin
+        """The launch site, raised if it was lower than the projectile's radius."""
         self.errand, self.launch_time = errand, time
 
     @cached_property
@@ -67,7 +69,7 @@ def aim(
     Any range of speeds holds endless shots; these are the gentlest and the quickest that the search finds.
     `kind` is "point", "arrow" or "ball", which differ in size and drag.
     """
-    errand = plan_errand(world, origin_site, target_site, max_speed, max_flight_time, kind)
+    errand = _errand(world, origin_site, target_site, max_speed, max_flight_time, kind)
     throw = errand.throw(number("time", time))
     outcome = answer(Search(throw, flight_times(throw, errand.max_speed)), errand.max_speed)
     if isinstance(outcome, Refusal):
@@ -75,7 +77,7 @@ def aim(
     return Throws(errand, throw.muzzle.time, [_site_shot(origin_site, throw, launch) for launch in outcome])
 
 
-def plan_errand(
+def _errand(
     world: World, origin: Site, target: Site, max_speed: float, max_flight_time: float, kind: str
 ) -> Errand:
     """Check the arguments of `aim`."""
@@ -84,7 +86,15 @@ def plan_errand(
             raise InputError(f"{name} must be a Site(body, latitude_deg, longitude_deg), not {site!r}")
     speed = number("max_speed", max_speed, 0, FASTEST)
     longest = number("max_flight_time", max_flight_time, 1e-3, LONGEST_FLIGHT)
-    return Errand(world, origin, target, speed, longest, projectile_kind(kind))
+    thrown = projectile_kind(kind)
+    return Errand(world, _resting(world, origin, thrown.radius), _resting(world, target, thrown.radius), speed, longest, thrown)
+
+
+def _resting(world: World, site: Site, radius: float) -> Site:
+    """Raised, if need be, so that a projectile of some size there rests on the ground and not in it."""
+    normal = world.ground(site.body, np.array([site.up]))["normal"][0]
+    height = max(site.height, 1.001 * radius / float(normal @ site.up))
+    return replace(site, body=world.body(site.body).name, height=height)
 
 
 def _site_shot(origin: Site, throw: Throw, launch: Launch) -> SiteShot:

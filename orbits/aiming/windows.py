@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +37,7 @@ class Errand:
     kind: ProjectileKind
 
     def throw(self, time: float) -> Throw:
-        world, (origin, target) = self.world, map(self._resting, (self.origin, self.target))
+        world, origin, target = self.world, self.origin, self.target
         position, velocity = world.locate(origin, time)
         muzzle = Muzzle(time, vec(position), vec(velocity), world.body(origin.body).index, self.kind)
         mark = Mark(world.body(target.body).index, world.point_in_body(target))
@@ -52,11 +52,6 @@ class Errand:
                 distance = math.dist(*(self.world.position(each.name, time) for each in (body, centre)))
                 rates.append(body.rail_rate or math.sqrt(centre.gm / max(distance, centre.radius) ** 3))
         return sorted(math.tau / abs(rate) for rate in rates if rate)
-
-    def _resting(self, site: Site) -> Site:
-        """Raised, if need be, so that a projectile of some size there rests on the ground and not in it."""
-        normal = self.world.ground(site.body, np.array([site.up]))["normal"][0]
-        return replace(site, height=max(site.height, 1.001 * self.kind.radius / float(normal @ site.up)))
 
 
 def first_window(errand: Errand, time: float) -> tuple[Throw, Launch] | None:

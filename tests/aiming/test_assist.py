@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ballistics.vector import Vec, vec
-from orbits import InputError, Simulation, Site, load_world
+from orbits import InputError, Simulation, Site
 from orbits.aiming import distant
 from orbits.sim.assist import AimAssist, Aimer, FixedApex, FixedSpeed, FixedTime
 from orbits.sim.assist_targets import fixture_target, pick_target, player_target, site_target
@@ -14,16 +14,6 @@ from orbits.world.frames import facing
 from orbits.world.solids import Run, Solid
 
 GOALS = [FixedSpeed(22), FixedSpeed(22, high=True), FixedTime(2.0), FixedApex(4.0)]
-
-
-@pytest.fixture(scope="module")
-def smooth(cases):
-    return load_world(cases / "lantern.toml")
-
-
-@pytest.fixture(scope="module")
-def hilly():
-    return load_world("lantern")
 
 
 def archer(world, site, speeds=(1, 45), kind="arrow", background=False):
@@ -50,21 +40,21 @@ def fixture(site, name, half_size, run=None):
 
 @pytest.mark.parametrize("goal", GOALS, ids=str)
 @pytest.mark.parametrize("latitude", [80, 0, -89])
-def test_a_runner_hits_the_ground_pointed_at_on_any_side_of_a_planet(smooth, latitude, goal):
-    sim, player, assist = archer(smooth, Site("Meadow", latitude, 30))
+def test_a_runner_hits_the_ground_pointed_at_on_any_side_of_a_planet(smooth_lantern, latitude, goal):
+    sim, player, assist = archer(smooth_lantern, Site("Meadow", latitude, 30))
     player.controls.move = (1, 0)
     sim.step(30)
-    spot = smooth.locate(Site("Meadow", latitude + 8, 30), sim.time)[0]
+    spot = smooth_lantern.locate(Site("Meadow", latitude + 8, 30), sim.time)[0]
     assist.goal, target = goal, look_at(assist, spot)
-    assert math.dist(target.mark.point, smooth.point_in_body(Site("Meadow", latitude + 8, 30))) < 1e-3
+    assert math.dist(target.mark.point, smooth_lantern.point_in_body(Site("Meadow", latitude + 8, 30))) < 1e-3
     aim = assist.update()
     hit = land(sim, assist.fire(), aim.time)
     assert math.dist(hit.local_position, target.mark_for(0.02).point) < 0.002
 
 
-def test_each_goal_is_met_in_wind(hilly):
-    sim, player, assist = archer(hilly, hilly.start)
-    home = hilly.start
+def test_each_goal_is_met_in_wind(lantern):
+    sim, player, assist = archer(lantern, lantern.start)
+    home = lantern.start
     assist.target = site_target(sim, Site(home.body, home.latitude_deg + 7, home.longitude_deg))
     aims = []
     for assist.goal in GOALS:
@@ -74,19 +64,19 @@ def test_each_goal_is_met_in_wind(hilly):
     assert high.time > 3 * low.time
 
     ends = [
-        math.dist(player.muzzle[0], hilly.position("Meadow", sim.time)),
+        math.dist(player.muzzle[0], lantern.position("Meadow", sim.time)),
         math.hypot(*assist.target.mark.point),
     ]
     arrow, radii = assist.fire(), []
     while not arrow.hit:
         sim.step()
-        radii.append(math.dist(arrow.position, hilly.position("Meadow", sim.time)))
+        radii.append(math.dist(arrow.position, lantern.position("Meadow", sim.time)))
     assert max(radii) - max(ends) == pytest.approx(4.0, abs=0.03)
     assert math.dist(arrow.hit.position, lobbed.impact) < 0.005
 
 
-def test_out_of_range_names_a_speed_that_does_and_nothing_fires(smooth):
-    sim, player, assist = archer(smooth, Site("Meadow", 0, 0), speeds=(1, 15))
+def test_out_of_range_names_a_speed_that_does_and_nothing_fires(smooth_lantern):
+    sim, player, assist = archer(smooth_lantern, Site("Meadow", 0, 0), speeds=(1, 15))
     assist.target = site_target(sim, Site("Meadow", 30, 0))
     aim = assist.update()
     assert (aim.status, bool(aim), assist.fire(), sim.projectiles) == ("out of range", False, None, [])
@@ -97,8 +87,8 @@ def test_out_of_range_names_a_speed_that_does_and_nothing_fires(smooth):
         assert bool(stronger.solve(*player.muzzle, assist.target, goal, player.carrier)) == reaches
 
 
-def test_a_wall_stops_the_low_arc_but_not_the_high(smooth):
-    world = smooth.furnished([fixture(Site("Meadow", 5, 0), "wall", (5.0, 0.1, 2.0))])
+def test_a_wall_stops_the_low_arc_but_not_the_high(smooth_lantern):
+    world = smooth_lantern.furnished([fixture(Site("Meadow", 5, 0), "wall", (5.0, 0.1, 2.0))])
     sim, _, assist = archer(world, Site("Meadow", 0, 0))
     assist.target, assist.goal = site_target(sim, Site("Meadow", 10, 0)), FixedSpeed(20)
     assert assist.update().reason == "blocked by the wall on Meadow"
@@ -107,9 +97,9 @@ def test_a_wall_stops_the_low_arc_but_not_the_high(smooth):
 
 
 @pytest.mark.parametrize("goal", GOALS, ids=str)
-def test_a_running_target_is_led(smooth, goal):
+def test_a_running_target_is_led(smooth_lantern, goal):
     run = Run(Vec(0.0, 0.0, 1.0), swing=0.1, pace=0.7)
-    world = smooth.furnished([fixture(Site("Meadow", 10, 0), "hare", (0.2, 0.2, 0.4), run)])
+    world = smooth_lantern.furnished([fixture(Site("Meadow", 10, 0), "hare", (0.2, 0.2, 0.4), run)])
     sim, _, assist = archer(world, Site("Meadow", 0, 0))
     hare = fixture_target(sim, "Meadow", "hare")
     assert look_at(assist, np.array(hare.mark.at(sim.state.stage, sim.time)[0])) == hare
@@ -117,11 +107,11 @@ def test_a_running_target_is_led(smooth, goal):
     assert land(sim, assist.fire(), 10).part == "hare"
 
 
-def test_a_turret_leads_a_walking_player(smooth):
-    sim, player, _ = archer(smooth, Site("Meadow", 0, 0))
+def test_a_turret_leads_a_walking_player(smooth_lantern):
+    sim, player, _ = archer(smooth_lantern, Site("Meadow", 0, 0))
     player.controls.move = (1, 0)
     sim.step(90)
-    position, velocity = smooth.locate(Site("Meadow", 14, 0, 2), sim.time)
+    position, velocity = smooth_lantern.locate(Site("Meadow", 14, 0, 2), sim.time)
     aim = Aimer(sim).solve(position, velocity, player_target(sim, player), FixedSpeed(25))
     assert (
         land(sim, sim.launch(position, velocity + aim.velocity, kind="arrow"), aim.time).body == player.name
@@ -129,8 +119,8 @@ def test_a_turret_leads_a_walking_player(smooth):
 
 
 @pytest.mark.parametrize("goal", [FixedSpeed(8), FixedTime(0.5), FixedApex(0.3)], ids=str)
-def test_inside_a_rolling_cabin(smooth, goal):
-    sim = Simulation(smooth)
+def test_inside_a_rolling_cabin(smooth_lantern, goal):
+    sim = Simulation(smooth_lantern)
     ship = sim.add_ship((0, 0, 20000), (50, 0, 0))
     player = sim.add_player(ship)
     ship.controls.torque, ship.controls.thrust = (0.2, 1, 0), (0, 1, 0)
@@ -142,8 +132,8 @@ def test_inside_a_rolling_cabin(smooth, goal):
     assert math.dist(hit.local_position, target.mark_for(0.02).point) < 0.005
 
 
-def test_a_parked_ship_is_a_target(smooth):
-    sim, _, assist = archer(smooth, Site("Meadow", 0, 0))
+def test_a_parked_ship_is_a_target(smooth_lantern):
+    sim, _, assist = archer(smooth_lantern, Site("Meadow", 0, 0))
     ship = sim.park_ship(Site("Meadow", 12, 0), 90)
     assert ship.name in look_at(assist, ship.position).name
     assert land(sim, assist.fire(), 2).body == ship.name
@@ -156,9 +146,9 @@ def under(world, name, t):
 
 
 @pytest.mark.parametrize("name", ["Pebble", "Halo", "Cinder"])
-def test_a_body_in_the_sky_is_followed_and_hit(hilly, name):
-    sim, player, assist = archer(hilly, under(hilly, name, 100), speeds=(15, 400))
-    sight = hilly.position(name, sim.time) - player.eye
+def test_a_body_in_the_sky_is_followed_and_hit(lantern, name):
+    sim, player, assist = archer(lantern, under(lantern, name, 100), speeds=(15, 400))
+    sight = lantern.position(name, sim.time) - player.eye
     assist.point(player.eye, sight + 0.015 * np.linalg.norm(sight) * player.forward)
     assert name in assist.target.name
     first = assist.update()
@@ -172,19 +162,19 @@ def test_a_body_in_the_sky_is_followed_and_hit(hilly, name):
     assert math.dist(hit.position, aim.impact) < 0.01 or assist.target.mark.solid >= 0
 
 
-def test_the_empty_sky_and_bodies_under_the_horizon_are_no_targets(smooth):
-    sim, player, assist = archer(smooth, Site("Meadow", 90, 0))
+def test_the_empty_sky_and_bodies_under_the_horizon_are_no_targets(smooth_lantern):
+    sim, player, assist = archer(smooth_lantern, Site("Meadow", 90, 0))
     assert pick_target(sim, player, player.eye, player.up) is None
     assert assist.update().status == "no target"
-    player.move_to(under(smooth, "Halo", sim.time - 150))
-    assert look_at(assist, smooth.position("Halo", sim.time)).name == "Meadow"
+    player.move_to(under(smooth_lantern, "Halo", sim.time - 150))
+    assert look_at(assist, smooth_lantern.position("Halo", sim.time)).name == "Meadow"
 
 
-def test_frames_go_on_while_a_search_is_held_up(smooth, monkeypatch):
+def test_frames_go_on_while_a_search_is_held_up(smooth_lantern, monkeypatch):
     release, search = threading.Event(), distant._search
     monkeypatch.setattr(distant, "_search", lambda *arguments: release.wait(30) and search(*arguments))
-    sim, _, assist = archer(smooth, under(smooth, "Halo", 100), speeds=(15, 400), background=True)
-    look_at(assist, smooth.position("Halo", sim.time))
+    sim, _, assist = archer(smooth_lantern, under(smooth_lantern, "Halo", 100), speeds=(15, 400), background=True)
+    look_at(assist, smooth_lantern.position("Halo", sim.time))
     for _ in range(30):
         assert (assist.update().status, assist.fire()) == ("searching", None)
         sim.step()
@@ -196,12 +186,12 @@ def test_frames_go_on_while_a_search_is_held_up(smooth, monkeypatch):
     assert math.dist(land(sim, assist.fire(), aim.time).position, aim.impact) < 0.01
 
 
-def test_a_bow_cannot_reach_another_planet(smooth):
-    sim, _, assist = archer(smooth, under(smooth, "Halo", 100), speeds=(15, 40))
-    look_at(assist, smooth.position("Halo", sim.time))
+def test_a_bow_cannot_reach_another_planet(smooth_lantern):
+    sim, _, assist = archer(smooth_lantern, under(smooth_lantern, "Halo", 100), speeds=(15, 40))
+    look_at(assist, smooth_lantern.position("Halo", sim.time))
     aim = assist.update()
     assert aim.status == "out of range"
-    assert aim.needed_speed > smooth.body("Meadow").escape_speed
+    assert aim.needed_speed > smooth_lantern.body("Meadow").escape_speed
 
 
 @pytest.mark.parametrize("goal", [FixedSpeed, FixedTime, FixedApex])
