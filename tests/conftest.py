@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import orbits
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -31,3 +33,26 @@ def display():
         pytest.skip(str(error))
     yield base
     base.destroy()
+
+
+@pytest.fixture(scope="session")
+def lantern():
+    """The shipped world, with terrain, air and props."""
+    return orbits.load_world("lantern")
+
+
+@pytest.fixture(scope="session")
+def smooth_lantern(cases):
+    return orbits.load_world(cases / "lantern.toml")
+
+
+@pytest.fixture(scope="session")
+def make_world():
+    """Builds a world from bodies given as dictionaries, and top-level keys."""
+    return lambda *bodies, **keys: orbits.parse_world({"body": list(bodies), **keys})
+
+
+@pytest.fixture(scope="session")
+def void(make_world):
+    """A world in which nothing pulls, and there is nothing near the origin to hit."""
+    return make_world({"name": "Speck", "radius": 1, "mass": 0, "position": [0, 0, -1e6]})
