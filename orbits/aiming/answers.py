@@ -57,11 +57,13 @@ def refuse(search: Search, max_speed: float, slowest: Launch | None) -> Refusal:
         needed = rounded_up(slowest.speed)
         if obstacle:
             return Refusal(
-                f"blocked by {obstacle} at up to {max_speed:g} m/s: {needed:g} m/s would clear it",
+                f"blocked by {obstacle} at any speed up to {max_speed:g} m/s: {needed:g} m/s would clear it",
                 needed,
                 blocker,
             )
-        return Refusal(f"too slow: {max_speed:g} m/s cannot reach, but {needed:g} m/s would", needed)
+        return Refusal(
+            f"too slow: {max_speed:g} m/s cannot reach, but a speed of {needed:g} m/s would", needed
+        )
     if obstacle := obstacle or search.obstacle(math.inf):
         return Refusal(f"blocked by {obstacle} at every speed tried", None, obstacle.body)
     return Refusal(f"no flight of up to {search.throw.longest:g} s was found at any speed")

@@ -27,7 +27,7 @@ class Chart:
     def __init__(self, throw: Throw, hub: Body | None, times: Array) -> None:
         self.throw, self.times = throw, times
         self._guessed_ends, depth = guess(throw, hub, times)
-        self._guessed_blockage = _blockage(depth)
+        self._guessed_blockage = blockage_of(depth)
         self.ends, self.blockage = self._guessed_ends.copy(), self._guessed_blockage.copy()
         self.speed = _launch_speed(self.ends)
         self.under = np.full(depth.shape, NONE)
@@ -40,7 +40,7 @@ class Chart:
         routes, slots = np.array(cells).T
         found = match(self.throw, self.times[slots], self.ends[routes, slots], precision)
         self.flown[routes, slots], self.under[routes, slots] = True, found.under
-        for cell, ends, blockage in zip(cells, found.ends, _blockage(found.depth)):
+        for cell, ends, blockage in zip(cells, found.ends, blockage_of(found.depth)):
             if np.isnan(ends[0]):
                 self.rule_out(cell)
             else:
@@ -67,7 +67,7 @@ class Chart:
         self.speed[near] = _launch_speed(self.ends[near])
 
 
-def _blockage(depth: Array) -> Array:
+def blockage_of(depth: Array) -> Array:
     """About the angle by which a flight that dips this deep is aimed too low."""
     return np.sqrt(2.0 * depth)
 

@@ -82,14 +82,12 @@ class Follower:
         return abs(now - then) > RETRY_SECONDS or norm(mark.point - asked.point) > 1.0
 
     def _follow(self, throw: Throw, last: Fix) -> Fix | None:
-        launch, trend = resolve_distant(throw, last, self.order)
-        if launch is None or throw.obstacle(launch.velocity, launch.time):
-            return None
-        return Fix(throw.muzzle, throw.mark, launch, trend)
+        fix = resolve_distant(throw, last, self.order)
+        return None if fix is None or throw.obstacle(fix.launch.velocity, fix.launch.time) else fix
 
 
-def resolve_distant(throw: Throw, last: Fix, order: Order) -> tuple[Launch | None, Vec]:
-    """The launch that goes on from an earlier one, whatever is in its way, and its new trend."""
+def resolve_distant(throw: Throw, last: Fix, order: Order) -> Fix | None:
+    """The launch that goes on from an earlier one, whatever is in its way."""
     elapsed, time = throw.muzzle.time - last.muzzle.time, last.launch.time
     before = last.muzzle.velocity + last.launch.velocity
     carried = last.launch.velocity
@@ -101,13 +99,14 @@ def resolve_distant(throw: Throw, last: Fix, order: Order) -> tuple[Launch | Non
         ends = match(throw, np.array([time]), np.array([(*carried, *last.launch.arrival)]), 1e-3).ends[0]
         launch = None if np.isnan(ends[0]) else throw.at_time(vec(ends), time)
     if launch is None:
-        return None, ZERO
+        return None
     trend = (throw.muzzle.velocity + launch.velocity - before) / elapsed if elapsed else last.trend
     if launch.speed > order.most_speed and isinstance(order.goal, FixedSpeed):
         launch = throw.at_speed(launch.velocity, time, HEADROOM * order.most_speed)
         trend = ZERO
-    fits = launch and order.least_speed * JUST_UNDER <= launch.speed <= order.most_speed
-    return (launch, trend) if fits else (None, ZERO)
+    if launch and order.least_speed * JUST_UNDER <= launch.speed <= order.most_speed:
+        return Fix(throw.muzzle, throw.mark, launch, trend)
+    return None
 
 
 def _search(scenery: Scenery, muzzle: Muzzle, marks: Sequence[Mark], order: Order) -> Fix | Refusal:

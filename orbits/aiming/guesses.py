@@ -17,6 +17,10 @@ from orbits.aiming.throws import Throw
 from orbits.world.bodies import Body
 
 MOST_REVOLUTIONS = 3
+_TINY = 1e-12
+"""Keeps a path straight through a centre from being 0 / 0."""
+_SKEW_AXIS = (1e-3, 2e-3, 1.0)
+"""Near Z, which most orbits circle, but off it, so that a throw from pole to pole has a plane."""
 
 
 class Guesses(NamedTuple):
@@ -89,7 +93,7 @@ def _hyperbola(offset: Array, far_velocity: Array, gm: float, way: float) -> Arr
     """The velocity at `offset` from a mass that becomes `far_velocity`, by the short (1) or long way (−1)."""
     distance, speed = _length(offset)[..., None], _length(far_velocity)[..., None]
     up, away = offset / distance, far_velocity / speed
-    spread = way * np.sqrt(0.25 * speed**2 + gm / (distance * (1.0 + _dot(up, away)[..., None])))
+    spread = way * np.sqrt(0.25 * speed**2 + gm / (distance * (1.0 + _TINY + _dot(up, away)[..., None])))
     return np.asarray((spread + 0.5 * speed) * away + (spread - 0.5 * speed) * up)
 
 
@@ -98,7 +102,7 @@ def _dip(body: Body, offset: Array, velocity: Array, ground: Array) -> Array:
     squared_distance, squared_speed = _dot(offset, offset), _dot(velocity, velocity)
     momentum = squared_distance * squared_speed - _dot(offset, velocity) ** 2
     energy = squared_speed - 2.0 * body.gm / np.sqrt(squared_distance)
-    periapsis = momentum / (body.gm + np.sqrt(np.abs(body.gm**2 + energy * momentum)))
+    periapsis = momentum / (_TINY + body.gm + np.sqrt(np.abs(body.gm**2 + energy * momentum)))
     return np.asarray(np.maximum(ground - periapsis, 0.0) / body.radius)
 
 
@@ -125,10 +129,6 @@ def _arcs(hub: Body, start: _End, finish: _End, times: Array, most_turns: int) -
     swings_low = np.where(rising == lands_rising, rising != ends_higher, lands_rising) | (np.array(turns) > 0)
     depth = swings_low * _dip(hub, first, launch, np.minimum(first_ground, last_ground))
     return launch + first_drift, last_drift - arrival, depth
-
-
-_SKEW_AXIS = (1e-3, 2e-3, 1.0)
-"""Near Z, which most orbits circle, but off it, so that a throw from pole to pole has a plane."""
 
 
 def _line(start: _End, finish: _End, times: Array) -> tuple[Array, Array, Array]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.vector import Array, norm, vec
-from orbits.aiming.charts import Cell, Chart
+from orbits.aiming.charts import Cell, Chart, blockage_of
 from orbits.aiming.fan import near_misses
 from orbits.aiming.guesses import hubs
 from orbits.aiming.matching import match
@@ -118,9 +118,14 @@ class Search:
         """What stopped most of the flights tried that were no faster than `limit`."""
         bodies = self.throw.scenery.world.bodies
         seen = Counter(obstacle for speed, obstacle in self._obstacles if speed <= limit)
+        # A throw that tunnels under the hills of the only body that it visits is merely too slow to go over.
+        home = self.throw.stage.world.bodies[self.throw.wells[0][0].index]
+        deepest = blockage_of(home["top"] / home["radius"] - 1.0) if self.throw.stays_home else math.inf
         for chart in self._charts:
-            buried = chart.under[(chart.speed <= limit) & (chart.blockage >= GRAZE) & (chart.under != NONE)]
-            seen.update(Obstacle(bodies[index].name) for index in buried)
+            buried = (chart.blockage >= GRAZE) & (chart.blockage < deepest) & (chart.under != NONE)
+            seen.update(
+                Obstacle(bodies[index].name) for index in chart.under[buried & (chart.speed <= limit)]
+            )
         return max(seen, key=lambda obstacle: seen[obstacle], default=None)
 
     def charts(self) -> Iterator[Chart]:

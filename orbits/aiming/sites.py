@@ -87,7 +87,14 @@ def _errand(
     speed = number("max_speed", max_speed, 0, FASTEST)
     longest = number("max_flight_time", max_flight_time, 1e-3, LONGEST_FLIGHT)
     thrown = projectile_kind(kind)
-    return Errand(world, _resting(world, origin, thrown.radius), _resting(world, target, thrown.radius), speed, longest, thrown)
+    return Errand(
+        world,
+        _resting(world, origin, thrown.radius),
+        _resting(world, target, thrown.radius),
+        speed,
+        longest,
+        thrown,
+    )
 
 
 def _resting(world: World, site: Site, radius: float) -> Site:

@@ -26,6 +26,8 @@ NEAR_ENOUGH = 0.01
 MISS = 1e-4
 REACH = 0.005
 """Touching something this near the mark is arriving, and anything farther off is in the way."""
+INSTANT = 1e-5
+"""Seconds: too few to fall into the ground from on it."""
 MOST_FLIGHTS = 10
 MOST_STEPS = 2000
 MOST_SENSITIVITY = 3e5
@@ -116,7 +118,8 @@ class Throw:
 
     def at_speed(self, guess: Vec, time: float, speed: float) -> Launch | None:
         """The launch at `speed` near a guess and its flight time, whatever is in its way."""
-        found = correct_speed(self, guess, time, speed, MISS + self._rounding, MOST_FLIGHTS)
+        miss = min(MISS, 1e-6 * speed * time) + self._rounding
+        found = correct_speed(self, guess, time, speed, miss, MOST_FLIGHTS)
         return self._if_steady(found.velocity, found.time) if found.converged else None
 
     def predict(self, velocity: Vec, time: float) -> Prediction:
@@ -136,9 +139,9 @@ class Throw:
 
     def enclosures(self) -> tuple[Obstacle | None, Obstacle | None]:
         """What the muzzle is inside, and what the mark is inside unless it is part of that."""
-        at_muzzle, (position, velocity) = self.predict(ZERO, 0.0).hit, self.target(0.0)
+        at_muzzle, (position, velocity) = self.predict(ZERO, INSTANT).hit, self.target(0.0)
         self._predictor.start(KINDS["point"], np.array(position), np.array(velocity), self.muzzle.time)
-        at_mark = self._predictor.run(self.scenery, 0.0).hit if self.mark.solid == NONE else None
+        at_mark = self._predictor.run(self.scenery, INSTANT).hit if self.mark.solid == NONE else None
         first, second = (Obstacle(hit.body, hit.part) if hit else None for hit in (at_muzzle, at_mark))
         return first, second
 

@@ -40,7 +40,9 @@ def known_throws(world, count, seed):
         origin = Site(home.name, math.degrees(math.asin(rng.uniform(-1, 1))), rng.uniform(-180, 180), 2)
         time, direction, far = rng.uniform(0, 3000), rng.normal(size=3), len(found) % 2
         position, velocity = world.locate(origin, time)
-        direction *= np.sign(direction @ (position - world.position(home.name, time))) / math.hypot(*direction)
+        direction *= np.sign(direction @ (position - world.position(home.name, time))) / math.hypot(
+            *direction
+        )
 
         def fly(launch, duration, position=position, velocity=velocity, time=time):
             return predict(world, position, velocity + launch, time=time, duration=duration)
@@ -64,7 +66,9 @@ def steer(fly, launch, duration, centre):
     for _ in range(15):
         if (flight := fly(launch, duration)).hit:
             break
-        slopes = [(fly(launch + 1e-4 * axis, duration).points[-1] - flight.points[-1]) / 1e-4 for axis in np.eye(3)]
+        slopes = [
+            (fly(launch + 1e-4 * axis, duration).points[-1] - flight.points[-1]) / 1e-4 for axis in np.eye(3)
+        ]
         step = np.linalg.solve(np.transpose(slopes), centre - flight.points[-1])
         launch = launch + step * min(1, 0.4 * math.hypot(*launch) / math.hypot(*step))
     return launch, flight.hit
@@ -89,6 +93,8 @@ def simulated_miss(world, origin, target, shot):
     projectile = sim.launch(position, velocity + shot.velocity)
     sim.step(int(shot.time * 60 - 1e-6))
     left = shot.launch_time + shot.time - sim.time
-    pull = world.gravity(projectile.position, sim.time) + world.drag(projectile.position, projectile.velocity, sim.time)
+    pull = world.gravity(projectile.position, sim.time) + world.drag(
+        projectile.position, projectile.velocity, sim.time
+    )
     end = projectile.position + projectile.velocity * left + 0.5 * pull * left**2
     return math.inf if projectile.hit else math.dist(end, world.locate(target, sim.time + left)[0])

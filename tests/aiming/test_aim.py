@@ -25,7 +25,9 @@ def least_speed(arc_deg):
 
 def flown(world, origin, shot, kind="point"):
     position, velocity = world.locate(origin, shot.launch_time)
-    return predict(world, position, velocity + shot.velocity, time=shot.launch_time, duration=shot.time + 1, kind=kind)
+    return predict(
+        world, position, velocity + shot.velocity, time=shot.launch_time, duration=shot.time + 1, kind=kind
+    )
 
 
 @pytest.mark.parametrize("arc_deg", [0.1, 10, 90, 150])
@@ -48,12 +50,20 @@ def test_azimuth_and_elevation_give_the_velocity_on_a_tilted_spinning_planet(smo
     axes = np.array([smooth_lantern.locate(site, time)[0] - here for site in steps])
     turn, rise = math.radians(shot.azimuth_deg), math.radians(shot.elevation_deg)
     parts = [math.sin(turn) * math.cos(rise), math.cos(turn) * math.cos(rise), math.sin(rise)]
-    assert shot.speed * (parts / np.linalg.norm(axes, axis=1)) @ axes == pytest.approx(shot.velocity, abs=1e-3)
+    assert shot.speed * (parts / np.linalg.norm(axes, axis=1)) @ axes == pytest.approx(
+        shot.velocity, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(
     "ends",
-    [((90, 0, 2), (-90, 0, 1)), ((0, 0, 2), (0, 180, 2)), ((20, 30), (20, 30)), ((20, 30), (20, 30, 40)), ((20, 30, 40), (20, 30))],
+    [
+        ((90, 0, 2), (-90, 0, 1)),
+        ((0, 0, 2), (0, 180, 2)),
+        ((20, 30), (20, 30)),
+        ((20, 30), (20, 30, 40)),
+        ((20, 30, 40), (20, 30)),
+    ],
     ids=["pole to pole", "antipodes", "same place", "straight up", "straight down"],
 )
 @pytest.mark.parametrize("day", [None, 200])
@@ -67,7 +77,9 @@ def test_ends_in_line_with_the_centre(make_world, ends, day):
 
 
 @pytest.mark.parametrize("kind", ["point", "arrow", "ball"])
-@pytest.mark.parametrize("target", [Site("Meadow", -10, 160), Site("Pebble", 60, 20), Site("Frost", 20, 40)], ids=str)
+@pytest.mark.parametrize(
+    "target", [Site("Meadow", -10, 160), Site("Pebble", 60, 20), Site("Frost", 20, 40)], ids=str
+)
 def test_from_bare_ground_to_bare_ground_through_hills_and_air(lantern, target, kind):
     shots = aim(lantern, lantern.start, target, max_speed=200, kind=kind)
     assert shots, shots.reason
@@ -79,7 +91,9 @@ def test_from_bare_ground_to_bare_ground_through_hills_and_air(lantern, target, 
 
 def test_the_far_side_of_a_still_neighbour_is_blocked_by_it(make_world):
     weightless = {"radius": 50, "mass": 0}
-    world = make_world({"name": "Home", **weightless}, {"name": "Away", "position": [1000, 0, 0], **weightless})
+    world = make_world(
+        {"name": "Home", **weightless}, {"name": "Away", "position": [1000, 0, 0], **weightless}
+    )
     near = aim(world, Site("Home", 0, 0), Site("Away", 0, 180), max_speed=10).low
     assert near.velocity * near.time == pytest.approx([900, 0, 0], abs=1e-4)
     far = aim(world, Site("Home", 0, 0), Site("Away", 0, 0), max_speed=10)
@@ -93,7 +107,12 @@ def test_a_wall_is_named_with_the_speed_that_clears_it(ball):
     refused = aim(world, *ends, max_speed=15)
     assert aim(ball, *ends, max_speed=15) and "blocked by the wall on Ball" in refused.reason
     assert flown(world, ends[0], aim(world, *ends, max_speed=refused.needed_speed).low).hit.part == "ground"
-    inside = aim(world, ends[0], Site("Ball", 0, math.degrees(math.atan2(10, 105)), math.hypot(10, 105) - 100), max_speed=50)
+    inside = aim(
+        world,
+        ends[0],
+        Site("Ball", 0, math.degrees(math.atan2(10, 105)), math.hypot(10, 105) - 100),
+        max_speed=50,
+    )
     assert inside.reason == "blocked: the target is inside the wall on Ball"
 
 

@@ -173,7 +173,9 @@ def test_the_empty_sky_and_bodies_under_the_horizon_are_no_targets(smooth_lanter
 def test_frames_go_on_while_a_search_is_held_up(smooth_lantern, monkeypatch):
     release, search = threading.Event(), distant._search
     monkeypatch.setattr(distant, "_search", lambda *arguments: release.wait(30) and search(*arguments))
-    sim, _, assist = archer(smooth_lantern, under(smooth_lantern, "Halo", 100), speeds=(15, 400), background=True)
+    sim, _, assist = archer(
+        smooth_lantern, under(smooth_lantern, "Halo", 100), speeds=(15, 400), background=True
+    )
     look_at(assist, smooth_lantern.position("Halo", sim.time))
     for _ in range(30):
         assert (assist.update().status, assist.fire()) == ("searching", None)

@@ -1,0 +1,94 @@
+"""Searches, previews and re-solves beside one flight by SciPy, over the recorded throws between planets."""
+
+import json
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.integrate import solve_ivp
+
+from ballistics.vector import Vec
+from benchmarks.bench_tick import numpy_field
+from benchmarks.timing import Comparison, side_by_side
+from orbits import Site, aim, load_world
+from orbits.aiming.distant import Fix, Order, resolve_distant
+from orbits.aiming.goals import FixedSpeed, resolve_nearby, solve_nearby
+from orbits.aiming.throws import Throw
+from orbits.flight.prediction import Predictor
+
+CASES = Path(__file__).parents[1] / "tests" / "cases"
+PEER = "one DOP853 flight"
+FRAMES = 30
+
+
+def scipy_flight(field, muzzle, shot):
+    start = [*muzzle.position, *(shot.velocity + muzzle.velocity)]
+    span = (muzzle.time, muzzle.time + shot.time)
+    return solve_ivp(
+        lambda t, y: np.concatenate([y[3:], field(y[:3], t)]), span, start, "DOP853", rtol=1e-12, atol=1e-9
+    )
+
+
+def frames_of(errand, time):
+    """The same throw, a frame apart each."""
+    throws = [errand.throw(time + frame / 60) for frame in range(FRAMES + 1)]
+    return [(throw.scenery, throw.muzzle, throw.mark, throw.longest) for throw in throws]
+
+
+def follow(frames, fix, order):
+    for frame in frames:
+        fix = resolve_distant(Throw(*frame), fix, order)
+        assert fix
+
+
+def measure(world, field, case):
+    """Seconds for SciPy, a search, a preview and a re-solve."""
+    ends, limit = (Site(*case["origin"]), Site(*case["target"])), 1.05 * case["known_speed"]
+
+    def search():
+        return aim(world, *ends, time=case["time"], max_speed=limit)
+
+    shots, predictor = search(), Predictor()
+    shot, (first, *later) = shots.high, frames_of(shots.errand, case["time"])
+    throw = Throw(*first)
+    muzzle, launch = throw.muzzle, throw.at_time(Vec(*shot.velocity), shot.time)
+
+    def preview():
+        predictor.start(muzzle.kind, muzzle.position, muzzle.velocity + launch.velocity, muzzle.time)
+        predictor.run(throw.scenery, shot.time)
+
+    fix, order = (
+        Fix(muzzle, throw.mark, launch),
+        Order(throw.mark.carrier, FixedSpeed(limit), 0, 2 * limit, 600),
+    )
+    jobs = lambda: scipy_flight(field, muzzle, shot), search, preview, lambda: follow(later, fix, order)
+    *seconds, following = side_by_side(*jobs, rounds=3, batch_seconds=0.01)
+    return *seconds, following / FRAMES
+
+
+def comparisons() -> Iterator[Comparison]:
+    world = load_world(CASES / "lantern.toml")
+    field, cases = numpy_field(world), json.loads((CASES / "lantern_throws.json").read_text(encoding="utf-8"))
+    between = [case for case in cases if case["origin"][0] != case["target"][0]]
+    peer, *jobs = zip(*(measure(world, field, case) for case in between))
+    for name, seconds, target in zip(("Search", "Preview", "Re-solve"), jobs, (2, 100, 100)):
+        job, worst = f"{name} between bodies, mean of {len(between)}", f"slowest {1e3 * max(seconds):.3g} ms"
+        yield Comparison(job, statistics.mean(seconds), PEER, statistics.mean(peer), target, worst)
+    yield from in_the_shipped_world(statistics.mean(peer))
+
+
+def in_the_shipped_world(peer):
+    world = load_world("lantern")
+    here, there, far = Site("Meadow", 15, 125, 1.5), Site("Meadow", 30, 135), Site("Frost", 20, 40)
+    first, second = frames_of(aim(world, here, there, max_speed=45, kind="arrow").errand, 0)[:2]
+    goal = FixedSpeed(30)
+    last = solve_nearby(Throw(*first), goal)
+    jobs = {
+        "Search between planets with hills and air": (lambda: aim(world, here, far, max_speed=120), 2),
+        "Refusal, with the speed that would do": (lambda: aim(world, here, far, max_speed=30), 2),
+        "Bow shot in wind, from nothing": (lambda: solve_nearby(Throw(*first), goal), None),
+        "Bow shot in wind, re-solved": (lambda: resolve_nearby(Throw(*second), goal, last), 100),
+    }
+    for (name, (_, target)), seconds in zip(jobs.items(), side_by_side(*(job for job, _ in jobs.values()))):
+        yield Comparison(name, seconds, PEER, peer, target)
