@@ -16,9 +16,11 @@ from orbits.app.scene.sky import Beacons
 from orbits.world.frames import WORLD_FRAME
 from orbits.world.world import World
 
-LEAST_PIXELS = 0.8
-"""A body whose disc has a smaller radius is only a point of light."""
-PREPARED_TRIANGLES = 220_000
+LEAST_PIXELS = 2.5
+"""A body whose extent has a smaller radius is only a point of light."""
+MOST_RESOLVED = 20
+"""So are all but this many, the largest on the screen."""
+PREPARED_BODIES, PREPARED_TRIANGLES = 8, 220_000
 """So many are built at the start, to spare a stutter on arriving; the rest wait until they are neared."""
 
 
@@ -44,11 +46,7 @@ class System:
         self._shown: set[int] = set()
         self._fixtures: dict[int, Fixtures] = {}
         self._furnish(world)
-        triangles = np.cumsum(
-            [20 * terrain.detail**2 + 150 * len(props) for terrain, props in zip(world.terrains, world.props)]
-        )
-        for index in np.flatnonzero(triangles < PREPARED_TRIANGLES).tolist():
-            self.view(index).ground.prepare()
+        self._prepare()
 
     def follow(self, world: World) -> None:
         """Take up a released or furnished form of the same world."""
@@ -56,54 +54,53 @@ class System:
             self._furnish(world)
         self.world = world
 
-    def _furnish(self, world: World) -> None:
-        for fixtures in self._fixtures.values():
-            fixtures.node.remove_node()
-        self._fixtures = {}
-        for body in world.bodies:
-            if solids := [solid for name, solid in world.fixtures if name == body.name]:
-                view = self.view(body.index)
-                self._fixtures[body.index] = Fixtures(view.node, solids)
-                view.ground.keep_bare(solids)
-
-    def view(self, index: int) -> BodyView:
+    def _view(self, index: int) -> BodyView:
         if index not in self._views:
             self._views[index] = BodyView(self.node, self.world, self.world.bodies[index])
             self._views[index].node.stash()
         return self._views[index]
 
     def update(self, camera: Camera, t: float, canvas: Canvas, quality: Quality) -> None:
-        pixel_angle = canvas.pixel_angle
         offsets = self.world.motions(t)["position"] - camera.position
         distances = np.maximum(lengths(offsets), 1e-30)
-        pixels = self._radii / (distances * pixel_angle)
-        self._beacons.update(offsets, pixels)
         host = int((distances - self._radii).argmin())
-        resolved = (pixels > LEAST_PIXELS) | (self._extents > 6 * pixel_angle * distances)
-        # A cone round the whole picture; the host stays, for the shadows that it casts.
-        in_view = offsets @ camera.axes[1] > canvas.corner_cosine * distances - 2 * self._extents
-        in_view[host] = True
-        shown = np.flatnonzero(resolved & in_view).tolist()
-        self._show(set(shown))
-        lights = self._lighting.at(
-            np.concatenate([offsets[shown], np.zeros((1, 3))]), [*shown, host], offsets
-        )
+        shown = self._choose(offsets @ camera.axes[1], distances, host, canvas)
+        discs = np.zeros(len(offsets))
+        discs[shown] = (self._radii / distances)[shown] / canvas.pixel_angle
+        self._beacons.update(offsets, discs)
+        places = np.concatenate([offsets[shown], np.zeros((1, 3))])
+        *lights, light_at_eye = self._lighting.at(places, [*shown, host], offsets)
         for index, light in zip(shown, lights):
-            view = self._views[index]
-            frame = self.world.frame(view.body.name, t)
-            view.update(frame, t, camera, light, pixel_angle, quality)
+            frame = self.world.frame(self.world.bodies[index].name, t)
+            self._views[index].update(frame, t, camera, light, canvas.pixel_angle, quality)
             if fixtures := self._fixtures.get(index):
                 fixtures.update(frame.origin - camera.position, frame, t)
             if index == host:
                 self.host_frame = frame
+        self._surround_eye(host, offsets[host], float(distances[host]), light_at_eye)
+
+    def _choose(self, ahead: Array, distances: Array, host: int, canvas: Canvas) -> list[int]:
+        """Show the bodies that are in a cone round the picture and large enough, and return them."""
+        in_view = ahead > canvas.corner_cosine * distances - 2 * self._extents
+        # The host stays, for the shadows that it casts.
+        in_view[host] = True
+        pixels = in_view * self._extents / (distances * canvas.pixel_angle)
+        largest = np.argsort(-pixels)[:MOST_RESOLVED]
+        wanted = set(largest[pixels[largest] > LEAST_PIXELS].tolist())
+        for index in self._shown - wanted:
+            self._views[index].node.stash()
+        for index in wanted - self._shown:
+            self._view(index).node.unstash()
+        self._shown = wanted
+        return sorted(wanted)
+
+    def _surround_eye(self, host: int, centre: Array, distance: float, light: Array) -> None:
         if host != self.host.index:
             self.host = self.world.bodies[host]
             self._around.settle(self.host, self._grounds[host])
-        self._around.light(offsets[host], lights[-1])
-        self.height, self.toward_star = float(distances[host]) - self._grounds[host], vec(lights[-1, 0])
-        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(
-            -offsets[host] / distances[host], lights[-1]
-        )
+        self._around.light(centre, light)
+        self.height, self.toward_star = distance - self._grounds[host], vec(light[0])
+        self._uniforms["daylight"], self._uniforms["dusk"] = self._sky_at(-centre / distance, light)
 
     def _sky_at(self, up: Array, light: Array) -> tuple[float, float]:
         """How far the sky over the eye hides the starfield, and how far it reddens the star."""
@@ -114,9 +111,19 @@ class System:
         day, dusk = min(max(elevation / 0.45 + 0.9, 0.0), 1.0), min(max(1 - elevation / 0.45, 0.0), 1.0)
         return thickness * day * (1 - 0.8 * eclipsed), thickness * dusk
 
-    def _show(self, wanted: set[int]) -> None:
-        for index in self._shown - wanted:
-            self._views[index].node.stash()
-        for index in wanted - self._shown:
-            self.view(index).node.unstash()
-        self._shown = wanted
+    def _furnish(self, world: World) -> None:
+        for fixtures in self._fixtures.values():
+            fixtures.node.remove_node()
+        self._fixtures = {}
+        for body in world.bodies:
+            if solids := [solid for name, solid in world.fixtures if name == body.name]:
+                view = self._view(body.index)
+                self._fixtures[body.index] = Fixtures(view.node, solids)
+                view.ground.keep_bare(solids)
+
+    def _prepare(self) -> None:
+        world, triangles = self.world, 0
+        for body in world.bodies[:PREPARED_BODIES]:
+            triangles += 20 * world.terrains[body.index].detail ** 2 + 150 * len(world.props[body.index])
+            if triangles < PREPARED_TRIANGLES:
+                self._view(body.index).ground.prepare()

@@ -57,10 +57,10 @@ Lighting lighting_at(vec3 point, vec3 normal) {
     float day = smoothstep(-0.4, 0.35, elevation) * (0.15 + 0.85 * clear);
     vec3 sky = mix(air.rgb, sunset, 0.55 * fading(-0.1, 0.3, elevation));
     // The night side is readable on foot, and from afar dark enough to show the phase.
-    float adapted = 0.3 + 0.7 * fading(0.5, 2.0, host.w > 0.0 ? length(host.xyz / host.w) - 1.0 : 0.0) + 0.7 * day;
+    float adapted = 0.3 + 0.7 * fading(0.8, 2.0, length(point) / max(host.w, 25.0)) + 0.7 * day;
     vec3 ambient = NIGHT * min(adapted, 1.0) * (0.7 + 0.35 * skyward + 0.45 * dot(normal, vec3(0.6, 0.48, 0.64)) * (1.0 - day));
     ambient += in_air * day * mix(vec3(0.3, 0.25, 0.06), vec3(0.17, 0.12, 0.0) + 0.2 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
-    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.1 + 0.05 * facing_sun) * vec3(1.0, 0.85, 0.5);
+    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.12 + 0.05 * facing_sun) * vec3(1.0, 0.8, 0.35);
     ambient += SECOND_COLOUR * (0.7 * max(dot(normal, SECOND_SUN), 0.0) * smoothstep(-0.03, 0.1, dot(up, SECOND_SUN) + dip));
     return Lighting(direct, ambient);
 }
@@ -106,9 +106,10 @@ vec4 air_along(vec3 direction, float distance_away, float thickness, int steps) 
     float depth = total * stride / height, low = near_horizon(eye, direction);
     float sunward = squared(0.5 + 0.5 * dot(direction, SUN));
     vec3 deep = air.rgb * mix(air.rgb, vec3(1.0), 0.2) * 0.92, pale = mix(air.rgb, vec3(0.92, 1.0, 1.0), 0.68);
-    vec3 colour = mix(deep, pale, low) * day + air.rgb * (0.04 + 0.2 * low) * (1.0 - day);
+    vec3 colour = mix(mix(deep, pale, 0.3 * low) * (0.06 + 0.26 * low + 0.9 * day), mix(deep, pale, low), day * day);
     float burn = twilight * (0.18 + 0.82 * sunward) * (0.13 + 1.55 * low);
-    colour = mix(colour, mix(sunset, air.rgb, 0.33) * vec3(1.1, 0.92, 1.2), smoothstep(0.05, 0.55, burn));
+    colour += sunset * sunset * air.rgb * 0.3 * smoothstep(0.0, 0.25, burn) * (1.0 - day);
+    colour = mix(colour, mix(sunset, air.rgb, 0.33) * vec3(1.1, 0.92, 1.2), smoothstep(0.08, 0.55, burn));
     colour = mix(colour, sunset, smoothstep(0.3, 0.75, burn));
     colour = mix(colour, mix(sunset, vec3(1.0, 1.0, 0.6), 0.55), smoothstep(0.65, 1.3, burn));
     return vec4(colour, max(day, min(burn, 1.0))) * (1.0 - exp(-thickness * depth));

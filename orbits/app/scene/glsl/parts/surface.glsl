@@ -38,17 +38,19 @@ vec3 shown(vec3 radiance, vec4 haze) {
 
 vec3 surface_colour(vec3 point, vec3 normal, vec4 colour, Lighting lighting, vec4 haze) {
     vec3 direct = lighting.direct * unshadowed(point, normal), ambient = lighting.ambient;
+    vec3 flames = firelight(point, normal);
     vec4 in_cabin = cabin_from_scene * vec4(point + normal * 0.03, 1.0);
     if (in_cabin.w > 0.5 && all(lessThan(abs(in_cabin.xyz), vec3(1.0)))) {
         vec3 to_lamp = vec3(0.0, clamp(in_cabin.y, -0.45, 0.45), 0.75) - in_cabin.xyz;
         float facing_lamp = dot(normalize(mat3(cabin_from_scene) * normal), normalize(to_lamp));
-        ambient = vec3(1.0, 0.83, 0.6) * (0.2 + (0.45 + 0.45 * facing_lamp) / (0.75 + 0.4 * dot(to_lamp, to_lamp)));
+        ambient = vec3(1.0, 0.83, 0.6) * (0.18 + (0.4 + 0.42 * facing_lamp) / (0.75 + 0.4 * dot(to_lamp, to_lamp)));
         direct *= shadow_texel.x > 0.0 ? 0.7 : 0.0;
+        flames *= 0.15;
     }
     vec3 received = direct + ambient + torchlight(point, normal), albedo = colour.rgb * colour.rgb;
     // In the dark, colours pale toward the blue of the night, or the orange of a fire.
     vec3 pale = mix(albedo, vec3(0.03 + dot(albedo, vec3(0.35, 0.5, 0.15))), 0.55);
     albedo = mix(albedo, pale, fading(0.08, 0.22, received.r + colour.a));
-    vec3 warmth = pale * firelight(point, normal) * (1.0 - 0.6 * min(received.g, 1.0));
+    vec3 warmth = pale * flames * (1.0 - 0.6 * min(received.g, 1.0));
     return shown(albedo * mix(received, max(received, 1.15), colour.a) + warmth, haze);
 }
