@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from panda3d.core import NodePath
 
 from ballistics.vector import ZERO, Array, Vec, norm, unit
@@ -82,18 +81,13 @@ class Ground:
 
     def _meshes(self) -> tuple[Mesh, Mesh, Mesh]:
         land = ground_mesh(self._body, self._terrain) if self._terrain.detail else joined([])
-        return (
-            land,
-            props_mesh(self._props),
-            sea_mesh(self._terrain) if self._terrain.sea_level else joined([]),
-        )
+        sea = sea_mesh(self._terrain) if self._terrain.sea_level else joined([])
+        return land, props_mesh(self._props), sea
 
     def _follow(self, eye_in_body: Vec) -> None:
         """On a huge body, measure the vertices from somewhere near the eye: the nearer, the lower it is."""
-        height = (
-            norm(eye_in_body)
-            - self._world.ground(self._body.name, np.array([unit(eye_in_body)]))["radius"][0]
-        )
+        below = self._world.ground(self._body.name, np.array([unit(eye_in_body)]))[0]
+        height = norm(eye_in_body) - below["radius"]
         if norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * abs(height):
             self.anchor, self._near, self._shown, self._far = eye_in_body, None, None, {}
             self.node.node().remove_all_children()
@@ -131,11 +125,8 @@ class _Pieces:
             self._widen(index, part.corners)
 
     def cull(self, eye: Vec) -> None:
-        distance = max(norm(eye), self._radius)
-        horizon = math.acos(self._radius / distance)
-        shown: NDArray[np.bool_] = PIECE_CENTRES @ eye >= norm(eye) * np.cos(
-            np.minimum(self._reach + horizon, np.pi)
-        )
+        horizon = math.acos(self._radius / max(norm(eye), self._radius))
+        shown = PIECE_CENTRES @ unit(eye) >= np.cos(np.minimum(self._reach + horizon, np.pi))
         for index in np.flatnonzero(shown != self._shown):
             (NodePath.unstash if shown[index] else NodePath.stash)(self._pieces[index])
         self._shown = shown
@@ -143,9 +134,8 @@ class _Pieces:
     def _widen(self, index: int, corners: Array) -> None:
         radii = lengths(corners)
         apart = np.arccos(np.minimum(corners @ PIECE_CENTRES[index] / radii, 1))
-        self._reach[index] = max(
-            self._reach[index], (apart + np.arccos(np.minimum(self._radius / radii, 1))).max()
-        )
+        beyond_horizon = np.arccos(np.minimum(self._radius / radii, 1))
+        self._reach[index] = max(self._reach[index], (apart + beyond_horizon).max())
 
 
 def _split(mesh: Mesh) -> Iterator[tuple[int, Mesh]]:

@@ -8,7 +8,7 @@ import numpy as np
 from panda3d.core import LQuaternionf, NodePath
 
 from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm
-from orbits.app.scene.astronaut import Activity, Astronaut, hand_mesh
+from orbits.app.scene.astronaut import Activity, Astronaut
 from orbits.app.scene.bursts import SECONDS, Burst, Bursts
 from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.camp import Barrel, Campfire
@@ -18,6 +18,7 @@ from orbits.app.scene.mesh import lengths, paint
 from orbits.app.scene.shading import MAIN_VIEW, SHADOW_VIEW, Uniforms
 from orbits.app.scene.ship import ShipModel, cabin_from_scene
 from orbits.app.scene.sky import Points
+from orbits.app.scene.suit import own_hand
 from orbits.app.scene.thrown import Thrown
 from orbits.game.practice import PracticeRange
 from orbits.sim.player import Player
@@ -27,6 +28,7 @@ from orbits.world.tables import NONE
 from orbits.world.world import World
 
 BESIDE_SHIP = 25.0
+CAMPFIRE_LIGHT, THRUSTER_LIGHT, JETPACK_LIGHT, WRECK_LIGHT = 7.0, 7.0, 4.0, 40.0
 PLAYER_SIGHT, SHIP_SIGHT = 1500.0, 8000.0
 HAND_SCALE = 0.3
 """The tool in first person is this much smaller and nearer, so that it does not poke through walls."""
@@ -50,17 +52,14 @@ class Things:
         self._uniforms = Uniforms(root, cabin_from_scene=16, fire=4)
         self._astronauts = Crowd(lambda index: Astronaut(self.node, index), PLAYER_SIGHT)
         self._ships = Crowd(lambda _: ShipModel(self.node), SHIP_SIGHT)
-        self._thrown, self._bursts, self._lights = (
-            Thrown(self.node),
-            Bursts(self.node),
-            Points(self.node, paint("#9fe8ff", 1.0)),
-        )
+        self._thrown, self._bursts = Thrown(self.node), Bursts(self.node)
+        self._ship_lights = Points(self.node, paint("#9fe8ff", 1.0))
         self._campfire, self._barrel = Campfire(self.node, world), Barrel(self.node)
         self._poses: dict[str, Pose] = {}
         self._hand = self.node.attach_new_node("hand")
         self._hand.set_scale(HAND_SCALE)
         self._hand.hide(SHADOW_VIEW)
-        self._held = Held(self._hand, hand_mesh())
+        self._held = Held(self._hand, own_hand())
         self._time, self._fire = np.inf, (ZERO, 0.0)
 
     def hide(self) -> None:
@@ -84,34 +83,33 @@ class Things:
         for rank, (index, model, pose) in enumerate(self._ships.place(records, offsets, fraction)):
             self._poses[sim.ships[index].name], record = pose, records[index]
             middle, strength = model.fire(record["firing"], record["twisting"])
-            if strength := 40.0 if record["wreck_ticks"] else 7 * strength:
+            if strength := WRECK_LIGHT if record["wreck_ticks"] else THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)
             if rank == 0:
                 self._uniforms["cabin_from_scene"] = cabin_from_scene(*pose).ravel()
                 if norm(pose.offset) < BESIDE_SHIP:
                     self.cabin = Frame(eye + pose.offset, ZERO, ZERO, pose.attitude, ZERO)
         # From afar, a ship is its navigation light.
-        self._lights.show(offsets, 10.0, 6.0, np.minimum(lengths(offsets) / 600 - 0.3, 1))
+        self._ship_lights.show(offsets, 10.0, 6.0, np.minimum(lengths(offsets) / 600 - 0.3, 1))
 
     def _draw_players(
         self, eye: Vec, sim: Simulation, fraction: float, seconds: float, hero: Hero | None
     ) -> None:
-        records = sim.state.players
-        activities = _activities(sim)
-        for index, model, pose in self._astronauts.place(
-            records, offsets_between(records, fraction, eye), fraction
-        ):
+        records, activities = sim.state.players, _activities(sim)
+        offsets = offsets_between(records, fraction, eye)
+        for index, model, pose in self._astronauts.place(records, offsets, fraction):
             self._poses[sim.players[index].name], activity, unseen = pose, activities(index), False
             if hero and hero.player.index == index:
                 activity, unseen = activity._replace(tool=hero.tool, draw=hero.draw), hero.first_person
             model.animate(activity, seconds)
             # Seen from inside, an astronaut is only a shadow.
             (model.node.hide if unseen else model.node.show)(MAIN_VIEW)
-            self._glow(pose.offset, 4 * norm(activity.jet))
+            self._glow(pose.offset, JETPACK_LIGHT * norm(activity.jet))
 
     def _draw_camp(self, eye: Vec, sim: Simulation, fraction: float, t: float) -> None:
         if (body := self._campfire.body) and (pose := self._pose_of(body, eye, sim, t)):
-            self._glow(self._campfire.ride(pose), 7 + 0.6 * (math.sin(11 * t) + math.sin(17.3 * t)))
+            flicker = 1 + 0.08 * (math.sin(11 * t) + math.sin(17.3 * t))
+            self._glow(self._campfire.ride(pose), CAMPFIRE_LIGHT * flicker)
         turret = next((agent.turret for agent in sim.agents if isinstance(agent, PracticeRange)), None)
         (self._barrel.node.show if turret else self._barrel.node.hide)()
         if turret and (pose := self._pose_of(turret.body.name, eye, sim, t)):

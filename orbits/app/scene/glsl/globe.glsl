@@ -23,7 +23,8 @@ void main() {
     grain += smoothstep(50.0, 90.0, globe.w) * grain_underfoot(point);
 
     vec3 middle = normalize(facet);
-    float level = clamp(3.5 + 3.0 * patches(3.0 * middle, seed) + 1.5 * patches(7.0 * middle, seed) + 0.9 * grain.x, 0.0, 6.999);
+    float relief = 3.0 * patches(3.0 * middle, seed) + 1.5 * patches(7.0 * middle, seed);
+    float level = clamp(3.5 + relief + 0.9 * grain.x, 0.0, 6.999);
     vec3 colour = mix(colours[int(level)].rgb, colours[int(level) + 1].rgb, fract(level)) * (1.0 + 0.07 * grain.y);
     colour = mix(colour, poles.rgb, poles.a * step(0.92, abs(middle.z) + 0.03 * grain.z));
     vec3 normal = normalize(up + 0.16 * grain * body_from_scene);

@@ -17,7 +17,8 @@ void main() {
     float away = length(centre), least = least_pixels * pixel_scale * pixel_angle * away, size = max(radius, least);
     // From afar it turns to the eye, or it would thin to a line.
     vec3 eyeward = -centre / away;
-    vec3 axis = normalize(normal * sign(dot(normal, eyeward)) + eyeward * (1e-3 + 1.5 * smoothstep(0.5, 2.0, least / (radius + 1e-30))));
+    float turned = 1e-3 + 1.5 * smoothstep(0.5, 2.0, least / (radius + 1e-12));
+    vec3 axis = normalize(normal * sign(dot(normal, eyeward)) + eyeward * turned);
     vec3 side = perpendicular(axis);
     spoke = (2.0 * p3d_Vertex.xy - 1.0) * 1.5;
     place = centre + (side * spoke.x + cross(axis, side) * spoke.y) * size;

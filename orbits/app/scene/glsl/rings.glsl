@@ -18,7 +18,8 @@ void main() {
     vec3 broad = hash(vec3(floor(share * 11.0), 3.0, 5.0)), fine = hash(vec3(floor(share * 53.0), 1.0, 2.0));
     float density = ring_density(share) * (0.8 + 0.3 * broad.x + 0.3 * sharp * (fine.x - 0.5)) * 1.15;
     vec3 colour = ring_paint * (0.8 + 0.2 * broad.y + 0.1 * (broad - 0.5));
-    float lit = dot(spoke, SUN) > 0.0 ? 1.0 : smoothstep(0.94, 1.06, length(cross(spoke, SUN)) * ring_edges.y / max(host.w, 1e-30));
+    float off_axis = length(cross(spoke, SUN)) * ring_edges.y;
+    float lit = dot(spoke, SUN) > 0.0 || host.w <= 0.0 ? 1.0 : smoothstep(0.94, 1.06, off_axis / host.w);
     pixel = vec4(colour * sqrt(SUN_COLOUR * lit + 0.6 * NIGHT), 1.0 - daylight * (1.0 - 0.85 * lit)) * min(density, 0.95);
     gl_FragDepth = depth_at(length(point));
 #endif

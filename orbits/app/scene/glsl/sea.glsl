@@ -18,7 +18,8 @@ void main() {
     float foam = max(fading(0.07, 0.09, lap), 0.4 * fading(0.012, 0.024, abs(lap - 0.2)));
     vec3 shallow = mix(sea.rgb, vec3(0.4, 0.95, 0.85), 0.45);
     vec3 water = mix(mix(shallow, sea.rgb, smoothstep(0.0, 0.85, depth)) * (1.0 + 0.03 * colour.b), vec3(1.0), foam);
-    vec3 lava = mix(sea.rgb * vec3(0.9, 0.7, 0.6), mix(sea.rgb, vec3(1.0, 0.9, 0.35), 0.7), clamp(1.3 * depth + 0.22 * colour.b, 0.0, 1.0));
+    float heat = clamp(1.3 * depth + 0.22 * colour.b, 0.0, 1.0);
+    vec3 lava = mix(sea.rgb * vec3(0.9, 0.7, 0.6), mix(sea.rgb, vec3(1.0, 0.9, 0.35), 0.7), heat);
 
     float grazing = pow(1.0 - min(abs(dot(ray, normal)), 1.0), 3.0) * (1.0 - molten);
     float glint = smoothstep(0.97, 1.0, dot(reflect(ray, normal), SUN)) * (1.0 - molten);

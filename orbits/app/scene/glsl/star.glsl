@@ -20,7 +20,9 @@ void main() {
     vec3 outward = body_from_scene * normalize(direction - toward_centre() * cosine + 1e-9);
     float streamers = 1.0 + 0.2 * patches(4.0 * outward + 0.6 * sin(clock * PI / 45.0), seed) * (1.0 - daylight);
     float halo = fading(0.0, CORONA - 1.0, above) * 0.4 / (1.0 + 1.5 * above);
-    pixel = vec4(mix(deep, tint, 0.25 + 0.5 * daylight * (1.0 - dusk)) * halo + mix(deep, tint, 0.55 + 0.45 * daylight) * (0.75 - 0.3 * daylight) * exp(-4.2 * above * streamers), 0.0);
+    float corona = (0.75 - 0.3 * daylight) * exp(-4.2 * above * streamers);
+    pixel = vec4(mix(deep, tint, 0.25 + 0.5 * daylight * (1.0 - dusk)) * halo, 0.0);
+    pixel.rgb += mix(deep, tint, 0.55 + 0.45 * daylight) * corona;
 
     float disc = fading(-1.0, 1.0, (miss - 1.0) / (away * pixel_angle));
     if (disc > 0.0) {

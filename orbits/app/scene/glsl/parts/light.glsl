@@ -13,6 +13,7 @@ uniform vec2 rings;
 uniform vec3 pole;
 
 const vec3 NIGHT = vec3(0.06, 0.115, 0.29);
+const vec3 GALAXY = vec3(0.6, 0.48, 0.64);  // where the night's light comes from, so that facets show
 
 // The share of the star's disc that a sphere leaves in sight.
 float past_sphere(vec3 point, vec4 sphere) {
@@ -55,13 +56,15 @@ Lighting lighting_at(vec3 point, vec3 normal) {
 
     float skyward = 0.5 + 0.5 * dot(normal, up);
     float day = smoothstep(-0.4, 0.35, elevation) * (0.15 + 0.85 * clear);
-    vec3 sky = mix(air.rgb, sunset, 0.55 * fading(-0.1, 0.3, elevation));
     // The night side is readable on foot, and from afar dark enough to show the phase.
-    float adapted = 0.3 + 0.7 * fading(0.8, 2.0, length(point) / max(host.w, 25.0)) + 0.7 * day;
-    vec3 ambient = NIGHT * min(adapted, 1.0) * (0.7 + 0.35 * skyward + 0.45 * dot(normal, vec3(0.6, 0.48, 0.64)) * (1.0 - day));
-    ambient += in_air * day * mix(vec3(0.3, 0.25, 0.06), vec3(0.17, 0.12, 0.0) + 0.2 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
-    ambient += (1.0 - in_air) * day * SUN_COLOUR * (0.12 + 0.05 * facing_sun) * vec3(1.0, 0.8, 0.35);
-    ambient += SECOND_COLOUR * (0.7 * max(dot(normal, SECOND_SUN), 0.0) * smoothstep(-0.03, 0.1, dot(up, SECOND_SUN) + dip));
+    float adapted = min(0.3 + 0.7 * fading(0.8, 2.0, length(point) / max(host.w, 25.0)) + 0.7 * day, 1.0);
+    vec3 starlight = NIGHT * adapted * (0.7 + 0.35 * skyward + 0.45 * dot(normal, GALAXY) * (1.0 - day));
+
+    vec3 sky = mix(air.rgb, sunset, 0.55 * fading(-0.1, 0.3, elevation));
+    vec3 skylight = mix(vec3(0.3, 0.25, 0.06), vec3(0.17, 0.12, 0.0) + 0.2 * sky * sky, skyward) * (1.0 + 0.25 * facing_sun);
+    vec3 groundlight = SUN_COLOUR * vec3(1.0, 0.8, 0.35) * (0.12 + 0.05 * facing_sun);
+    float second = 0.7 * max(dot(normal, SECOND_SUN), 0.0) * smoothstep(-0.03, 0.1, dot(up, SECOND_SUN) + dip);
+    vec3 ambient = starlight + day * mix(groundlight, skylight, in_air) + SECOND_COLOUR * second;
     return Lighting(direct, ambient);
 }
 

@@ -21,5 +21,6 @@ float patches(vec3 point, float seed) {
 // Three numbers from -0.5 to 0.5 for the small facet at a point, fading to 0 where it is too far to see.
 vec3 grain_underfoot(vec3 point) {
     vec3 facet = facet_at((body_from_scene * point + eye_in_pattern) / SMALL_FACET);
-    return (hash(mod(floor(facet * 24.0 + 0.5), 768.0)) - 0.5) * fading(0.05, 0.4, length(point) * pixel_angle / SMALL_FACET);
+    float visible = fading(0.05, 0.4, length(point) * pixel_angle / SMALL_FACET);
+    return (hash(mod(floor(facet * 24.0 + 0.5), 768.0)) - 0.5) * visible;
 }
