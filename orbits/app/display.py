@@ -1,5 +1,7 @@
 """Opening a window, or a stand-in for one where there is no display, and taking pictures of it."""
 
+import os
+import sys
 from typing import Literal
 
 import numpy as np
@@ -40,8 +42,7 @@ def open_display(size: tuple[int, int], *, offscreen: bool = False, title: str =
     base = _Base(windowType="none")
     properties = WindowProperties(size=size, title=title)
     kind: Literal["offscreen", "onscreen"] = "offscreen" if offscreen else "onscreen"
-    # Only Linux has the headless module; elsewhere the usual one draws off screen too.
-    for module in ("p3headlessgl", "pandagl") if offscreen else ("pandagl",):
+    for module in _modules(offscreen):
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
         if pipe and pipe.is_valid():
             base.pipe, base.windowType = pipe, kind
@@ -59,6 +60,14 @@ def take_picture(base: ShowBase) -> NDArray[np.uint8]:
     texture = base.win.get_screenshot()
     pixels = np.frombuffer(texture.get_ram_image_as("RGB").get_data(), np.uint8)
     return np.array(pixels.reshape(texture.get_y_size(), texture.get_x_size(), 3)[::-1])
+
+
+def _modules(offscreen: bool) -> list[str]:
+    """Panda3D's display modules worth trying, best first."""
+    if sys.platform != "linux":
+        return ["pandagl"]
+    # Without DISPLAY, Panda3D would guess at ":0", which may be somebody else's screen.
+    return ["p3headlessgl"] * offscreen + ["pandagl"] * bool(os.environ.get("DISPLAY"))
 
 
 def _speaks_glsl_150(base: ShowBase) -> bool:
