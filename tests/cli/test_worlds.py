@@ -1,0 +1,64 @@
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+MAIN = Path(__file__).parents[2] / "main.py"
+
+
+@pytest.fixture
+def orbits(tmp_path):
+    def run(*arguments, python=()):
+        command = [sys.executable, *python, MAIN, *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
+
+    return run
+
+
+def test_a_new_world_checks_cleanly_and_is_never_overwritten(orbits, tmp_path):
+    assert orbits("new", "mine.toml").returncode == 0
+    report = orbits("check", "mine.toml")
+    assert report.returncode == 0 and "mine is valid" in report.stdout and "Note" not in report.stdout
+    (tmp_path / "mine.toml").write_text("my edits")
+    assert orbits("new", "mine.toml").returncode == 2
+    assert (tmp_path / "mine.toml").read_text() == "my edits"
+
+
+def test_check_reports_the_closed_forms(orbits, tmp_path):
+    (tmp_path / "w.toml").write_text(
+        '[[body]]\nname = "S"\nradius = 1000\nsurface_gravity = 150\n[[body]]\nname = "[red]$x^\\u001b"\n'
+        'parent = "S"\nradius = 90\nsurface_gravity = 9.8\norbit = { radius = 9000, speed = 2 }'
+    )
+    planet = json.loads(orbits("check", "w.toml", "--json").stdout)["bodies"][1]
+    kepler = math.tau * math.sqrt(9000**3 / (150e6 + 9.8 * 8100))
+    assert (planet["period"], planet["escape_speed"]) == pytest.approx((180, 42))
+    assert planet["pace_error"] == pytest.approx(kepler / 180 - 1)
+    assert planet["hill_radius"] == pytest.approx(9000 * (9.8 * 8100 / 450e6) ** (1 / 3))
+    table = orbits("check", "w.toml").stdout
+    assert "[red]$x^" in table and "\x1b" not in table
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["check", "bad.toml"]])
+def test_quick_answers_load_neither_numba_nor_panda3d(orbits, tmp_path, arguments):
+    (tmp_path / "bad.toml").write_text("[[body]]\nname = 'A'\nraduis = 1")
+    result = orbits(*arguments, python=["-X", "importtime"])
+    assert result.returncode == (0 if arguments == ["--help"] else 2)
+    assert "typer" in result.stderr and not any(
+        word in result.stderr for word in ("numba", "panda3d", "Traceback")
+    )
+
+
+def test_a_folder_that_cannot_be_written_gives_a_message(orbits):
+    result = orbits("new", "missing/mine.toml")
+    assert result.returncode == 2 and "cannot write" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_schema_carries_keys_ranges_and_help(orbits, tmp_path):
+    assert orbits("schema").returncode == 0
+    orbit = json.loads((tmp_path / "world.schema.json").read_text())["$defs"]["OrbitSpec"]
+    assert orbit["required"] == ["radius"] and orbit["additionalProperties"] is False
+    assert orbit["properties"]["eccentricity"]["exclusiveMaximum"] == 1
+    assert "Semi-major" in orbit["properties"]["radius"]["description"]
