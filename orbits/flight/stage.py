@@ -33,7 +33,8 @@ HULL = np.dtype(
         ("cabin_centre", "f8", 3),
         ("cabin_half_size", "f8", 3),
         ("cabin_gravity", "f8"),
-        # What has struck it from outside since it last moved: world axes, about its origin.
+        # What has struck it from outside since it last moved, in world axes and about its origin.
+        ("shove", "f8", 3),  # kg m: the reaction to something being pushed out of it
         ("impulse", "f8", 3),
         ("angular_impulse", "f8", 3),
     ],

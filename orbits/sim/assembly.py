@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ballistics.compiled import jitable
 from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec, cross, dot, vec
-from orbits.sim.state import State
+from orbits.sim.state import DT, State
 from orbits.world.frames import Frame, Quat, rotate, unrotate
 from orbits.world.tables import Record, Records
 
@@ -110,3 +110,14 @@ def ship_frame(whole: Assembly, makeup: Makeup, acceleration: Vec) -> Frame:
     arm, spin = rotate(whole.attitude, makeup.centre), spin_of(makeup, whole.attitude, whole.angular_momentum)
     velocity = whole.velocity - cross(spin, arm) - rotate(whole.attitude, makeup.drift)
     return Frame(whole.centre - arm, velocity, acceleration, whole.attitude, spin)
+
+
+@jitable
+def knocked(whole: Assembly, mass: float, hull: Record) -> Assembly:
+    """The whole, at the end of a tick, after what struck the hull from outside in it."""
+    drift = vec(hull.world_velocity)
+    arm, motion = whole.centre - vec(hull.world_position) - drift * DT, whole.velocity - drift
+    shift, kick = vec(hull.shove) / mass, vec(hull.impulse) / mass
+    carried_off = (cross(arm + shift, kick) + cross(shift, motion)) * mass
+    momentum = whole.angular_momentum + vec(hull.angular_impulse) - carried_off
+    return Assembly(whole.centre + shift, whole.velocity + kick, whole.attitude, momentum)

@@ -1,9 +1,9 @@
 """A ship's tick: flying, landing, resting and crashing."""
 
 from ballistics.compiled import jitable
-from ballistics.vector import Z_AXIS, ZERO, Vec, across, cross, dot, norm, put, unit, vec
+from ballistics.vector import Z_AXIS, ZERO, Vec, across, dot, norm, put, unit, vec
 from orbits.flight.stage import carrier_frame, hull_of
-from orbits.sim.assembly import Assembly, Makeup, assemble, makeup_of, ship_frame, spin_of
+from orbits.sim.assembly import Assembly, Makeup, assemble, knocked, makeup_of, ship_frame, spin_of
 from orbits.sim.guidance import OFF, end_trip_if_due, is_guided
 from orbits.sim.helm import steer
 from orbits.sim.landing import FRICTION, core_strike, fastest_approach, find_contacts, resolve_contacts
@@ -54,6 +54,7 @@ def move_ship(state: State, ship: Record) -> None:
     hull.time = clock.next_time
     put(hull.world_position, vec(ship.position))
     put(hull.world_velocity, vec(ship.velocity))
+    put(hull.shove, ZERO)
     put(hull.impulse, ZERO)
     put(hull.angular_impulse, ZERO)
     ship.dominant = dominant_body(stage.world.bodies, state.after, vec(ship.position), ship.dominant)
@@ -86,17 +87,18 @@ def _fly(state: State, ship: Record, hull: Record) -> None:
     twist, full = vec(ship.twisting), vec(ship.full_torque)
     torque = Vec(twist.x * full.x, twist.y * full.y, twist.z * full.z)
 
-    knock = vec(hull.impulse)
-    momentum = whole.angular_momentum + vec(hull.angular_impulse) - cross(whole.centre - frame.origin, knock)
     midway = compose(turn(frame.spin * (0.5 * DT)), frame.attitude)
     push, wrench = rotate(midway, force) / after.mass, rotate(midway, torque) * DT
-    middle = momentum + wrench * 0.5
+    middle = whole.angular_momentum + wrench * 0.5
     spin = (spin_of(before, midway, middle) + spin_of(after, midway, middle)) * 0.5
-    halfway = whole.velocity + knock / after.mass + (pull + push) * (0.5 * DT)
+    halfway = whole.velocity + (pull + push) * (0.5 * DT)
     centre = whole.centre + halfway * DT
     acceleration = field_pull(state, state.after, centre, halfway + (pull + push) * (0.5 * DT), DRAG) + push
     velocity = halfway + acceleration * (0.5 * DT)
-    whole = Assembly(centre, velocity, compose(turn(spin * DT), frame.attitude), momentum + wrench)
+    whole = Assembly(
+        centre, velocity, compose(turn(spin * DT), frame.attitude), whole.angular_momentum + wrench
+    )
+    whole = knocked(whole, after.mass, hull)
     put_frame(ship, ship_frame(whole, after, acceleration))
 
     was_touching, ship.touching = ship.touching, NONE

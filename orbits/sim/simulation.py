@@ -1,6 +1,5 @@
 """A world with things in it, advanced in fixed ticks."""
 
-import itertools
 import os
 from collections import deque
 from collections.abc import Iterable
@@ -17,9 +16,9 @@ from orbits.flight.scenery import Scenery
 from orbits.flight.stage import HULL
 from orbits.sim.events import AGENT_TICKS, Agent, Event
 from orbits.sim.layout import ship_layout
+from orbits.sim.news import attend
 from orbits.sim.player import MASS, SUIT, Player
 from orbits.sim.projectile import Projectile
-from orbits.sim.sailing import WRECK_TICKS
 from orbits.sim.ship import Ship
 from orbits.sim.start import ship_berth
 from orbits.sim.state import CLOCK, CONTACT, DT, PLAYER, PROJECTILE, SHIP, State
@@ -98,7 +97,7 @@ class Simulation:
             done = run_ticks(self.state, count)
             left, self._staged_ticks = left - done, self._staged_ticks - done
             if self.state.clock[0]["news"]:
-                self._attend()
+                attend(self)
             if self.agents and self.ticks % AGENT_TICKS == 0:
                 for agent in list(self.agents):
                     agent.act(self)
@@ -264,44 +263,6 @@ class Simulation:
         self.projectiles.append(Projectile(self, len(records)))
         self._staged_ticks = min(self._staged_ticks, WORK_PER_CALL // len(self.projectiles))
         return self.projectiles[-1]
-
-    def _attend(self) -> None:
-        """Turn the flags that the tick raised into events."""
-        state, now, bodies = self.state, self.time, self.world.bodies
-        state.clock[0]["news"] = False
-        for index in np.flatnonzero(state.projectiles["news"]):
-            projectile = self.projectiles[index]
-            projectile.record["news"] = False
-            if hit := projectile.last_hit:
-                what = f"{hit.material} on {hit.body} at {hit.speed:.0f} m/s, {hit.angle_deg:.0f}°"
-                self.announce(Event("hit", hit.time, f"The {projectile.kind} hit {what}", projectile, hit))
-        for player in self.players:
-            if (star := player.record["burnt_by"]) != NONE and self.world.start:
-                self.announce(Event("burn", now, f"{player.name} fell into {bodies[star].name}", player))
-                self.return_to_start(player)
-        for ship in self.ships:
-            body = bodies[ship.record["touching"]]
-            if ship.record["wreck_ticks"] == WRECK_TICKS:
-                how = "flew into" if body.star else f"crashed at {ship.touchdown_speed:.0f} m/s on"
-                self.announce(
-                    Event("burn" if body.star else "crash", now, f"{ship.name} {how} {body.name}", ship)
-                )
-            elif ship.record["wreck_ticks"] == 1:
-                self.return_to_start(ship)
-            elif report := ship.autopilot.report():
-                self.announce(Event("autopilot", now, report, ship))
-        if state.clock[0]["contacts"]:
-            self._announce_collisions()
-
-    def _announce_collisions(self) -> None:
-        before, after = self.state.before, self.state.after
-        for first, second in itertools.combinations(self.world.bodies, 2):
-            i, j, reach = first.index, second.index, first.radius + second.radius
-            was, now = (norm(vec(m["position"][i] - m["position"][j])) for m in (before, after))
-            if now < reach <= was:
-                speed = norm(vec(after["velocity"][i] - after["velocity"][j]))
-                message = f"{first.name} and {second.name} collided at {speed:.0f} m/s"
-                self.announce(Event("collision", self.time, message))
 
 
 def _grown(table: Records) -> Records:

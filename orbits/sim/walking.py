@@ -97,42 +97,26 @@ def _zenith(state: State, player: Record, position: Vec) -> Vec:
 
 @jitable
 def _move_outside(state: State, player: Record) -> None:
-    stage, now, then = state.stage, state.clock[0].time, state.clock[0].next_time
+    stage = state.stage
     start, velocity, attitude = vec(player.position), vec(player.velocity), quat(player.attitude)
     pull = field_pull(state, state.before, start, velocity, DRAG)
     target = player.dominant if player.lock == NONE else player.lock
     to_match = matching_acceleration(state, target if player.controls.match else NONE, start, velocity, pull)
     jets = fire_jets(player, attitude, to_match)
 
-    floor, floor_spin, end = NONE, ZERO, start
+    halfway = velocity + (pull + jets) * (0.5 * DT)
+    end = start + halfway * DT
+    final_pull = field_pull(state, state.after, end, velocity + (pull + jets) * DT, DRAG)
+    put(player.position, end)
+    put(player.velocity, halfway + (final_pull + jets) * (0.5 * DT))
+    floor, floor_spin = NONE, ZERO
     if player.floor != NONE:
-        frame = carrier_frame(stage, player.floor, now)
-        point, motion = local_point(frame, start), local_velocity(frame, start, velocity)
-        felt = (
-            felt_gravity(frame, start, pull + jets)
-            - cross(unrotate(frame.attitude, frame.spin), motion) * 2.0
-        )
-        # Following the curve of a small world uses up some of one's weight.
-        curving = 0.0 if is_hull(stage, player.floor) else dot(motion, motion) / norm(point)
-        load = -dot(felt, vec(player.floor_normal)) - curving
-        if player.controls.jump:
-            velocity += rotate(attitude, Z_AXIS) * JUMP_SPEED
-        elif load > 0.0:
-            floor, floor_spin = player.floor, frame.spin
-            motion = stride(player, compose(inverse(frame.attitude), attitude), motion, felt, load)
-            frame, point = carrier_frame(stage, floor, then), point + motion * DT
-            end, velocity = world_point(frame, point), world_velocity(frame, point, motion)
-    if floor == NONE:
-        halfway = velocity + (pull + jets) * (0.5 * DT)
-        end = start + halfway * DT
-        final_pull = field_pull(state, state.after, end, velocity + (pull + jets) * DT, DRAG)
-        velocity = halfway + (final_pull + jets) * (0.5 * DT)
+        floor, floor_spin = _push_off_floor(state, player, start, velocity, pull + jets)
 
+    end = vec(player.position)
     player.dominant = dominant_body(stage.world.bodies, state.after, end, player.dominant)
     attitude = turned(player, attitude, _zenith(state, player, end), floor_spin)
     put_quat(player.attitude, attitude)
-    put(player.position, end)
-    put(player.velocity, velocity)
     player.floor = NONE
     # The last round is for the floor that a walker was on, and only if no other has been met.
     for carrier in range(carrier_count(stage) + 1):
@@ -141,6 +125,43 @@ def _move_outside(state: State, player: Record) -> None:
             break
         if stepping_down or _is_in_the_way(state, carrier, start, vec(player.position)):
             _collide(state, player, floor if stepping_down else carrier, start, attitude, stepping_down)
+
+
+@jitable
+def _push_off_floor(state: State, player: Record, start: Vec, velocity: Vec, pull: Vec) -> tuple[int, Vec]:
+    """Replace the tick's free fall with a jump or a stride. For a stride, returns the floor and its spin."""
+    stage, clock, floor, attitude = state.stage, state.clock[0], player.floor, quat(player.attitude)
+    if player.controls.jump:
+        leap = rotate(attitude, Z_AXIS) * JUMP_SPEED
+        _forced_to(state, player, floor, vec(player.position) + leap * DT, vec(player.velocity) + leap)
+        return NONE, ZERO
+    frame = carrier_frame(stage, floor, clock.time)
+    point, motion = local_point(frame, start), local_velocity(frame, start, velocity)
+    felt = felt_gravity(frame, start, pull) - cross(unrotate(frame.attitude, frame.spin), motion) * 2.0
+    # Following the curve of a small world uses up some of one's weight.
+    curving = 0.0 if is_hull(stage, floor) else dot(motion, motion) / norm(point)
+    load = -dot(felt, vec(player.floor_normal)) - curving
+    if load <= 0.0:
+        return NONE, ZERO
+    motion = stride(player, compose(inverse(frame.attitude), attitude), motion, felt, load)
+    frame, point = carrier_frame(stage, floor, clock.next_time), point + motion * DT
+    _forced_to(state, player, floor, world_point(frame, point), world_velocity(frame, point, motion))
+    return floor, frame.spin
+
+
+@jitable
+def _forced_to(state: State, player: Record, carrier: int, position: Vec, velocity: Vec) -> None:
+    """A carrier changes the player's state at the end of the tick; a ship takes the exact opposite."""
+    if is_hull(state.stage, carrier):
+        hull = hull_of(state.stage, carrier)
+        drift, was_at, was_going = vec(hull.world_velocity), vec(player.position), vec(player.velocity)
+        origin = vec(hull.world_position) + drift * DT
+        push_hull(hull, was_at - origin, (was_going - velocity) * player.mass)
+        shove = (was_at - position) * player.mass
+        put(hull.shove, vec(hull.shove) + shove)
+        put(hull.angular_impulse, vec(hull.angular_impulse) + cross(shove, velocity - drift))
+    put(player.position, position)
+    put(player.velocity, velocity)
 
 
 @jitable
@@ -170,10 +191,10 @@ def _collide(
     _stand_on(player, carrier, move)
     if norm(move.position - end) < 1e-9 and norm(move.velocity - motion) == 0.0:
         return
-    put(player.position, world_point(frame, move.position))
-    put(player.velocity, world_velocity(frame, move.position, move.velocity))
-    if is_hull(stage, carrier):
-        arm = vec(player.position) - frame.origin
-        push_hull(hull_of(stage, carrier), arm, (velocity - vec(player.velocity)) * player.mass)
-    elif stage.world.bodies[carrier].star and player.burnt_by == NONE:
+    position, velocity = (
+        world_point(frame, move.position),
+        world_velocity(frame, move.position, move.velocity),
+    )
+    _forced_to(state, player, carrier, position, velocity)
+    if not is_hull(stage, carrier) and stage.world.bodies[carrier].star and player.burnt_by == NONE:
         player.burnt_by, clock.news = carrier, True

@@ -38,6 +38,21 @@ def test_a_restless_crew_changes_neither_momentum(void):
     assert (exchanged > 300).all() and (drift < 1e-9 * exchanged).all()
 
 
+def test_a_crew_that_spills_out_and_kicks_off_the_hull_keeps_momentum_too(void):
+    sim, random = Simulation(void), np.random.default_rng(1)
+    ship = sim.add_ship((0, 0, 0), (0, 0, 0))
+    crew = [sim.add_player(ship, offset=(random.uniform(-1, 1), -3, 0)) for _ in range(8)]
+    drift, exchanged, kicks = np.zeros(2), np.zeros(2), 0
+    for _ in range(400):
+        for player in crew:
+            player.controls.move, player.controls.jump = random.uniform(-1, (1, 0)), random.random() < 0.3
+            kicks += player.ship is None and player.grounded and player.controls.jump
+        sim.step()
+        drift = np.maximum(drift, np.linalg.norm(momenta(ship, crew), axis=1))
+        exchanged = np.maximum(exchanged, np.linalg.norm(momenta(ship, []), axis=1))
+    assert kicks and (drift < 1e-9 * exchanged).all()
+
+
 def test_without_the_reaction_a_standing_crew_drives_the_ship(void):
     sim = Simulation(void)
     ship = sim.add_ship((0, 0, 0), (0, 0, 0))
@@ -150,7 +165,8 @@ def test_crossing_the_hatch_at_speed_changes_no_world_velocity(void):
                 return
         pytest.fail("the player never crossed")
 
-    cross_over(False, 1e-6)
+    # At a steady walk the only forces come from the slow turn that the walk gives the ship.
+    cross_over(False, 0.1)
     coasting = player.velocity
     sim.step(60)
     assert np.allclose(player.velocity, coasting) and not player.grounded
@@ -169,7 +185,9 @@ def test_the_hull_is_solid_from_inside_and_out(void, speed, direction):
     inner.push(np.multiply(direction, min(speed, 300)))
     outer.push(np.multiply(direction, -speed))
     shots = [
-        sim.launch(np.multiply(direction, 10) + (0.5, 0, 0.5), ship.velocity - np.multiply(direction, speed)),
+        sim.launch(
+            np.multiply(direction, 10) + (0.5, -1.2, -0.3), ship.velocity - np.multiply(direction, speed)
+        ),
         sim.launch((0.9, -1, 1.2), ship.velocity + np.multiply(direction, speed)),
     ]
     for _ in range(90):

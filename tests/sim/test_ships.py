@@ -62,7 +62,7 @@ def test_a_tree_stops_a_ship(make_world):
     )
     spire, sim = world.props[0][0], Simulation(world)
     up = np.array(unit(spire.position))
-    ship = sim.add_ship(spire.position + up * 30, -3 * up)
+    ship = sim.add_ship(up * 30 + spire.position, -3 * up)
     assert sim.step(360) == [] and ship.velocity @ up > -2 and ship.touchdown_speed == pytest.approx(3)
 
 

@@ -98,8 +98,8 @@ def test_drag_is_against_the_wind_and_fades_with_height(lantern):
     frame = lantern.frame("Dune", 12)
     up = (position - frame.origin) / np.linalg.norm(position - frame.origin)
     east = np.cross(frame.spin, up) / np.linalg.norm(frame.spin)
-    at_radius = frame.origin + up * 60
-    still = frame.velocity + np.cross(frame.spin, up * 60)
+    at_radius = up * 60 + frame.origin
+    still = np.cross(frame.spin, up * 60) + frame.velocity
     assert np.allclose(lantern.drag(at_radius, still, 12), east * 0.001 * 9**2)
     assert np.allclose(lantern.drag(at_radius, still + east * 9, 12), 0)
     pulls = [
