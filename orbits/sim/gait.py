@@ -54,24 +54,23 @@ def stride(player: Record, attitude: Quat, velocity: Vec, felt: Vec, load: float
 
 
 @jitable
-def looked(attitude: Quat, pitch: float, change: Vec, upright: bool) -> tuple[Quat, float]:
-    """Turn right, up and clockwise by angles. Held upright, only the head pitches and there is no roll."""
-    attitude = compose(attitude, turn(Z_AXIS * -change.x))
-    if upright:
-        return attitude, min(max(pitch + change.y, -MOST_PITCH), MOST_PITCH)
-    return compose(attitude, turn(X_AXIS * change.y + Y_AXIS * change.z)), pitch
+def looked(attitude: Quat, pitch: float, right: float, up: float) -> tuple[Quat, float]:
+    """Turn the body right and the head up. Neither moves the suit's outline, so it may be done at once."""
+    return compose(attitude, turn(Z_AXIS * -right)), min(max(pitch + up, -MOST_PITCH), MOST_PITCH)
 
 
 @jitable
 def turned(player: Record, attitude: Quat, zenith: Vec, floor_spin: Vec) -> Quat:
     """The attitude after a tick. Up turns toward `zenith`, if that is not zero, by the shortest arc."""
-    upright = dot(zenith, zenith) > 0.0
     change = clamped(vec(player.controls.turn)) * (TURN_RATE * DT)
-    attitude, player.pitch = looked(attitude, player.pitch, change, upright)
+    attitude, player.pitch = looked(attitude, player.pitch, change.x, change.y)
+    if dot(zenith, zenith) == 0.0:
+        # The body follows the head, slowly enough for walls to push it back.
+        lean = min(max(player.pitch, -UP_RATE * DT), UP_RATE * DT)
+        player.pitch -= lean
+        return compose(compose(attitude, turn(X_AXIS * lean)), turn(Y_AXIS * change.z))
     up = rotate(attitude, Z_AXIS)
     attitude = compose(turn(up * (dot(floor_spin, up) * DT)), attitude)
-    if not upright:
-        return attitude
     # From exactly upside down, roll, so as to keep facing the same way.
     swing = shortest_turn(up, zenith, rotate(attitude, Y_AXIS))
     rate = min(max(5.0 * norm(swing), LEAST_UP_RATE), UP_RATE)

@@ -115,10 +115,11 @@ class Player(Pilotable):
     @property
     def can_sit(self) -> bool:
         near = norm(vec(self.record["local_position"]) - vec(ship_layout().seat)) < SEAT_REACH
-        return near and self.ship is not None and self.ship.pilot is None
+        upright = rotate(quat(self.record["local_attitude"]), Z_AXIS).z > 0.9
+        return near and upright and self.ship is not None and self.ship.pilot is None
 
     def sit(self) -> bool:
-        """Take the pilot's seat, if it is near and free."""
+        """Take the pilot's seat, if it is free and the player is near it and upright."""
         if self.can_sit:
             record = self.record
             record["seated"], record["seat"] = True, ship_layout().seat
@@ -129,13 +130,10 @@ class Player(Pilotable):
         self.record["seated"] = False
 
     def look(self, right_deg: float, up_deg: float) -> None:
-        """Turn at once, as a mouse does. With nothing to stand upright on, the whole body pitches."""
-        record, ship, before = self.record, self.ship, self._attitude
-        change = Vec(
-            math.radians(number("right_deg", right_deg)), math.radians(number("up_deg", up_deg)), 0.0
-        )
-        upright = ship.cabin_gravity != 0 if ship else self.body is not None
-        attitude, record["pitch"] = looked(before, float(record["pitch"]), change, upright)
+        """Turn at once, as a mouse does. With nothing to stand upright on, the body then follows the head."""
+        record, before = self.record, self._attitude
+        right, up = math.radians(number("right_deg", right_deg)), math.radians(number("up_deg", up_deg))
+        attitude, record["pitch"] = looked(before, float(record["pitch"]), right, up)
         own_turn = compose(inverse(before), attitude)
         for field in ("attitude", "last_attitude", "local_attitude"):
             put_quat(record[field], compose(quat(record[field]), own_turn))

@@ -14,7 +14,7 @@ MAX_LENGTH = 1e21
 
 def name_key(name: str) -> str:
     """The form in which names are compared: letter case, spacing and Unicode spelling do not count."""
-    return unicodedata.normalize("NFC", " ".join(name.split()).casefold())
+    return unicodedata.normalize("NFKC", " ".join(name.split()).casefold())
 
 
 def tidy_key(key: str) -> str:

@@ -115,7 +115,9 @@ def test_hovering_at_a_boundary_does_not_flicker(make_world, other):
 def test_in_empty_space_the_jets_push_six_ways_and_the_body_turns_freely(make_world):
     sim = Simulation(make_world({**BALL, "surface_gravity": 0, "gravity_radius": 0}))
     player = sim.add_player(Site("Ball", 0, 0, 1000))
-    player.look(0, 180)
+    for _ in range(3):
+        player.look(0, 60)
+        sim.step(30)
     assert player.body is None and np.allclose(player.up, (-1, 0, 0))
     axes = np.array([np.cross(player.forward, player.up), player.forward, player.up])
     for jet in np.concatenate([np.eye(3), -np.eye(3)]):

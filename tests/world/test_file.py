@@ -1,9 +1,11 @@
+import re
 import unicodedata
 
 import numpy as np
 import pytest
 
 from orbits import InputError, load_world
+from orbits.files import MODELS
 from orbits.world.file import shipped_worlds
 
 SUN = '[[body]]\nname = "Sun"\nstar = true\nradius = 500\nsurface_gravity = 100\n'
@@ -44,6 +46,7 @@ def fingerprint(world):
         CLEAN.replace("= 80", '= " 80 "').replace("1e13", '"1E13"').replace("-30", '"−30"'),
         CLEAN.replace("true", '"True"').replace("colours", "colors").replace("#aabbcc", "#AABBCC "),
         unicodedata.normalize("NFD", CLEAN),
+        CLEAN.replace('parent = "Sun"', 'parent = "Ｓｕｎ"'),
         'format = "1"\nmotion = " Rails"\n' + CLEAN,
     ],
 )
@@ -123,3 +126,37 @@ def test_the_title_defaults_to_the_file_name(load):
 @pytest.mark.parametrize("name", shipped_worlds())
 def test_every_shipped_world_loads_by_name_in_any_case(name):
     assert load_world(name.upper()).bodies
+
+
+def test_mutated_files_are_accepted_or_clearly_refused(load):
+    random, accepted = np.random.default_rng(0), 0
+    values = [
+        "0",
+        "-1",
+        "1e300",
+        "1e-300",
+        "inf",
+        "9" * 400,
+        '""',
+        '"x"',
+        "[]",
+        "{}",
+        "[[1]]",
+        "true",
+        "2020-01-01",
+    ]
+    tokens = re.split(r'("[^"]*"|[\w.]+)', (MODELS / "starter.toml").read_text(encoding="utf-8"))
+    spots = [i for i in range(1, len(tokens), 2) if "#" not in "".join(tokens[:i]).rsplit("\n", 1)[-1]]
+    for _ in range(600):
+        mutant = tokens.copy()
+        for spot in random.choice(spots, random.integers(1, 3)):
+            mutant[spot] = random.choice([*values, "", *(tokens[i] for i in random.choice(spots, 6))])
+        try:
+            world = load("".join(mutant))
+        except InputError as refusal:
+            assert "mine.toml" in str(refusal)
+            continue
+        accepted += 1
+        assert all(np.isfinite(world.gravity(world.position(body.name, 9), 9)).all() for body in world.bodies)
+        assert np.isfinite(world.locate(world.start, 9)).all()
+    assert 10 < accepted < 300

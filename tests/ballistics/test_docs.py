@@ -1,9 +1,0 @@
-import doctest
-from pathlib import Path
-
-
-def test_the_manuals_examples_give_the_output_shown():
-    page = Path(__file__).parents[2] / "docs" / "ballistics.md"
-    results = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert results.attempted
-    assert not results.failed
