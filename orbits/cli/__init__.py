@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from orbits.cli import aim, replay, stability, sweep, trial, tune, worlds
+from orbits.cli import aim, play, render, replay, stability, sweep, trial, tune, worlds
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -19,6 +19,8 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+commands.command()(play.play)
+commands.command()(render.render)
 commands.command()(worlds.new)
 commands.command()(worlds.check)
 commands.command()(worlds.schema)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from orbits.cli.output import NO, JsonOption, print_json, progress_bar, say
+from orbits.cli.play import SizeOption, parse_size, user_settings
 
 if TYPE_CHECKING:
     from orbits.game.replay import Replay
@@ -16,6 +17,8 @@ TICKS_PER_REPORT = 600
 
 def replay(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A recording made in the game.")],
+    window: Annotated[bool, typer.Option("--window", help="Watch it in the window.")] = False,
+    size: SizeOption = "1280x720",
     as_json: JsonOption = False,
 ) -> None:
     """Run a recording again, and check that it ends in the recorded state."""
@@ -25,7 +28,12 @@ def replay(
 
     from orbits.game.replay import Replay
 
-    run = Replay(archive)
+    if window:
+        from orbits.app.window import watch_replay
+
+        run = watch_replay(archive, parse_size(size), user_settings())
+    else:
+        run = Replay(archive)
     with progress_bar("Replaying") as show:
         while not run.finished:
             run.step(TICKS_PER_REPORT)

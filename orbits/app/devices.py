@@ -1,0 +1,82 @@
+"""The keyboard and mouse of a real window."""
+
+from collections.abc import Callable
+
+from direct.showbase.ShowBase import ShowBase
+from panda3d.core import ButtonThrower, GraphicsWindow, WindowProperties
+
+from orbits.app.play.bindings import KEYS
+
+SETTLING_FRAMES = 2
+"""The pointer jumps as it is captured, and that is no movement of the hand."""
+
+
+class Devices:
+    """Calls `on_key(key, is_down)` once for each press and release, of keys and mouse buttons alike."""
+
+    def __init__(self, base: ShowBase, on_key: Callable[[str, bool], None]) -> None:
+        assert isinstance(base.win, GraphicsWindow)
+        self._window, self._on_key = base.win, on_key
+        self._down: set[str] = set()
+        self._captured, self._settling, self._last = False, 0, self.pointer
+        thrower = base.dataRoot.find("**/buttons0").node()
+        assert isinstance(thrower, ButtonThrower)
+        # Raw keys keep their place on any layout and with Shift held; mouse buttons have no raw form.
+        thrower.set_raw_button_down_event("key-down")
+        thrower.set_raw_button_up_event("key-up")
+        thrower.set_button_down_event("button-down")
+        thrower.set_button_up_event("button-up")
+        for ending, is_down in (("down", True), ("up", False)):
+            base.accept(f"key-{ending}", self._key, [is_down])
+            base.accept(f"button-{ending}", self._button, [is_down])
+
+    @property
+    def pointer(self) -> tuple[float, float]:
+        """In pixels from the top left."""
+        pointer = self._window.get_pointer(0)
+        return pointer.x, pointer.y
+
+    def printed_keys(self) -> dict[str, str]:
+        """What this keyboard's layout prints on each of the character keys."""
+        layout = self._window.get_keyboard_map()
+        marks = {
+            key: layout.get_mapped_button_label(key) or layout.get_mapped_button(key).name for key in KEYS
+        }
+        return {key: mark.upper() for key, mark in marks.items() if len(key) == len(mark) == 1}
+
+    def capture(self, captured: bool) -> None:
+        if captured != self._captured:
+            self._captured, self._settling = captured, SETTLING_FRAMES
+            self._request(WindowProperties.M_relative if captured else WindowProperties.M_absolute)
+
+    def forget_keys(self) -> None:
+        """After the window has lost the keyboard, no release will come for the keys that were down."""
+        self._down.clear()
+
+    def movement(self) -> tuple[float, float]:
+        """Pixels right and down since the last call."""
+        before, self._last = self._last, self.pointer
+        moved = self._last[0] - before[0], self._last[1] - before[1]
+        if self._captured and self._window.get_properties().mouse_mode != WindowProperties.M_relative:
+            # Relative mode was refused, so keep the pointer inside, and away from the edges.
+            if self._settling == 1:
+                self._request(WindowProperties.M_confined)
+            middle = self._window.get_x_size() // 2, self._window.get_y_size() // 2
+            if self._last != middle and self._window.move_pointer(0, *middle):
+                self._last = middle
+        if self._settling or not self._window.get_pointer(0).in_window:
+            self._settling = max(self._settling - 1, 0)
+            return 0.0, 0.0
+        return moved
+
+    def _request(self, mode: int) -> None:
+        self._window.request_properties(WindowProperties(cursor_hidden=self._captured, mouse_mode=mode))
+
+    def _button(self, is_down: bool, name: str) -> None:
+        if name.startswith(("mouse", "wheel")):
+            self._key(is_down, name)
+
+    def _key(self, is_down: bool, name: str) -> None:
+        if is_down != (name in self._down):
+            self._down ^= {name}
+            self._on_key(name, is_down)

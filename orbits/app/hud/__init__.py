@@ -1,0 +1,1 @@
+"""Everything drawn flat over the scene. It reads a session, and changes nothing."""

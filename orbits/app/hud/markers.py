@@ -1,0 +1,169 @@
+"""What follows things in the picture: the crosshair, the lock, names of far bodies, and landing times."""
+
+import math
+
+from ballistics.vector import Vec, norm, vec
+from orbits.app.hud.prose import caps_width, draw_caps
+from orbits.app.hud.sheet import Rect, Sheet
+from orbits.app.hud.style import (
+    AMBER,
+    CYAN,
+    GLASS,
+    INK,
+    NIGHT,
+    RED,
+    SMALL,
+    STRONG,
+    TONES,
+    Colour,
+    faded,
+)
+from orbits.app.play import readouts, wording
+from orbits.app.play.bindings import Bindings
+from orbits.app.play.session import Session
+from orbits.app.play.sightings import Sighting
+
+MOST_LABELS = 16
+LABELLED_RADIUS = 0.22
+"""A body that looks larger than this, in half-heights, needs no name."""
+SHIP_LABELLED_BEYOND = 25.0
+LOCK_INSET = (130, 120)
+"""The lock's pointer stays this far inside the window when its target is out of sight."""
+
+
+def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rect]) -> None:
+    """Names give way to the `panels` and to one another."""
+    taken, lock = list(panels), session.game.player.record["lock"]
+    if not session.map_open and not session.rig.riding:
+        _crosshair(sheet, session, bindings)
+    for sighting in session.sightings:
+        if sighting.carrier == lock != session.traveller.carrier:
+            _lock(sheet, session, sighting, taken)
+    _landings(sheet, session, taken)
+    if session.map_open:
+        _travellers(sheet, session, taken)
+    named = [s for s in session.sightings if s.carrier != lock and _deserves_name(s, session)]
+    for sighting in named[:MOST_LABELS]:
+        x, y = sheet.surface.from_picture(sighting.x, sighting.y)
+        radius = sighting.radius * sheet.surface.height / 2
+        text = wording.name(sighting.name)
+        if not session.map_open and sighting.off_axis < 0.1:
+            text += f"  {wording.length(sighting.distance)}"
+        if _label(sheet, x, y, max(radius, 5), text, faded(INK, 0.9), taken) and radius < 3:
+            sheet.ring(x, y, 5, faded(INK, 0.45), 1)
+
+
+def _deserves_name(sighting: Sighting, session: Session) -> bool:
+    if not sighting.ahead or sighting.hidden or sighting.carrier == session.traveller.carrier:
+        return False
+    if session.map_open:
+        return sighting.radius < 0.8
+    is_ship = sighting.carrier >= len(session.game.world.bodies)
+    return sighting.distance > SHIP_LABELLED_BEYOND if is_ship else sighting.radius < LABELLED_RADIUS
+
+
+def _label(
+    sheet: Sheet, x: float, y: float, radius: float, text: str, colour: Colour, taken: list[Rect]
+) -> bool:
+    """Write beside a point, if there is room."""
+    rect = Rect(x + radius + 5, y - 8, sheet.width(text, SMALL), 16)
+    if not _free(sheet, rect, taken):
+        return False
+    sheet.text(rect.x, y, text, SMALL, colour, shadow=True)
+    taken.append(rect)
+    return True
+
+
+def _free(sheet: Sheet, rect: Rect, taken: list[Rect]) -> bool:
+    inside = min(rect.x, rect.y, sheet.surface.width - rect.right, sheet.surface.height - rect.bottom) > 0
+    return inside and not any(map(rect.overlaps, taken))
+
+
+def _place(sheet: Sheet, session: Session, point: Vec) -> tuple[float, float] | None:
+    x, y, ahead = session.camera.project(point)[0].tolist()
+    return sheet.surface.from_picture(x, y) if ahead > 0 else None
+
+
+def _crosshair(sheet: Sheet, session: Session, bindings: Bindings) -> None:
+    game, x, y = session.game, sheet.surface.width / 2, sheet.surface.height / 2
+    if not (game.flown_ship and session.rig.chase):
+        sheet.ring(x, y, 3, faded(NIGHT, 0.55), 1, INK)
+    if session.hands.aiming:
+        sheet.box(Rect(x - 41, y + 25, 82, 7), GLASS, 3.5)
+        sheet.box(Rect(x - 39, y + 27, 3 + 75 * session.hands.draw(game), 3), AMBER, 1.5)
+    if report := session.hands.report(game):
+        sheet.text(
+            x, y + 46, sheet.clipped(report[0], STRONG, 460), STRONG, TONES[report[1]], "centre", shadow=True
+        )
+    elif game.player.ship and not session.replay and game.player.can_sit:
+        cap, text = [bindings.cap("use")], "Take the pilot's seat"
+        width = caps_width(sheet, cap) + sheet.width(text, STRONG) + 28
+        sheet.panel(Rect(x - width / 2, y + 34, width, 30))
+        sheet.text(draw_caps(sheet, x - width / 2 + 10, y + 49, cap, AMBER) + 8, y + 49, text, STRONG)
+
+
+def _lock(sheet: Sheet, session: Session, target: Sighting, taken: list[Rect]) -> None:
+    surface = sheet.surface
+    middle_x, middle_y = surface.width / 2, surface.height / 2
+    dx, dy = target.x * middle_y, -target.y * middle_y
+    beyond = max(abs(dx) / (middle_x - LOCK_INSET[0]), abs(dy) / (middle_y - LOCK_INSET[1]), 1e-9)
+    in_sight = target.ahead and abs(dx) < middle_x and abs(dy) < middle_y
+    x, y = (middle_x + dx, middle_y + dy) if in_sight else (middle_x + dx / beyond, middle_y + dy / beyond)
+    radius = min(max(target.radius * middle_y + 6, 14), 90) if in_sight else 12
+    bearing = readouts.bearing(session.traveller, target.carrier, session.moment)
+    if not in_sight:
+        _arrow(sheet, x, y, math.atan2(dy, dx), -9, 9, CYAN)
+    else:
+        for across, down in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+            sheet.line(x + across * radius, y + down * radius, -across * 7, 0, CYAN, 2)
+            sheet.line(x + across * radius, y + down * radius, 0, -down * 7, CYAN, 2)
+        right, _, up = (session.camera.axes @ bearing.drift).tolist()
+        if (drift := math.hypot(right, up)) > 0.3 and not session.map_open:
+            _arrow(sheet, x, y, math.atan2(-up, right), 5, 12 + 9 * math.log1p(drift), AMBER)
+    closing = "closing" if bearing.closing >= 0 else "receding"
+    lines = [
+        f"{wording.name(target.name)}  {wording.length(bearing.distance)}",
+        f"{closing} {wording.speed(abs(bearing.closing))}",
+        f"drift {wording.speed(norm(bearing.drift))}",
+    ]
+    width = max(sheet.width(lines[0], STRONG), 125)
+    beside = (Rect(left, y - 24, width, 48) for left in (x + radius + 10, x - radius - 10 - width))
+    if rect := next((rect for rect in beside if _free(sheet, rect, taken)), None):
+        taken.append(rect)
+        sheet.text(rect.x, y - 16, lines[0], STRONG, CYAN, shadow=True)
+        sheet.text(rect.x, y, lines[1], SMALL, INK, shadow=True)
+        sheet.text(rect.x, y + 16, lines[2], SMALL, AMBER, shadow=True)
+
+
+def _arrow(sheet: Sheet, x: float, y: float, angle: float, start: float, end: float, colour: Colour) -> None:
+    """Along an angle from a point, between two distances."""
+    tip_x, tip_y = x + end * math.cos(angle), y + end * math.sin(angle)
+    for turn, length in ((0.0, end - start), (0.6, 7.0), (-0.6, 7.0)):
+        sheet.line(
+            tip_x, tip_y, -length * math.cos(angle + turn), -length * math.sin(angle + turn), colour, 2
+        )
+
+
+def _landings(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
+    for forecast in session.forecasts:
+        if (landing := forecast.landing) and (
+            at := _place(sheet, session, landing.placed(session.moment)[0])
+        ):
+            text, colour = wording.duration(forecast.seconds_left(session.game.sim.time)), AMBER
+            if forecast.trail.style == "course":
+                text, colour = (
+                    f"{text}, {wording.speed(landing.hit.speed)}",
+                    RED if landing.hit.speed > 12 else CYAN,
+                )
+            _label(sheet, *at, 12, text, colour, taken)
+
+
+def _travellers(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
+    """On the map: the shots in flight, and the player."""
+    state = session.game.sim.state
+    for index in session.chart.shots:
+        if at := _place(sheet, session, vec(state.projectiles["position"][index])):
+            sheet.ring(*at, 2.5, AMBER, 1, AMBER)
+    if at := _place(sheet, session, session.moment.frame_of(session.traveller).origin):
+        _arrow(sheet, *at, math.pi / 2, -20, -6, AMBER)
+        _label(sheet, at[0] - 16, at[1] - 31, 0, "You", AMBER, taken)

@@ -1,0 +1,83 @@
+"""Wrapped text with key caps in it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from orbits.app.hud.sheet import Rect, Sheet
+from orbits.app.hud.style import BODY, CAPTION, INK, Colour, Type, faded
+from orbits.app.play.bindings import ACTIONS, Bindings
+
+LINE = 20
+CAP_GAP = 3
+
+
+class Run(NamedTuple):
+    text: str
+    is_cap: bool = False
+
+
+def cap_width(sheet: Sheet, text: str) -> float:
+    return max(sheet.width(text, CAPTION) + 10, 17)
+
+
+def draw_caps(sheet: Sheet, x: float, y: float, caps: Sequence[str], colour: Colour = INK) -> float:
+    """Key caps in a row from `x`. Returns where the row ends."""
+    for text in caps:
+        width = cap_width(sheet, text)
+        sheet.box(Rect(x, y - 8.5, width, 17), faded(colour, 0.13), 4, faded(colour, 0.5))
+        sheet.text(x + width / 2, y, text, CAPTION, colour, "centre")
+        x += width + CAP_GAP
+    return x - CAP_GAP
+
+
+def caps_width(sheet: Sheet, caps: Sequence[str]) -> float:
+    return sum(cap_width(sheet, text) + CAP_GAP for text in caps) - CAP_GAP
+
+
+def with_keys(text: str, bindings: Bindings) -> list[Run]:
+    """Each {action} in the text becomes its key."""
+    parts = re.split(rf"\{{({'|'.join(ACTIONS)})\}}", text)
+    return [Run(bindings.cap(part), True) if odd % 2 else Run(part) for odd, part in enumerate(parts) if part]
+
+
+class Paragraph:
+    def __init__(
+        self, sheet: Sheet, runs: Sequence[Run], width: float, kind: Type = BODY, most_lines: int = 8
+    ) -> None:
+        self._sheet, self._kind, self._room = sheet, kind, width
+        self._lines: list[list[Run]] = [[]]
+        for run in runs:
+            for word in [run.text] if run.is_cap else re.findall(r"\n| +|[^ \n]{1,24}", run.text):
+                self._add(Run(word, run.is_cap))
+        if len(self._lines) > most_lines:
+            self._lines[most_lines - 1 :] = [[Run("…")]]
+        self.width, self.height = max(map(self._width, self._lines)), LINE * len(self._lines)
+
+    def draw(self, x: float, y: float, colour: Colour = INK) -> None:
+        """From its top left corner."""
+        for number, line in enumerate(self._lines):
+            left, middle = x, y + LINE * (number + 0.5)
+            for run in line:
+                if run.is_cap:
+                    draw_caps(self._sheet, left + 1, middle, [run.text])
+                else:
+                    self._sheet.text(left, middle, run.text, self._kind, colour)
+                left += self._width([run])
+
+    def _add(self, word: Run) -> None:
+        line = self._lines[-1]
+        joins = bool(line) and not word.is_cap and not line[-1].is_cap
+        longer = [*line[:-1], Run(line[-1].text + word.text)] if joins else [*line, word]
+        if word.text == "\n":
+            self._lines.append([])
+        elif line and self._width(longer) > self._room:
+            self._lines.append([word] if word.text.strip() else [])
+        else:
+            self._lines[-1] = longer
+
+    def _width(self, line: list[Run]) -> float:
+        sheet = self._sheet
+        return sum(
+            cap_width(sheet, r.text) + 2 if r.is_cap else sheet.width(r.text, self._kind) for r in line
+        )

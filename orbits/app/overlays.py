@@ -1,0 +1,102 @@
+"""What the map adds to the scene: gravity radii, the field, and who is "down" where."""
+
+import colorsys
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from panda3d.core import SamplerState, Texture
+
+from ballistics.vector import Array, vec
+from orbits.app.play.session import Session
+from orbits.app.scene import Marker, Scene
+from orbits.app.scene.mesh import lengths, sheet
+from orbits.app.scene.shading import Layer, blended
+from orbits.world.world import World
+
+SAMPLES = 128
+"""Along each side of the square."""
+ROWS_PER_FRAME = 16
+ARROWS = 40
+MOST_RADII = 32
+GOLDEN_SHARE = 0.381966
+
+
+def body_colour(index: int) -> tuple[float, float, float]:
+    """Neighbours in the list get hues far apart."""
+    return colorsys.hsv_to_rgb((0.55 + index * GOLDEN_SHARE) % 1, 0.6, 1.0)
+
+
+def sample_plane(world: World, t: float, focus: int, offsets: Array) -> tuple[Array, NDArray[np.int64]]:
+    """The pull at offsets from a body, as that body's passengers feel it, and the dominant body's index."""
+    motion = world.motions(t)[focus]
+    samples = world.field(motion["position"] + offsets, t)
+    return samples["gravity"] - motion["acceleration"], samples["dominant"]
+
+
+class MapOverlays:
+    def __init__(self, scene: Scene) -> None:
+        self._scene, self._radii = scene, list[Marker]()
+        self._plane = blended(sheet(scene.root, 1, 1), "field", Layer.EFFECTS)
+        self._plane.set_depth_test(False)
+        self._pulls, self._owners = np.zeros((2, SAMPLES * SAMPLES, 4), np.float32)
+        self._textures = _texture(), _texture()
+        self._plane.set_shader_inputs(pulls=self._textures[0], owners=self._textures[1], cells=float(ARROWS))
+        self._plane.hide()
+        steps = (np.arange(SAMPLES) + 0.5) * 2 / SAMPLES - 1
+        self._grid = np.stack([*np.meshgrid(steps, steps), np.zeros((SAMPLES, SAMPLES))], axis=-1).reshape(
+            -1, 3
+        )
+        self._row, self._covers = 0, (-1, 0.0)
+
+    def draw(self, session: Session) -> None:
+        self._draw_radii(session)
+        chart = session.chart
+        shown = [name in chart.overlays and session.map_open for name in ("field", "dominance")]
+        if not any(shown):
+            self._plane.hide()
+            self._covers = (-1, 0.0)
+            return
+        # The square grows in steps, so that zooming does not sample all of it in every frame.
+        reach = 2 ** (round(2 * math.log2(0.75 * chart.distance)) / 2)
+        rows = ROWS_PER_FRAME if self._covers == (chart.focus, reach) else SAMPLES
+        self._covers, self._row = (chart.focus, reach), (self._row + rows) % SAMPLES * (rows < SAMPLES)
+        self._sample(session, slice(self._row * SAMPLES, (self._row + rows) * SAMPLES), reach)
+        self._plane.set_pos(vec(session.moment.centres[chart.focus]) - session.camera.position)
+        self._plane.set_scale(reach)
+        self._plane.set_shader_input("shown", (float(shown[0]), float(shown[1])))
+        self._plane.show()
+
+    def _sample(self, session: Session, part: slice, reach: float) -> None:
+        world = session.game.world
+        pull, owner = sample_plane(world, session.moment.time, session.chart.focus, self._grid[part] * reach)
+        strength = np.maximum(lengths(pull), 1e-30)
+        colours = np.array([*((*body_colour(body.index), 1) for body in world.bodies), (0, 0, 0, 0)])
+        # Panda3D keeps texels as blue, green, red and alpha.
+        self._pulls[part, 0], self._pulls[part, 1:3] = np.log2(strength), pull[:, 1::-1] / strength[:, None]
+        self._owners[part] = colours[:, [2, 1, 0, 3]].take(owner, axis=0)
+        for texture, texels in zip(self._textures, (self._pulls, self._owners)):
+            texture.set_ram_image(texels.data)
+
+    def _draw_radii(self, session: Session) -> None:
+        bodies = session.game.world.bodies if session.map_open else ()
+        large = [b for b in bodies if not b.star and b.gravity_radius > 0.008 * session.chart.distance][
+            :MOST_RADII
+        ]
+        while len(self._radii) < len(large):
+            self._radii.append(
+                self._scene.marker("#ffffff", width=1.2, least_pixels=0, dot=False, on_top=True)
+            )
+        for marker, body in zip(self._radii, large):
+            marker.tint("#" + bytes(round(255 * part) for part in body_colour(body.index)).hex(), 0.6)
+            marker.show(session.moment.centres[body.index], body.gravity_radius, (0, 0, 1))
+        for marker in self._radii[len(large) :]:
+            marker.hide()
+
+
+def _texture() -> Texture:
+    texture = Texture("field")
+    texture.setup_2d_texture(SAMPLES, SAMPLES, Texture.T_float, Texture.F_rgba32)
+    texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
+    texture.minfilter = texture.magfilter = SamplerState.FT_linear
+    return texture

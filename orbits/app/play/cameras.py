@@ -1,0 +1,121 @@
+"""First and third person, the cockpit, the chase camera, and the camera that rides a shot."""
+
+import math
+
+import numpy as np
+
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec, norm, unit, vec
+from orbits.app.play.boom import boom_length
+from orbits.app.play.moment import Moment
+from orbits.app.scene.camera import Camera, pointing
+from orbits.game.game import Game
+from orbits.sim.player import EYE
+from orbits.sim.projectile import Projectile
+from orbits.world.frames import Quat, compose, inverse, rotate, rotation_vector, turn, world_point
+from orbits.world.tables import NONE
+
+SHOULDER_BOOM = Vec(0.75, -3.8, 0.55)
+CHASE_BOOM = Vec(0.0, -16.0, 3.5)
+CHASE_TILT = math.radians(-10)
+RIDE_BOOM = Vec(0.0, -2.6, 0.6)
+RESTING_BOOM = 2.2
+"""The ride's boom grows by this factor once the shot has stopped, to show what it hit."""
+LINGER_SECONDS = 2.0
+SHORTEST_THIRD_PERSON = 0.7
+"""With the camera any nearer than this, the helmet would fill the picture."""
+
+
+def approach(seconds: float, time_constant: float) -> float:
+    """The share of the remaining way to cover in a frame, so as to ease alike at any frame rate."""
+    return -math.expm1(-seconds / time_constant)
+
+
+class Rig:
+    """Places the camera. It changes nothing in the game."""
+
+    def __init__(self) -> None:
+        self.third_person = False
+        self.chase = False
+        self.riding: Projectile | None = None
+        self.in_helmet = True
+        """Whether the last camera was too near the player's head to show it."""
+        self._glance = Vec(0.0, 0.0, 0.0)
+        """Radians right and up, of a look round that turns neither player nor ship."""
+        self._boom = 0.0
+        self._ride_attitude: Quat | None = None
+        self._lingered = 0.0
+
+    def switch(self, game: Game) -> None:
+        if game.flown_ship:
+            self.chase = not self.chase
+        else:
+            self.third_person = not self.third_person
+
+    def ride(self, shot: Projectile | None) -> None:
+        self.riding, self._ride_attitude, self._lingered = shot, None, 0.0
+
+    def glance(self, right_deg: float, up_deg: float) -> None:
+        right, up = self._glance.x + math.radians(right_deg), self._glance.y + math.radians(up_deg)
+        self._glance = Vec(math.remainder(right, math.tau), min(max(up, -1.4), 1.4), 0.0)
+
+    def face_front(self, seconds: float) -> None:
+        self._glance *= 1 - approach(seconds, 0.12)
+
+    def camera(self, game: Game, moment: Moment, seconds: float, fov_deg: float) -> Camera:
+        if self.riding and self._lingered > LINGER_SECONDS:
+            self.ride(None)
+        ignored, ship = NONE, game.flown_ship
+        if self.riding:
+            pivot, attitude, boom = self._behind_shot(self.riding, game, moment, seconds)
+        elif ship and self.chase:
+            frame, ignored = moment.frame_of(ship), ship.carrier
+            pivot, attitude, boom = frame.origin, self._turned(frame.attitude, CHASE_TILT), CHASE_BOOM
+        else:
+            frame = moment.frame_of(game.player)
+            pivot = world_point(frame, EYE)
+            attitude = self._turned(frame.attitude, math.radians(game.player.pitch_deg))
+            if ship or not self.third_person:
+                self.in_helmet, self._boom = True, 0.0
+                return Camera(pivot, attitude, fov_deg)
+            boom = SHOULDER_BOOM
+        way = rotate(attitude, unit(boom))
+        stage = game.sim.state.stage
+        room = boom_length(stage, moment.time, np.array(pivot), np.array(way), norm(boom), ignored)
+        # It comes in at once and goes out gently.
+        self._boom = min(room, self._boom + (room - self._boom) * approach(seconds, 0.15))
+        self.in_helmet = boom is SHOULDER_BOOM and self._boom < SHORTEST_THIRD_PERSON
+        return Camera(pivot + way * self._boom, attitude, fov_deg)
+
+    def _turned(self, attitude: Quat, pitch: float) -> Quat:
+        facing = compose(attitude, turn(Z_AXIS * -self._glance.x))
+        return compose(facing, turn(X_AXIS * (pitch + self._glance.y)))
+
+    def _behind_shot(
+        self, shot: Projectile, game: Game, moment: Moment, seconds: float
+    ) -> tuple[Vec, Quat, Vec]:
+        start = vec(shot.record["last_position"])
+        position = start + (vec(shot.record["position"]) - start) * moment.fraction
+        attitude = self._ride_attitude or pointing(vec(game.player.gaze), vec(game.player.up))
+        self._lingered += seconds * shot.stopped
+        forward, up = _flight_and_zenith(shot, position, moment, attitude)
+        swing = rotation_vector(compose(pointing(forward, up), inverse(attitude)))
+        self._ride_attitude = attitude = compose(turn(swing * approach(seconds, 0.35)), attitude)
+        # An arrow's point is in whatever it has hit, so the boom starts from its tail.
+        tail = position - vec(shot.heading) * 0.3 if shot.kind == "arrow" else position
+        return tail, self._turned(attitude, -0.1), RIDE_BOOM * (RESTING_BOOM if shot.stopped else 1.0)
+
+
+def _flight_and_zenith(shot: Projectile, position: Vec, moment: Moment, attitude: Quat) -> tuple[Vec, Vec]:
+    """Which way a shot is going past the nearest body, and which way is up there."""
+    sim, forward, up = moment.sim, rotate(attitude, Y_AXIS), rotate(attitude, Z_AXIS)
+    if ship := sim.ship_numbered(shot.record["cabin"]):
+        frame = moment.frame_of(ship)
+        up = rotate(frame.attitude, Z_AXIS)
+    else:
+        bodies, distances = sim.state.stage.world.bodies, np.linalg.norm(moment.centres - position, axis=1)
+        nearest = int(np.argmin(np.where(bodies["star"], np.inf, distances)))
+        frame = moment.frame(nearest)
+        if distances[nearest] < bodies["gravity_radius"][nearest]:
+            up = unit(position - frame.origin)
+    motion = vec(shot.velocity) - frame.velocity
+    return (forward if shot.stopped or norm(motion) < 3 else motion), up

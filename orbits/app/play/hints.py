@@ -1,0 +1,94 @@
+"""The keys that are worth showing at this moment."""
+
+from typing import NamedTuple
+
+from orbits.app.play.session import Session
+
+MOVE = "forward left back right"
+
+
+class Hint(NamedTuple):
+    actions: str
+    """Separated by spaces. A word in capitals is a mouse gesture, shown as it is."""
+    text: str
+
+
+def hints(session: Session) -> list[Hint]:
+    if session.map_open:
+        return _on_the_map(session)
+    if session.replay:
+        return [
+            Hint("slower faster", "speed"),
+            Hint("pause", "pause"),
+            Hint("camera", "camera"),
+            Hint("map", "map"),
+        ]
+    if session.rig.riding:
+        return [Hint("slower faster", "time warp"), Hint("ride", "back to you")]
+    rows = _flying(session) if session.game.player.seated else _in_the_suit(session)
+    return [*rows, Hint("map", "map"), Hint("help", "all keys")]
+
+
+def status(session: Session) -> str:
+    """What the player is doing, in a word or two."""
+    player = session.game.player
+    if ship := player.ship:
+        return "wrecked" if ship.wrecked else "landed" if ship.landed else "in flight"
+    return "on foot" if player.grounded else "jetpack" if session.legs.lit else "in the air"
+
+
+def _on_the_map(session: Session) -> list[Hint]:
+    rows = [Hint("DRAG", "turn"), Hint("WHEEL", "zoom"), Hint("focus RIGHT-CLICK", "focus")]
+    if not session.replay:
+        rows.append(Hint("CLICK", "lock on"))
+        rows.append(Hint("autopilot DOUBLE-CLICK", "fly there" if session.game.player.ship else "travel"))
+    return [*rows, Hint("whole_system", "whole system"), Hint("map", "close")]
+
+
+def _flying(session: Session) -> list[Hint]:
+    ship, locked = session.game.flown_ship, session.game.player.lock is not None
+    if ship and ship.autopilot.phase:
+        rows = [Hint("slower faster", "time warp"), Hint("autopilot", "autopilot off")]
+    else:
+        rows = (
+            [Hint("jump", "lift off")]
+            if ship and ship.landed
+            else [
+                Hint(MOVE, "thrust"),
+                Hint("jump sink", "up, down"),
+                Hint("roll_left roll_right", "roll"),
+                Hint("match", "match velocity"),
+            ]
+        )
+        rows.append(Hint("autopilot", "autopilot") if locked else Hint("lock", "lock on"))
+    return [*rows, Hint("camera", "camera"), Hint("use", "stand up")]
+
+
+def _in_the_suit(session: Session) -> list[Hint]:
+    player, shot = session.game.player, session.hands.last_shot
+    if session.hands.aiming:
+        return [Hint("fire", "let go to fire"), Hint("WHEEL", "power"), Hint("assist", "aim assist")]
+    if player.ship:
+        rows = [
+            Hint("cabin_gravity", "cabin gravity"),
+            Hint("reaction", "reaction"),
+            Hint("add_crew switch_crew", "add, switch crew"),
+            Hint("toss", "toss a ball"),
+        ]
+    elif session.legs.lit and not player.grounded:
+        rows = [
+            Hint(MOVE, "jets"),
+            Hint("jump sink", "up, down"),
+            Hint("lock", "lock on"),
+            Hint("match", "match velocity"),
+            Hint("home", "back to the start"),
+        ]
+    else:
+        rows = [
+            Hint(MOVE, "walk"),
+            Hint("run", "run"),
+            Hint("jump", "jump; hold to fly"),
+            Hint("fire", "hold to aim"),
+            Hint("camera", "camera"),
+        ]
+    return [Hint("ride", "ride the shot")] * bool(shot and not shot.stopped) + rows

@@ -1,0 +1,73 @@
+"""Short-lived messages for the HUD, and the sounds that go with them."""
+
+import math
+from typing import Literal, NamedTuple
+
+from orbits.app.play import wording
+from orbits.game.game import Game
+from orbits.sim.events import Event
+
+Tone = Literal["plain", "good", "bad"]
+MOST_SHOWN = 3
+
+
+class Message(NamedTuple):
+    text: str
+    tone: Tone
+    topic: str
+    """A newer message on the same topic takes its place."""
+    expires: float
+
+
+class Cue(NamedTuple):
+    sound: str
+    speed: float = 30.0
+    distance: float = 0.0
+
+
+class Messages:
+    def __init__(self) -> None:
+        self.shown: list[Message] = []
+        self.cues: list[Cue] = []
+        """Sounds not yet played."""
+        self._clock = 0.0
+
+    def say(self, text: str, tone: Tone = "plain", topic: str = "", seconds: float | None = None) -> None:
+        """It stays for long enough to be read, unless `seconds` are given."""
+        topic, seconds = topic or text, 2.5 + len(text) / 18 if seconds is None else seconds
+        self.withdraw(topic)
+        self.shown.append(Message(text, tone, topic, self._clock + seconds))
+        if len(self.shown) > MOST_SHOWN:
+            self.shown.remove(min(self.shown[:-1], key=lambda message: message.expires))
+
+    def withdraw(self, topic: str) -> None:
+        self.shown = [message for message in self.shown if message.topic != topic]
+
+    def age(self, seconds: float) -> None:
+        self._clock += seconds
+        self.shown = [message for message in self.shown if message.expires > self._clock]
+
+    def report(self, event: Event, game: Game) -> None:
+        if hit := event.hit:
+            self.cues.append(Cue(hit.material, hit.speed, math.dist(hit.position, game.player.position)))
+            shot = event.subject.record if event.subject else None
+            if hit.body == game.player.name:
+                self.say(f"You were hit at {wording.speed(hit.speed)}", "bad", "hit")
+            elif shot is not None and shot["thrower"] == game.player.carrier:
+                self._report_hit(event)
+        elif event.kind == "notice":
+            self.say(event.message, "good")
+            self.cues.append(Cue("chime"))
+        elif event.kind == "autopilot":
+            self.say(event.message, topic="autopilot")
+        elif event.kind == "return":
+            self.say("Back at the start")
+        elif event.kind != "collision":
+            self.say(event.message, "bad")
+
+    def _report_hit(self, event: Event) -> None:
+        assert event.hit
+        hit, body = event.hit, wording.name(event.hit.body)
+        what = body if hit.part == "ground" else f"the {hit.part} on {body}"
+        text = f"Hit {what}: {hit.material}, {wording.speed(hit.speed)}, {hit.angle_deg:.0f}°"
+        self.say(text, "good" if hit.part.endswith("target") else "plain", "hit")

@@ -1,0 +1,84 @@
+"""What the instruments read."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ballistics.vector import Vec, across, cross, dot, norm, unit, vec
+from orbits.app.play import wording
+from orbits.app.play.moment import Moment
+from orbits.sim.handles import Pilotable
+from orbits.sim.layout import ship_layout
+from orbits.sim.ship import Ship
+from orbits.world.frames import local_point
+from orbits.world.tables import NONE
+
+NEAR_GROUND = 1.5
+"""Within so many of a body's radii, speed is measured over its turning ground."""
+
+
+class Card(NamedTuple):
+    title: str
+    status: str
+    figures: list[tuple[str, str]]
+
+
+class Bearing(NamedTuple):
+    """A locked target, as a pilot sees it."""
+
+    distance: float
+    """To a body's lowest ground, or to a ship's middle."""
+    closing: float
+    drift: Vec
+    """One's own velocity across the line to it, relative to it."""
+
+
+def surroundings(traveller: Pilotable, status: str) -> Card:
+    """Height and speed by the dominant body or, where there is none, by the nearest."""
+    sim, position = traveller.sim, traveller.position
+    world, index = sim.world, int(traveller.record["dominant"])
+    title = "Open space" if index == NONE else wording.name(world.bodies[index].name)
+    if index == NONE:
+        distances = np.linalg.norm(sim.state.after["position"] - position, axis=1)
+        index = int(np.argmin(distances - sim.state.stage.world.bodies["radius"]))
+        status = f"near {wording.name(world.bodies[index].name)}"
+    body = world.bodies[index]
+    frame = world.frame(body.name, sim.time)
+    local, motion = local_point(frame, vec(position)), vec(traveller.velocity) - frame.velocity
+    if norm(local) < NEAR_GROUND * sim.state.stage.world.bodies["top"][index]:
+        motion -= cross(frame.spin, vec(position) - frame.origin)
+    ground = float(
+        world.ground(body.name, np.array([unit(local) if norm(local) else (0, 0, 1)]))["radius"][0]
+    )
+    legs = -ship_layout().feet[0, 2] if isinstance(traveller, Ship) else 0.0
+    gravity = vec(world.gravity(position, sim.time))
+    if traveller.body:
+        # All that the body and its passengers share is not felt.
+        gravity -= frame.acceleration
+    figures = [
+        ("Height", wording.length(max(norm(local) - ground - legs, 0.0))),
+        ("Speed", wording.speed(norm(motion))),
+        ("Gravity", wording.acceleration(norm(gravity))),
+    ]
+    return Card(title, status, figures)
+
+
+def cabin(ship: Ship) -> Card:
+    """The pull of cabin gravity on all aboard, its reaction on the ship, and what is left over."""
+    weight, crew = ship.cabin_weight, len(ship.crew)
+    reaction = weight if ship.reaction else 0.0
+    status = "gravity off" if not ship.cabin_gravity else "" if ship.reaction else "reaction off"
+    figures = [
+        ("On crew", f"↓ {wording.force(weight)}"),
+        ("On ship", f"↑ {wording.force(reaction)}"),
+        ("Net push", wording.force(weight - reaction)),
+    ]
+    return Card("Cabin", status or f"{crew} aboard, {wording.acceleration(ship.cabin_gravity)}", figures)
+
+
+def bearing(traveller: Pilotable, target: int, moment: Moment) -> Bearing:
+    own, frame = moment.frame_of(traveller), moment.frame(target)
+    toward, motion = unit(frame.origin - own.origin), own.velocity - frame.velocity
+    bodies = moment.sim.world.bodies
+    distance = norm(frame.origin - own.origin) - (bodies[target].radius if target < len(bodies) else 0.0)
+    return Bearing(distance, dot(motion, toward), across(motion, toward))

@@ -1,0 +1,109 @@
+"""Predicted paths, fixed to the frame in which they make most sense."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ballistics.vector import Array, Vec, vec
+from orbits.app.play.moment import Moment
+from orbits.app.scene.camera import axes_of
+from orbits.flight.arcs import KINDS, ProjectileKind
+from orbits.flight.hits import Hit
+from orbits.flight.prediction import Prediction, Predictor
+from orbits.flight.scenery import Scenery
+from orbits.sim import sailing, walking
+from orbits.sim.handles import Handle
+from orbits.sim.projectile import Projectile
+from orbits.sim.ship import Ship
+from orbits.sim.simulation import Simulation
+from orbits.world.frames import rotate, unrotate, world_point
+from orbits.world.tables import NONE
+
+COURSE_SECONDS = 180.0
+"""Far enough ahead for the fastest warp to ease off."""
+SHIP = replace(KINDS["point"], drag=sailing.DRAG)
+PLAYER = replace(KINDS["point"], drag=walking.DRAG)
+
+Style = Literal["aim", "course", "shot", "orbit", "fate"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    style: Style
+    points: Array
+    """From the carrier's origin: in its axes if the trail `spins` with it, else in the world's."""
+    carrier: int
+    spins: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Landing:
+    """Where a path ends, in the frame of what it ends on."""
+
+    hit: Hit
+    carrier: int
+    normal: Vec
+
+    def placed(self, moment: Moment) -> tuple[Vec, Vec]:
+        """Its position and normal in the world frame."""
+        frame = moment.frame(self.carrier)
+        return world_point(frame, vec(self.hit.local_position)), rotate(frame.attitude, self.normal)
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    trail: Trail
+    landing: Landing | None
+
+    def seconds_left(self, now: float) -> float:
+        return max(self.landing.hit.time - now, 0.0) if self.landing else math.inf
+
+
+class Forecaster:
+    def __init__(self) -> None:
+        self._predictor = Predictor(capacity=512)
+
+    def shot(self, sim: Simulation, flight: Prediction, home: int, lock: int) -> Forecast:
+        """Seen from what it lands on; failing that, from the lock or else from the thrower's `home`."""
+        landing = _landing(sim, flight.landing or flight.hit)
+        carrier = landing.carrier if landing else home if lock == NONE else lock
+        if carrier >= len(sim.world.bodies) and not sim.ship_numbered(carrier):
+            carrier = home
+        spins = carrier >= len(sim.world.bodies) or (landing is not None and carrier == home)
+        return Forecast(self._trail("aim", sim, flight, carrier, spins), landing)
+
+    def coast(self, thing: Handle, seen_from: int, style: Style = "course") -> Forecast:
+        """Where a player, ship or projectile will go if nothing but the field acts on it."""
+        sim = thing.sim
+        self._predictor.start(_kind(thing), thing.position, thing.velocity, sim.time)
+        flight = self._predictor.run(Scenery(sim.world), COURSE_SECONDS)
+        landing = _landing(sim, flight.hit)
+        # A hop is best seen from the turning ground, which is where it comes down.
+        hop = landing is not None and landing.carrier == seen_from == _dominant(thing)
+        return Forecast(self._trail(style, sim, flight, seen_from, hop), landing)
+
+    def _trail(self, style: Style, sim: Simulation, flight: Prediction, carrier: int, spins: bool) -> Trail:
+        frame = Moment(sim).frame(carrier)
+        points = self._predictor.rebased(flight, sim.scenery, carrier, sim.time, spins) - frame.origin
+        return Trail(style, points @ axes_of(frame.attitude).T if spins else points, carrier, spins)
+
+
+def _kind(thing: Handle) -> ProjectileKind:
+    if isinstance(thing, Projectile):
+        return replace(KINDS[thing.kind], bounce=0.0)
+    return SHIP if isinstance(thing, Ship) else PLAYER
+
+
+def _dominant(thing: Handle) -> int:
+    return NONE if isinstance(thing, Projectile) else int(thing.record["dominant"])
+
+
+def _landing(sim: Simulation, hit: Hit | None) -> Landing | None:
+    if hit is None:
+        return None
+    for body in sim.world.bodies:
+        if body.name == hit.body:
+            attitude = sim.world.frame(body.name, hit.time).attitude
+            return Landing(hit, body.index, unrotate(attitude, vec(hit.normal)))
+    hull = next(one for one in (*sim.ships, *sim.players) if one.name == hit.body)
+    return Landing(hit, hull.carrier, unrotate(hull.pose()[1], vec(hit.normal)))

@@ -1,0 +1,44 @@
+"""The `render` command."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orbits.cli.output import WorldArgument, say
+from orbits.cli.play import SizeOption, parse_size
+from orbits.errors import InputError
+from orbits.files import replacing
+
+View = StrEnum("View", ["surface", "cabin", "map"])
+Quality = StrEnum("Quality", ["low", "medium", "high"])
+
+
+def render(
+    world: WorldArgument = "lantern",
+    view: Annotated[View, typer.Option(case_sensitive=False, help="What to show.")] = View.surface,
+    out: Annotated[Path | None, typer.Option(metavar="F.png", help="By default, the view's name.")] = None,
+    at: Annotated[float, typer.Option(metavar="T", help="The time, in seconds.")] = 0.0,
+    size: SizeOption = "1280x720",
+    quality: Annotated[Quality, typer.Option(case_sensitive=False)] = Quality.high,
+    hud: Annotated[bool, typer.Option(help="Show the instruments and names.")] = True,
+) -> None:
+    """Draw a picture, with no window or display."""
+    from orbits.world.file import read_spec
+
+    spec, pixels, out = read_spec(world), parse_size(size), out or Path(f"{view}.png")
+    if out.suffix.casefold() != ".png":
+        raise InputError(f"--out must name a .png file, not {out}")
+
+    from matplotlib.image import imsave
+
+    from orbits.app.pictures import posed, studio
+    from orbits.game.game import Game
+    from orbits.world.world import World
+
+    with replacing(out) as file:
+        session = posed(Game(World(spec), at), view)
+        with studio(session.game.world, pixels, quality) as camera:
+            imsave(file, camera.picture(session, hud=hud), format="png")
+    say(f"Wrote {out}")
