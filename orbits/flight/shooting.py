@@ -55,7 +55,8 @@ def _sound_ground(stage: Stage, leg: Record, start: Point, t: float, step: float
 
 @jitable
 def _fly_leg(stage: Stage, leg: Record, tolerance: float, most_steps: int) -> None:
-    nudge = 0.01 * math.sqrt(tolerance)
+    # Far from the origin, a smaller nudge would be lost in the rounding of positions.
+    nudge = max(0.01 * math.sqrt(tolerance), 1e-12 * norm(vec(leg.position[0])))
     for row, axis in enumerate((ZERO, X_AXIS, Y_AXIS, Z_AXIS)):
         put(leg.position[row], vec(leg.position[0]))
         put(leg.velocity[row], vec(leg.velocity[0]) + axis * nudge)
