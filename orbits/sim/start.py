@@ -19,6 +19,7 @@ def site_beside(world: World, site: Site, bearing_deg: float, distance: float, h
 
 def ship_berth(world: World, start: Site) -> tuple[Site, float]:
     """Where the ship stands, and its heading: with its ramp toward the start."""
-    site = site_beside(world, start, SHIP_BEARING_DEG, SHIP_DISTANCE)
+    nearly_opposite = 3.0 * world.body(start.body).radius
+    site = site_beside(world, start, SHIP_BEARING_DEG, min(SHIP_DISTANCE, nearly_opposite))
     away = [-sum(a * b for a, b in zip(start.up, axis)) for axis in (site.east, site.north)]
     return site, math.degrees(math.atan2(*away))
