@@ -21,6 +21,12 @@ def number(name: str, value: float, low: float = -LARGEST, high: float = LARGEST
     return result
 
 
+def whole_number(name: str, value: int) -> int:
+    if not (isinstance(value, int | np.integer) and value >= 0):
+        raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return int(value)
+
+
 def vector(name: str, value: ArrayLike, size: int = 3) -> NDArray[np.float64]:
     try:
         result = np.array(value, dtype=np.float64)

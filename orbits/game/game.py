@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from ballistics.vector import ZERO, Array, vec
-from orbits.arguments import number, vector
+from orbits.arguments import number, vector, whole_number
 from orbits.errors import InputError, suggest
 from orbits.game.arrival import MAX_CREW, Lifeguard, add_crewmate, arrive, send_home, ship_at_hand, travel
 from orbits.game.course import lay_out
@@ -48,23 +48,24 @@ class Game:
     _active: int
 
     def __init__(self, world: World, time: float = 0) -> None:
-        sim = Simulation(world.furnished(lay_out(world)), time)
+        sim = Simulation(world.furnished(list(lay_out(world))), time)
         arrive(sim)
         for ship in sim.ships:
             ship.controls.damping = True
         self._take_up(sim, _StoredGame())
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
+    def load(cls, path: FilePath, like: World | None = None) -> Self:
+        """A save of the world `like` loads at once, sharing its ground."""
         archive = Archive(path, "save")
         with archive.reading():
-            return cls.restored(archive.snapshot)
+            return cls.restored(archive.snapshot, like)
 
     @classmethod
-    def restored(cls, data: Any) -> Self:
+    def restored(cls, data: Any, like: World | None = None) -> Self:
         """From a snapshot. A script's simulation opens too, with a player added if it has none."""
         save, game = _Save.model_validate(data), cls.__new__(cls)
-        sim = restore(save.simulation)
+        sim = restore(save.simulation, like)
         if not sim.players:
             arrive(sim)
         stored = save.game or _StoredGame()
@@ -100,7 +101,7 @@ class Game:
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Advance by whole ticks. Returns what happened in them, and in the actions since the last step."""
-        sim, events = self.sim, []
+        sim, events, ticks = self.sim, [], whole_number("ticks", ticks)
         while ticks >= (to_check := CHECK_TICKS - sim.ticks % CHECK_TICKS):
             events += sim.step(to_check)
             ticks -= to_check

@@ -89,7 +89,7 @@ class JumpPad(_Machine):
             return
         feet = vec(player.hull["position"])
         frame, gravity = self._surroundings((feet + self.mark) / 2)
-        if not (guess := solve_apex(feet, self.mark, PAD_APEX * scale_on(self.body), gravity).low):
+        if not (guess := solve_apex(feet, self.mark, PAD_APEX, gravity).low):
             return
         # The air slows a player as it does a point.
         throw = self._throw(frame, feet, Mark(self.body.index, self.mark), "point")

@@ -74,7 +74,9 @@ class _Tour(Puppet):
         chosen = self.game.weapon(weapon)
         draw = (norm(velocity) - chosen.slowest) / (chosen.fastest - chosen.slowest)
         yield Moment(name, weapon, min(max(draw, 0.0), 1.0))
-        return self.game.fire_solved(weapon, velocity)[0]
+        if not (shots := self.game.fire_solved(weapon, velocity)):
+            raise Stuck(f"could not shoot at {norm(velocity):.0f} m/s with the {weapon}")
+        return shots[0]
 
     def _practise(self) -> Script:
         game = self.game

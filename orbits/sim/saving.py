@@ -19,10 +19,11 @@ from orbits.sim.projectile import KIND_NAMES
 from orbits.sim.simulation import MAX_PLAYERS, MAX_PROJECTILES, MAX_SHIPS, Simulation
 from orbits.sim.soundness import check_fixture, check_state, fields_of, forget_lost_solids
 from orbits.sim.state import DT
+from orbits.world.file import parse_spec
 from orbits.world.site import Site
 from orbits.world.solids import Solid
 from orbits.world.tables import MATERIALS, MOTION, SOLID_OWNER_FIELDS, Records
-from orbits.world.world import World, parse_world
+from orbits.world.world import World
 
 MAX_FIXTURES = 10_000
 
@@ -85,10 +86,10 @@ def snapshot(sim: Simulation) -> dict[str, Any]:
     }
 
 
-def restore(stored: StoredSimulation) -> Simulation:
+def restore(stored: StoredSimulation, like: World | None = None) -> Simulation:
     """Raises `Damage` before any kernel sees a value that it could not bear."""
     try:
-        sim = Simulation(_restore_world(stored.world), stored.time)
+        sim = Simulation(_restore_world(stored.world, like), stored.time)
     except InputError as error:
         raise Damage(str(error)) from None
     _populate(sim, stored.tables)
@@ -136,10 +137,10 @@ def _fill(table: Records, title: str, columns: Columns) -> None:
                 raise Damage(f"{title}.{name} has the wrong size or kind of value") from None
 
 
-def _restore_world(stored: StoredWorld) -> World:
+def _restore_world(stored: StoredWorld, like: World | None) -> World:
     for _, solid in stored.fixtures:
         check_fixture(solid)
-    world = parse_world(stored.file, "its world").furnished(stored.fixtures)
+    world = World(parse_spec(stored.file, "its world"), like).furnished(stored.fixtures)
     if stored.released_at is not None:
         world = world.released(at=stored.released_at)
     if stored.waypoint:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballistics.vector import cross, norm, vec
-from orbits.arguments import number, vector
+from orbits.arguments import number, vector, whole_number
 from orbits.errors import InputError
 from orbits.flight.arcs import FLIGHT
 from orbits.flight.prediction import Prediction, Predictor, projectile_kind
@@ -85,9 +85,7 @@ class Simulation:
 
     def step(self, ticks: int = 1) -> list[Event]:
         """Advance by whole ticks, and return what happened in them."""
-        if not (isinstance(ticks, int | np.integer) and ticks >= 0):
-            raise InputError(f"ticks must be a whole number, 0 or more, not {ticks!r}")
-        left = int(ticks)
+        left = whole_number("ticks", ticks)
         while left:
             if self._staged_ticks <= 0:
                 self._stage_ahead()

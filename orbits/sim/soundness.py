@@ -71,13 +71,14 @@ def forget_lost_solids(sim: "Simulation") -> None:
     """Another release may have fewer props or parts of a ship. What hit one of those stays where it is."""
     flights, carriers = sim.state.flights, len(sim.world.bodies) + len(sim.state.stage.hulls)
     counts = np.array([len(sim.scenery.carrier(carrier)[1]) for carrier in range(carriers)] + [0])
+    struck = flights["impact_count"] > 0
     for table, field in (
         (flights, "stuck_in"),
         (flights["first_impact"], "solid"),
         (flights["last_impact"], "solid"),
     ):
-        solids = table[field]
-        solids[(solids < 0) | (solids >= counts[np.clip(table["carrier"], NONE, carriers)])] = NONE
+        lost = (table[field] < 0) | (table[field] >= counts[np.clip(table["carrier"], NONE, carriers)])
+        table[field][lost & (struck | (field == "stuck_in"))] = NONE
 
 
 def _require(sound: ArrayLike, otherwise: str) -> None:

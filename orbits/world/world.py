@@ -45,10 +45,13 @@ def parse_world(data: dict[str, Any], source: str = "world") -> "World":
 class World:
     """A solar system, which never changes once made. Vectors are in the world frame unless named."""
 
-    def __init__(self, spec: WorldSpec) -> None:
+    def __init__(self, spec: WorldSpec, like: "World | None" = None) -> None:
+        """If the world `like` has the same file, its ground is shared and not built again."""
         self.spec = spec
         self.name = spec.name or ""
-        self.bodies = resolve_bodies(spec)
+        self.bodies: tuple[Body, ...] = resolve_bodies(spec)
+        if like and like.spec == spec:
+            self.bodies, self.terrains, self.props = like.bodies, like.terrains, like.props
         self.released_at: float | None = None
         """When mutual gravity took over, or None while the bodies ride rails."""
         self.fixtures: tuple[tuple[str, Solid], ...] = ()

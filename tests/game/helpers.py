@@ -1,0 +1,112 @@
+"""Small worlds, and ways to look inside states and files."""
+
+import gzip
+import json
+
+import numpy as np
+
+from ballistics.vector import unit, vec
+from orbits import parse_world
+from orbits.game.game import Game
+from orbits.game.puppet import Puppet
+from orbits.sim.soundness import fields_of
+from orbits.world.frames import local_point
+from orbits.world.site import site_toward
+
+
+def body(name, parent, radius, gravity, **keys):
+    return {"name": name, "parent": parent, "radius": radius, "surface_gravity": gravity, **keys}
+
+
+SUN = body("Sun", None, 1000, 150, star=True)
+HOME = body("Home", "Sun", 90, 9.8, gravity_radius=220, day=300, orbit={"radius": 14000}, air={"wind": 3})
+MOON = body("Moon", "Home", 25, 3, gravity_radius=60, orbit={"radius": 310, "inclination": 172})
+FAR = body("Far", "Sun", 60, 6, orbit={"radius": 8600, "phase": 170})
+
+
+def small_world(*bodies, **keys):
+    """Without terrain or props, which makes it quick to build."""
+    return parse_world({"body": list(bodies or (SUN, HOME, MOON, FAR)), **keys})
+
+
+def lone_planet(radius, gravity=9.8, **keys):
+    return small_world(body("Home", None, radius, gravity), **keys)
+
+
+def bits(sim):
+    """Every field of every record that lasts from tick to tick."""
+    state = sim.state
+    tables = {name: getattr(state, name) for name in ("clock", "before", "after", "players", "ships")}
+    tables |= {"projectiles": state.projectiles, "flights": state.flights, "hulls": state.stage.hulls}
+    fields = {
+        f"{title}.{name}": column for title, table in tables.items() for name, column in fields_of(table)
+    }
+    return {name: column.tobytes() for name, column in {**fields, "drive": state.drive}.items()}
+
+
+def read_lines(path):
+    return [json.loads(line) for line in gzip.decompress(path.read_bytes()).splitlines()]
+
+
+def write_lines(path, lines):
+    path.write_bytes(gzip.compress("".join(json.dumps(line) + "\n" for line in lines).encode(), 1))
+
+
+def run(script):
+    return list(script)
+
+
+def done(game):
+    return {task.key for task in game.guide.tasks if task.done}
+
+
+def on_ground(game, position=None):
+    """A world position, by default the player's, in the axes of the start's body."""
+    frame = game.world.frame(game.world.start.body, game.sim.time)
+    return np.array(local_point(frame, vec(game.player.position if position is None else position)))
+
+
+def stand_at(game, point):
+    game.player.move_to(site_toward(game.world.start.body, unit(vec(point))))
+
+
+def take_seat(game):
+    """By walking, so that it is in the recording."""
+    puppet, ship = Puppet(game), game.ship
+    for y in (-8.5, 1.1):
+        run(puppet.walk_to(lambda: ship.frame, vec((0, y, 0)), within=0.25))
+    assert game.sit()
+
+
+def eventful_game():
+    """A game in which every action has been taken, left with much going on."""
+    game = Game(small_world())
+    game.look(12.3456789, 4)
+    game.fire("volley", 0.4)
+    game.fire_solved("ball", game.player.up * 5 + game.player.forward * 5)
+    game.hold(move=(0.5, 1), run=True, jump=True, turn=(0.2, 0, 0))
+    game.step(150)
+    game.travel("Moon")
+    game.step(20)
+    game.return_to_start()
+    game.add_crew()
+    take_seat(game)
+    game.set_damping(False)
+    game.hold(thrust=(0, 0.1, 1), torque=(0, 0, 0.1))
+    game.step(60)
+    game.hold()
+    game.lock_on("Moon")
+    game.fly_to("Moon")
+    game.release_rails()
+    game.stand()
+    game.set_reaction(False)
+    game.set_cabin_gravity(False)
+    game.step(30)
+    game.set_cabin_gravity(True)
+    game.fire("ball", 0.1)
+    game.switch_player()
+    game.look(0, 50)
+    game.fire("bow", 0.7)
+    game.hold(jet=(0, 0, 1))
+    game.step(25)
+    return game

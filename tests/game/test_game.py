@@ -1,0 +1,195 @@
+import math
+
+import numpy as np
+import pytest
+
+from orbits import Site, load_world
+from orbits.game.arrival import MAX_CREW
+from orbits.game.game import Game
+from orbits.sim.assist import AimAssist
+from orbits.sim.assist_targets import site_target
+from tests.game.helpers import (
+    FAR,
+    HOME,
+    MOON,
+    SUN,
+    bits,
+    done,
+    lone_planet,
+    on_ground,
+    small_world,
+    take_seat,
+)
+
+
+@pytest.fixture
+def game():
+    return Game(small_world())
+
+
+@pytest.mark.parametrize(("draw", "speed"), [(0, 15), (0.25, 22.5), (1, 45)])
+def test_the_draw_maps_to_speed_and_the_arrow_keeps_your_own(game, draw, speed):
+    game.hold(move=(1, 0))
+    game.step(30)
+    game.look(10, -12)
+    (position, carried), gaze = game.player.muzzle, game.player.gaze
+    preview = game.sim.preview(game.player, game.shot_velocity("bow", draw))
+    (arrow,) = game.fire("bow", draw)
+    assert arrow.position == pytest.approx(position) and arrow.velocity == pytest.approx(
+        carried + speed * gaze
+    )
+    game.step(60)
+    assert math.dist(arrow.hit.position, preview.hit.position) < 0.01
+
+
+def test_a_volley_spreads_at_one_speed_and_comes_from_a_pool(game):
+    game.look(0, 89)
+    carried, gaze = game.player.muzzle[1], game.player.gaze
+    velocities = np.array([arrow.velocity for arrow in game.fire("volley", 1)]) - carried
+    # Each leaves a player who has recoiled from those before it.
+    for earlier in range(6):
+        velocities[earlier + 1 :] += velocities[earlier] * 0.04 / game.player.mass
+    assert np.linalg.norm(velocities, axis=1) == pytest.approx([45] * 7)
+    assert np.degrees(np.arccos(velocities[1:] @ gaze / 45)) == pytest.approx([2.5] * 6)
+    for _ in range(30):
+        game.fire("volley", 1)
+    assert len(game.sim.projectiles) == 96
+
+
+def test_nothing_fires_faster_than_its_weapon(game):
+    assert game.fire_solved("bow", (0, 0, 45.1)) == [] and not game.sim.projectiles
+    assert len(game.fire_solved("bow", (0, 0, 45))) == 1
+
+
+def test_the_launcher_reaches_every_body():
+    game = Game(load_world())
+    speeds = game.weapons["launcher"].slowest, game.weapons["launcher"].fastest
+    for name in ("Cinder", "Dune", "Halo", "Frost", "Pebble"):
+        for longitude in (125, 305):
+            game.player.move_to(Site("Meadow", 15, longitude))
+            assist = AimAssist(game.sim, game.player, "arrow", speeds, background=False)
+            assist.target = site_target(game.sim, Site(name, 0, 0), anywhere=True)
+            if aim := assist.update():
+                break
+        assert game.sim.preview(game.player, aim.velocity).hit.body == name
+
+
+def test_controls_reach_the_ship_only_from_its_seat(game):
+    game.hold(thrust=(0, 0, 1))
+    game.step(30)
+    assert game.ship.landed and not game.sit() and game.fly_to("Moon") == "the autopilot is in the ship"
+    take_seat(game)
+    game.hold(thrust=(0, 0, 1), torque=(0, 0, 0.5))
+    game.step(60)
+    assert not game.ship.landed
+    game.stand()
+    assert not game.ship.controls.thrust.any() and not game.ship.controls.torque.any()
+    assert game.ship.controls.damping
+
+
+def test_thrust_takes_over_from_the_autopilot(game):
+    take_seat(game)
+    assert game.fly_to("Sun") == "Sun is a star" and game.fly_to("moon") is None
+    game.hold(torque=(0.1, 0, 0))
+    assert game.ship.autopilot.destination == "Moon"
+    game.hold(thrust=(0, 1, 0))
+    assert game.ship.autopilot.phase is None
+
+
+def test_the_one_you_leave_stands_still(game):
+    while game.add_crew():
+        pass
+    assert len(game.sim.players) == MAX_CREW
+    game.hold(move=(0, 1))
+    game.switch_player()
+    game.hold(move=(0, -1))
+    before = [on_ground(game, player.position) for player in game.sim.players]
+    game.step(60)
+    moved = [
+        math.dist(on_ground(game, p.position), start) > 0.01 for p, start in zip(game.sim.players, before)
+    ]
+    assert moved == [False, True] + [False] * (MAX_CREW - 2)
+
+
+def test_going_home_leaves_the_ship_to_those_who_fly_it(game):
+    game.add_crew()
+    take_seat(game)
+    game.fly_to("Moon")
+    game.step(200)
+    game.switch_player()
+    game.return_to_start()
+    assert game.ship.autopilot.phase
+    game.switch_player()
+    game.return_to_start()
+    assert game.ship.landed == "Home" and not game.ship.crew
+    assert on_ground(game) == pytest.approx(90 * np.array(game.world.start.up))
+
+
+def test_travel_sets_you_down_beside_the_ship_in_daylight():
+    game = Game(load_world())
+    assert game.travel("Lantern") == "Lantern is a star"
+    for body in game.world.bodies[1:]:
+        assert game.travel(body.name) is None
+        game.step(120)
+        assert game.player.body == game.ship.landed == body.name and game.player.grounded
+        assert 4 < math.dist(game.player.position, game.ship.position) < 9
+        assert game.player.up @ game.player.position < 0
+    assert not done(game)
+
+
+@pytest.mark.parametrize("ship", [True, False])
+@pytest.mark.parametrize("practice", [True, False])
+def test_the_file_says_whether_there_is_a_ship_and_a_range(ship, practice):
+    game = Game(small_world(start={"ship": ship, "range": practice}))
+    assert (bool(game.ship), bool(game.world.fixtures), bool(game.range.turret)) == (ship, practice, practice)
+    game.set_cabin_gravity(False)
+    game.return_to_start()
+    game.step(10)
+    assert game.player.grounded
+
+
+@pytest.mark.parametrize("radius", [0.5, 1, 2.4, 3, 5, 8, 12, 15, 30, 6e6])
+def test_a_game_starts_at_rest_on_a_body_of_any_size(radius):
+    game = Game(lone_planet(radius))
+    start = on_ground(game)
+    assert [event.message for event in game.step(600)] == []
+    assert game.player.grounded and math.dist(on_ground(game), start) < 0.01
+    assert game.ship.landed and not game.ship.crew
+
+
+@pytest.mark.parametrize("ship", [True, False])
+def test_among_stars_alone_you_start_in_orbit_and_are_rescued(ship):
+    twin = SUN | {"name": "Twin", "parent": "Sun", "surface_gravity": 50, "orbit": {"radius": 4000}}
+    game = Game(small_world(SUN, twin, motion="free", start={"ship": ship}))
+
+    def distance():
+        sun, other = (game.world.position(name, game.sim.time) for name in ("Sun", "Twin"))
+        return math.dist(game.player.position, (3 * sun + other) / 4)
+
+    radius = distance()
+    assert bool(game.player.ship) == ship and game.add_crew()
+    assert game.step(20_000) == []
+    assert distance() == pytest.approx(radius, rel=0.05)
+    game.player.move_to(Site("Sun", 0, 0, 50))
+    assert "Player 1 is back in orbit" in [event.message for event in game.step(120)]
+    assert distance() == pytest.approx(radius, rel=0.05)
+
+
+def test_an_edited_world_keeps_the_clock_the_place_and_the_list(game):
+    game.hold(move=(0, -1))
+    game.release_rails()
+    game.step(120)
+    edited = game.reloaded(small_world(SUN, HOME | {"radius": 120}, MOON, FAR))
+    assert edited.sim.time == game.sim.time and done(edited) == {"rails"}
+    assert on_ground(edited) == pytest.approx(on_ground(game) * 120 / 90, abs=0.01)
+    assert game.reloaded(small_world(SUN, FAR)).player.body == "Far"
+
+
+def test_warp_changes_no_outcome():
+    slow, fast = Game(small_world()), Game(small_world())
+    for game, warp in ((slow, 1), (fast, 100)):
+        game.look(135, 0)
+        game.hold(move=(0, 0.3))
+        for _ in range(1500 // warp):
+            game.step(warp)
+    assert slow.sim.projectiles and bits(slow.sim) == bits(fast.sim)
