@@ -89,11 +89,11 @@ def _crosshair(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     if not (game.flown_ship and session.rig.chase):
         sheet.ring(x, y, 3, faded(NIGHT, 0.55), 1, INK)
     if session.hands.aiming:
-        sheet.box(Rect(x - 41, y + 25, 82, 7), GLASS, 3.5)
-        sheet.box(Rect(x - 39, y + 27, 3 + 75 * session.hands.draw(game), 3), AMBER, 1.5)
+        sheet.box(Rect(x - 41, y - 26, 82, 7), GLASS, 3.5)
+        sheet.box(Rect(x - 39, y - 24, 3 + 75 * session.hands.draw(game), 3), AMBER, 1.5)
     if report := session.hands.report(game):
         sheet.text(
-            x, y + 46, sheet.clipped(report[0], STRONG, 460), STRONG, TONES[report[1]], "centre", shadow=True
+            x, y - 40, sheet.clipped(report[0], STRONG, 460), STRONG, TONES[report[1]], "centre", shadow=True
         )
     elif game.player.ship and not session.replay and game.player.can_sit:
         cap, text = [bindings.cap("use")], "Take the pilot's seat"

@@ -1,12 +1,13 @@
 """Wrapped text with key caps in it."""
 
 import re
+import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import BODY, CAPTION, INK, Colour, Type, faded
-from orbits.app.play.bindings import ACTIONS, Bindings
+from orbits.app.play.bindings import Bindings
 
 LINE = 20
 CAP_GAP = 3
@@ -36,9 +37,11 @@ def caps_width(sheet: Sheet, caps: Sequence[str]) -> float:
 
 
 def with_keys(text: str, bindings: Bindings) -> list[Run]:
-    """Each {action} in the text becomes its key."""
-    parts = re.split(rf"\{{({'|'.join(ACTIONS)})\}}", text)
-    return [Run(bindings.cap(part), True) if odd % 2 else Run(part) for odd, part in enumerate(parts) if part]
+    """Each {action} in the text becomes its key; doubled braces are braces."""
+    runs = []
+    for words, action, _, _ in string.Formatter().parse(text):
+        runs += [Run(words), Run(bindings.cap(action), True)] if action else [Run(words)]
+    return runs
 
 
 class Paragraph:

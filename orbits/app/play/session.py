@@ -191,7 +191,7 @@ class Session:
         if "glance" in self.held or self.rig.riding or self.replay:
             return True
         ship = self.game.flown_ship
-        return bool(ship and (ship.record["parked"] or ship.record["guided"]))
+        return bool(ship and (ship.landed or ship.autopilot.phase))
 
     def _at_rest(self) -> bool:
         player = self.game.player
