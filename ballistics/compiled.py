@@ -6,8 +6,10 @@ by zero as NumPy does, and cannot allocate: they fill the caller's arrays and re
 """
 
 import hashlib
+import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -29,11 +31,18 @@ _OWN_IMPORT = re.compile(rb"^from ((?:ballistics|orbits)[\w.]*) import", re.MULT
 def kernel(function: Function) -> Function:
     """Compile on first call, caching under a key that changes whenever the code it can reach does."""
     # Numba's own key covers one file only, so it would serve stale code after a callee elsewhere changed.
+    # Told of a folder that it cannot write, it would go back to that key: then it is better not to cache.
     users_folder = numba.config.CACHE_DIR
-    root = Path(users_folder or platformdirs.user_cache_path("pocket-orbits"))
-    numba.config.CACHE_DIR = str(root / _fingerprint(function.__module__))
+    folder = Path(
+        users_folder or platformdirs.user_cache_path("pocket-orbits"), _fingerprint(function.__module__)
+    )
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    numba.config.CACHE_DIR = str(folder)
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **JIT_OPTIONS)(function))
+        return cast(
+            Function, numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **JIT_OPTIONS)(function)
+        )
     finally:
         numba.config.CACHE_DIR = users_folder
 

@@ -8,6 +8,7 @@ import sys
 import typer
 
 from orbits.cli import aim, play, render, replay, stability, sweep, trial, tune, worlds
+from orbits.cli.interrupts import stop_promptly_on_interrupt
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
 
@@ -33,8 +34,14 @@ commands.command()(replay.replay)
 
 
 def main() -> None:
+    stop_promptly_on_interrupt()
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
+    """Run one command, and exit with its status."""
     try:
-        commands(sys.argv[1:] or ["play"])
-    except InputError as error:
+        commands(arguments or ["play"])
+    except (InputError, OSError) as error:
         complain(str(error))
         sys.exit(BAD_INPUT)

@@ -62,3 +62,16 @@ def test_the_schema_carries_keys_ranges_and_help(orbits, tmp_path):
     assert orbit["required"] == ["radius"] and orbit["additionalProperties"] is False
     assert orbit["properties"]["eccentricity"]["exclusiveMaximum"] == 1
     assert "Semi-major" in orbit["properties"]["radius"]["description"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal cannot be sent to one process on Windows")
+def test_ctrl_c_ends_a_process_that_python_cannot_interrupt():
+    script = (
+        "import os, signal, threading\n"
+        "from orbits.cli.interrupts import stop_promptly_on_interrupt\n"
+        "signal.signal(signal.SIGINT, lambda *_: None)\n"
+        "stop_promptly_on_interrupt()\n"
+        "os.kill(os.getpid(), signal.SIGINT)\n"
+        "threading.Event().wait(30)\n"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=MAIN.parent, check=False).returncode == 130

@@ -1,8 +1,7 @@
-import sys
 
 import pytest
 
-from orbits.cli import main
+from orbits import cli
 
 
 @pytest.fixture
@@ -11,9 +10,8 @@ def command(monkeypatch, capsys, tmp_path):
 
     def run(*arguments):
         monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["orbits", *map(str, arguments)])
         with pytest.raises(SystemExit) as ended:
-            main()
+            cli.run(list(map(str, arguments)))
         return ended.value.code, *capsys.readouterr()
 
     return run
