@@ -53,7 +53,7 @@ def studio(world: World, size: tuple[int, int], quality: str = "high") -> Iterat
 def posed(game: Game, view: str) -> Session:
     """A new game, set up to show the "surface", the "cabin" or the "map"."""
     session = Session(game)
-    session.guide_shown = "none"
+    session.checklist.shown = "nothing"
     if view == "cabin":
         if game.ship is None:
             raise InputError(f"{game.world.name} has no ship, so no cabin; set start.ship = true in its file")

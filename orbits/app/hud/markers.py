@@ -120,19 +120,23 @@ def _lock(sheet: Sheet, session: Session, target: Sighting, taken: list[Rect]) -
         right, _, up = (session.camera.axes @ bearing.drift).tolist()
         if (drift := math.hypot(right, up)) > 0.3 and not session.map_open:
             _arrow(sheet, x, y, math.atan2(-up, right), 5, 12 + 9 * math.log1p(drift), AMBER)
-    closing = "closing" if bearing.closing >= 0 else "receding"
-    lines = [
-        f"{wording.name(target.name)}  {wording.length(bearing.distance)}",
-        f"{closing} {wording.speed(abs(bearing.closing))}",
-        f"drift {wording.speed(norm(bearing.drift))}",
-    ]
-    width = max(sheet.width(lines[0], STRONG), 125)
-    beside = (Rect(left, y - 24, width, 48) for left in (x + radius + 10, x - radius - 10 - width))
-    if rect := next((rect for rect in beside if _free(sheet, rect, taken)), None):
-        taken.append(rect)
-        sheet.text(rect.x, y - 16, lines[0], STRONG, CYAN, shadow=True)
-        sheet.text(rect.x, y, lines[1], SMALL, INK, shadow=True)
-        sheet.text(rect.x, y + 16, lines[2], SMALL, AMBER, shadow=True)
+    _lock_figures(sheet, Rect(x - radius, y - radius, 2 * radius, 2 * radius), target.name, bearing, taken)
+
+
+def _lock_figures(sheet: Sheet, mark: Rect, name: str, bearing: readouts.Bearing, taken: list[Rect]) -> None:
+    """Beside the mark where there is room, and else under the middle of the window."""
+    title = f"{wording.name(name)}  {wording.length(bearing.distance)}"
+    closing = f"{'closing' if bearing.closing >= 0 else 'receding'} {wording.speed(abs(bearing.closing))}"
+    width, height = max(sheet.width(title, STRONG), 124) + 16, 60
+    y, x = mark.y + (mark.height - height) / 2, mark.x + (mark.width - width) / 2
+    corners = (mark.right + 10, y), (mark.x - 10 - width, y), (x, mark.y - height - 8), (x, mark.bottom + 8)
+    spare = Rect((sheet.surface.width - width) / 2, sheet.surface.height / 2 + 70, width, height)
+    rect = next((r for r in (Rect(*at, width, height) for at in corners) if _free(sheet, r, taken)), spare)
+    taken.append(rect)
+    sheet.box(rect, faded(GLASS, 0.8), 6)
+    sheet.text(rect.x + 8, rect.y + 14, title, STRONG, CYAN)
+    sheet.text(rect.x + 8, rect.y + 31, closing, SMALL)
+    sheet.text(rect.x + 8, rect.y + 47, f"drift {wording.speed(norm(bearing.drift))}", SMALL, AMBER)
 
 
 def _arrow(sheet: Sheet, x: float, y: float, angle: float, start: float, end: float, colour: Colour) -> None:

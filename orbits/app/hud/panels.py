@@ -36,7 +36,9 @@ OVERLAYS = {"field": "Gravity", "dominance": "Down", "fate": "If released"}
 def instruments(sheet: Sheet, session: Session, _: Bindings) -> None:
     top = sheet.surface.height - MARGIN - CARD_HEIGHT
     _card(sheet, top, readouts.surroundings(session.traveller, status(session)))
-    if (ship := session.game.player.ship) and not session.map_open:
+    player, ship = session.game.player, session.game.player.ship
+    # A pilot needs the window more than the figures, unless a switch is off.
+    if ship and not session.map_open and not (player.seated and ship.reaction and ship.cabin_gravity):
         _card(sheet, top - CARD_HEIGHT - 8, readouts.cabin(ship))
 
 
@@ -148,10 +150,15 @@ def _choices(sheet: Sheet, rect: Rect, choices: list[tuple[str, str, bool]]) -> 
 
 def guide(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     """The things to try: as a list or only as a row of dots, and a hint."""
-    if session.guide_shown == "none" or session.map_open or session.replay or not session.game.guide.tasks:
+    if (
+        session.checklist.shown == "nothing"
+        or session.map_open
+        or session.replay
+        or not session.game.guide.tasks
+    ):
         return
     tasks, inner = session.game.guide.tasks, GUIDE_WIDTH - 2 * PAD
-    listed = tasks if session.guide_shown == "all" else []
+    listed = tasks if session.checklist.shown == "list" else []
     hint = Paragraph(sheet, with_keys(session.game.guide.hint(), bindings), inner, most_lines=6)
     rect = Rect(MARGIN, MARGIN, GUIDE_WIDTH, 38 + (18 * len(listed) + 6) * bool(listed) + hint.height)
     sheet.panel(rect)

@@ -14,9 +14,9 @@ from orbits.sim.projectile import Projectile
 from orbits.world.frames import Quat, compose, inverse, rotate, rotation_vector, turn, world_point
 from orbits.world.tables import NONE
 
-SHOULDER_BOOM = Vec(0.75, -3.8, 0.55)
-CHASE_BOOM = Vec(0.0, -16.0, 3.5)
-CHASE_TILT = math.radians(-10)
+SHOULDER_BOOM = Vec(0.85, -4.4, 0.25)
+CHASE_BOOM = Vec(0.0, -21.0, 4.2)
+CHASE_TILT = math.radians(-14)
 RIDE_BOOM = Vec(0.0, -2.6, 0.6)
 RESTING_BOOM = 2.2
 """The ride's boom grows by this factor once the shot has stopped, to show what it hit."""

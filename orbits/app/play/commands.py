@@ -150,11 +150,6 @@ def _torch(session: Session) -> None:
     session.torch = not session.torch
 
 
-def _guide(session: Session) -> None:
-    shown = session.guide_shown
-    session.guide_shown = "hint" if shown == "all" else "none" if shown == "hint" else "all"
-
-
 def _map(session: Session) -> None:
     session.let_go()
     session.map_open = not session.map_open
@@ -170,7 +165,7 @@ WATCHING: dict[str, Command] = {
     "camera": lambda session: session.rig.switch(session.game),
     "ride": _ride,
     "torch": _torch,
-    "guide": _guide,
+    "guide": lambda session: session.checklist.cycle(),
     "more": partial(_adjust, 1),
     "less": partial(_adjust, -1),
     "pause": _pause,

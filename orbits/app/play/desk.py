@@ -45,7 +45,7 @@ class Desk:
     def load(self) -> None:
         if not self.save_file.exists():
             raise InputError("There is no quick save for this world yet")
-        self._take_up(Game.load(self.save_file), "Loaded")
+        self._take_up(Game.load(self.save_file, like=self.session.game.world), "Loaded")
 
     def visit(self, world_file: Path) -> None:
         watch, game = Watch(world_file), Game(load_world(world_file))

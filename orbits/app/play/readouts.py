@@ -69,8 +69,8 @@ def cabin(ship: Ship) -> Card:
     reaction = weight if ship.reaction else 0.0
     status = "gravity off" if not ship.cabin_gravity else "" if ship.reaction else "reaction off"
     figures = [
-        ("On crew", f"↓ {wording.force(weight)}"),
-        ("On ship", f"↑ {wording.force(reaction)}"),
+        ("On crew ↓", wording.force(weight)),
+        ("On ship ↑", wording.force(reaction)),
         ("Net push", wording.force(weight - reaction)),
     ]
     return Card("Cabin", status or f"{crew} aboard, {wording.acceleration(ship.cabin_gravity)}", figures)

@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import replace
-from typing import Literal
 
 from orbits.app.play.cameras import Rig, approach
 from orbits.app.play.chart import Chart
+from orbits.app.play.checklist import Checklist
 from orbits.app.play.hands import Hands
 from orbits.app.play.messages import Messages
 from orbits.app.play.moment import Moment
@@ -34,7 +34,7 @@ class Session:
         self.rig, self.legs, self.hands = Rig(), Legs(), Hands()
         self.chart, self.map_open = Chart(game.world), False
         self.torch, self.fov_deg = False, 65.0
-        self.guide_shown: Literal["all", "hint", "none"] = "all"
+        self.checklist = Checklist()
         self.equipped = True
         """False on a first launch, while the kernels for paths and cameras are still being compiled."""
         self.alarm = ""
@@ -69,7 +69,7 @@ class Session:
     def successor(self, game: Game, same_view: bool) -> "Session":
         """A session of another game, which keeps the user's preferences."""
         session = Session(game)
-        session.equipped, session.guide_shown, session.torch = self.equipped, self.guide_shown, self.torch
+        session.equipped, session.checklist, session.torch = self.equipped, self.checklist, self.torch
         session.rig.third_person, session.rig.chase = self.rig.third_person, self.rig.chase
         session.hands.weapon, session.hands.mode = self.hands.weapon, self.hands.mode
         if same_view:
@@ -104,6 +104,7 @@ class Session:
         """Run the ticks that a frame of this length is due."""
         ticks = self.pacer.ticks(seconds, self._impact_in())
         was_falling = self.pacer.easing
+        self.checklist.age(seconds)
         while ticks and not self.alarm:
             count = self._steer(ticks)
             for event in (self.replay or self.game).step(count):
@@ -186,6 +187,8 @@ class Session:
             self.alarm, self.pacer.paused, self.pacer.warp = event.message, True, 1
         elif event.kind in ("crash", "burn"):
             self.pacer.warp = 1
+        elif event.kind == "notice":
+            self.checklist.celebrate()
 
     def _glancing(self) -> bool:
         if "glance" in self.held or self.rig.riding or self.replay:
