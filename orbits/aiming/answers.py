@@ -19,27 +19,36 @@ class Refusal(NamedTuple):
 
 
 def answer(search: Search, max_speed: float) -> list[Launch] | Refusal:
-    """The gentlest and the quickest clear launches that can be found within a speed."""
+    """A gentle and a quick clear launch within a speed."""
     if refusal := buried_end(search.throw):
         return refusal
-    first = search.find(max_speed, gentlest, QUICK) or search.find(max_speed, gentlest, THOROUGH)
-    if first:
+    if first := search.find(max_speed, gentlest, QUICK):
         second = search.find(max_speed, quickest, EXTRA)
         return [first, second] if second and second.time != first.time else [first]
+    found = persevere(search, max_speed)
+    if found and found.speed <= max_speed:
+        return [found]
+    if (found is None or _may_creep(search.throw, max_speed)) and (last := search.find_by_fan(max_speed)):
+        return [last]
+    return refuse(search, max_speed, found)
+
+
+def persevere(search: Search, max_speed: float) -> Launch | None:
+    """A launch within a speed that a quick look did not find, or else the slowest that is found."""
+    # Finding the slowest shows how good the guesses are, and so how far it is worth looking beyond them.
     slowest = search.slowest()
     if slowest and max_speed < slowest.speed < NEARLY * max_speed:
         slowest = search.at_speed(slowest, max_speed * JUST_UNDER) or slowest
     if slowest and slowest.speed <= max_speed:
-        return [slowest]
-    if (slowest is None or _is_local(search.throw)) and (last := search.find_by_fan(max_speed)):
-        return [last]
-    return refuse(search, max_speed, slowest)
+        return slowest
+    return search.find(max_speed, gentlest, THOROUGH) or slowest
 
 
-def _is_local(throw: Throw) -> bool:
-    """Between a planet and its moons, where slow throws are least like conics."""
+def _may_creep(throw: Throw, max_speed: float) -> bool:
+    """Whether a throw might just get from a planet to its moon or the like, which no conic describes."""
     leaving, arriving = throw.wells
-    return not throw.stays_home and any(body in arriving and not body.star for body in leaving)
+    local = not throw.stays_home and any(body in arriving and not body.star for body in leaving)
+    return local and 0.6 < max_speed / (leaving[0].escape_speed + 1e-30) < 2.0
 
 
 def buried_end(throw: Throw) -> Refusal | None:

@@ -35,12 +35,21 @@ class Chart:
         self.doubt = np.ones(depth.shape)
         """From 0 in a cell whose flight was found, to 1 out of reach of any."""
         self.setback = np.zeros(depth.shape)
+        self._errors = list[float]()
+
+    @property
+    def error(self) -> float:
+        """By what share the guessed speeds of clear flights have been wrong, on average; 1 if unknown."""
+        return sum(self._errors) / len(self._errors) if self._errors else 1.0
 
     def fly(self, cells: list[Cell], precision: float = PRECISION) -> None:
         routes, slots = np.array(cells).T
         found = match(self.throw, self.times[slots], self.ends[routes, slots], precision)
         self.flown[routes, slots], self.under[routes, slots] = True, found.under
         for cell, ends, blockage in zip(cells, found.ends, blockage_of(found.depth)):
+            if self._guessed_blockage[cell] < 0.1:
+                ratio = _launch_speed(ends) / (_launch_speed(self._guessed_ends[cell]) + 1e-30)
+                self._errors.append(float(np.fmin(abs(ratio - 1.0), 0.5)))
             if np.isnan(ends[0]):
                 self.rule_out(cell)
             else:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.vector import ZERO, Vec, norm, vec
-from orbits.aiming.answers import Refusal, buried_end, refuse
+from orbits.aiming.answers import Refusal, buried_end, persevere, refuse
 from orbits.aiming.goals import FixedSpeed, FixedTime
 from orbits.aiming.marks import Mark
 from orbits.aiming.matching import match
-from orbits.aiming.search import JUST_UNDER, QUICK, THOROUGH, Search, flight_times, gentlest, quickest
+from orbits.aiming.search import JUST_UNDER, QUICK, Search, flight_times, gentlest, quickest
 from orbits.aiming.throws import Launch, Muzzle, Throw
 from orbits.flight.scenery import Scenery
 
@@ -125,7 +125,7 @@ def _search(scenery: Scenery, muzzle: Muzzle, marks: Sequence[Mark], order: Orde
     if refusal and not searches:
         return refusal
     first = searches[0]
-    launch = first.find(limit, gentlest, THOROUGH) or first.slowest()
-    if launch and launch.speed <= limit:
+    launch = persevere(first, limit)
+    if launch and order.least_speed <= launch.speed <= limit:
         return Fix(muzzle, first.throw.mark, launch)
     return refuse(first, limit, launch)

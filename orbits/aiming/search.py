@@ -21,6 +21,9 @@ TARGET_TURN = 0.12
 """The most radians that the target spins or orbits between neighbouring flight times."""
 MOST_EVEN_TIMES = 250
 BATCH = 4
+LEAST_HOPE = 0.25
+"""Where guesses have proved good, those that are further than this from usable are believed."""
+TRUSTED = 0.03
 NEAR_MISSES = 24
 JUST_UNDER = 1.0 - 1e-12
 CURIOSITY = 0.25
@@ -104,8 +107,8 @@ class Search:
 
     def slowest(self) -> Launch | None:
         """The slowest clear launch that can be found, at any speed."""
-        best = self.find(math.inf, gentlest, THOROUGH)
-        while best and (better := self.find(0.999 * best.speed, gentlest, QUICK)):
+        best = self.find(math.inf, gentlest, QUICK) or self.find(math.inf, gentlest, THOROUGH)
+        while best and (better := self.find(0.998 * best.speed, gentlest, EXTRA)):
             best = better
         return best
 
@@ -131,6 +134,8 @@ class Search:
     def charts(self) -> Iterator[Chart]:
         """One for each hub, made when first needed."""
         for index, hub in enumerate(self._hubs):
+            if hub is None and any(chart.error < TRUSTED for chart in self._charts[:index]):
+                return  # Where conics fit, straight lines add nothing.
             if index == len(self._charts):
                 self._charts.append(Chart(self.throw, hub, self.times))
             yield self._charts[index]
@@ -146,7 +151,8 @@ class Search:
             for cell in _cheapest(chart, np.where(usable, cost, np.inf), 2) * (remaining < effort.rounds):
                 if (launch := self._prove(chart, cell)) and self.least_speed <= launch.speed <= limit:
                     return launch
-            hopeless = chart.flown | (flaw > effort.hope * (0.2 + 0.8 * chart.doubt))
+            hope = min(effort.hope, LEAST_HOPE + 8.0 * chart.error)
+            hopeless = chart.flown | (flaw > hope * (0.2 + 0.8 * chart.doubt))
             promise = np.where(hopeless, np.inf, cost - CURIOSITY * chart.doubt)
             if remaining and (cells := _cheapest(chart, promise, BATCH)):
                 chart.fly(cells)
