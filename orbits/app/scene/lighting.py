@@ -41,8 +41,10 @@ class Lighting:
         for rank, choice in enumerate(ranked.T[:2]):
             star = self._stars[choice]
             rows[:, 2 * rank, :3], rows[:, 2 * rank, 3] = toward[each, star], sizes[each, star]
-            # The eye adapts: the nearest star always gives full daylight.
+            # The eye adapts: the stars together always give full daylight.
             rows[:, 2 * rank + 1] = self._colours[choice] * (sizes[each, star] / sizes[each, first])[:, None]
+        if len(self._stars) > 1:
+            rows[:, [1, 3]] /= 1 + 0.5 * rows[:, None, 3, 1:2]
         apart = lengths(toward - rows[:, None, 0, :3]) - sizes
         apart[~self._opaque | (distances > distances[each, first, None])] = np.inf
         apart[each, hosts] = np.inf

@@ -26,11 +26,13 @@ class Scene:
     def __init__(self, window: GraphicsOutput, world: World, quality: str = "high") -> None:
         self.torch = False
         """Whether a beam shines from the eye."""
+        self.starfield = 1.0
+        """How bright the background stars are; a map reads better with about 0.4."""
         self.root = NodePath("scene")
         self.root.set_shader(program("lit"))
         self.root.set_antialias(AntialiasAttrib.M_multisample)
         self._window = window
-        self._uniforms = Uniforms(self.root, clock=1, torch=4, cover_reach=1)
+        self._uniforms = Uniforms(self.root, clock=1, starfield=1, torch=4, cover_reach=1)
         self._around = self.root.attach_new_node("around")
         self._things = Things(self._around, self.root, world)
         self._guides: list[Guide] = []
@@ -117,7 +119,7 @@ class Scene:
     def _draw_world(self, camera: Camera, t: float) -> None:
         system = self._system
         self.canvas.aim(camera)
-        self._uniforms["clock"] = t % CLOCK_PERIOD
+        self._uniforms["clock"], self._uniforms["starfield"] = t % CLOCK_PERIOD, self.starfield
         self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
         system.update(camera, t, self.canvas, QUALITIES[self._quality])
         carrier = self._things.cabin or (system.host_frame if system.height < DEPTH else None)
