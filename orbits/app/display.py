@@ -11,6 +11,7 @@ from panda3d.core import GraphicsPipeSelection, WindowProperties, load_prc_file_
 
 from orbits.errors import InputError
 
+# Nothing here runs ShowBase's task that sweeps out old render states, so they are freed as they fall unused.
 SETTINGS = """
 gl-version 3 2
 textures-power-2 none
@@ -19,6 +20,8 @@ default-directnotify-level error
 print-pipe-types false
 model-cache-dir
 window-type none
+garbage-collect-states false
+transform-cache false
 """
 WITHOUT_OPENGL = "check, aim, trial, stability, sweep, tune and replay"
 NO_WINDOW = (

@@ -2,6 +2,7 @@
 
 import colorsys
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +15,11 @@ from orbits.app.scene.mesh import lengths, sheet
 from orbits.app.scene.shading import Layer, blended
 from orbits.world.world import World
 
-SAMPLES = 128
+SAMPLES = 96
 """Along each side of the square."""
-ROWS_PER_FRAME = 16
-ARROWS = 40
+ROWS_PER_FRAME = 8
+"""The samples are renewed a few rows at a time, and shown once all are."""
+ARROWS = 32
 MOST_RADII = 32
 GOLDEN_SHARE = 0.381966
 
@@ -71,12 +73,12 @@ class MapOverlays:
         world = session.game.world
         pull, owner = sample_plane(world, session.moment.time, session.chart.focus, self._grid[part] * reach)
         strength = np.maximum(lengths(pull), 1e-30)
-        colours = np.array([*((*body_colour(body.index), 1) for body in world.bodies), (0, 0, 0, 0)])
         # Panda3D keeps texels as blue, green, red and alpha.
         self._pulls[part, 0], self._pulls[part, 1:3] = np.log2(strength), pull[:, 1::-1] / strength[:, None]
-        self._owners[part] = colours[:, [2, 1, 0, 3]].take(owner, axis=0)
-        for texture, texels in zip(self._textures, (self._pulls, self._owners)):
-            texture.set_ram_image(texels.data)
+        self._owners[part] = _texels(len(world.bodies)).take(owner, axis=0)
+        if part.stop == len(self._grid):
+            for texture, texels in zip(self._textures, (self._pulls, self._owners)):
+                texture.set_ram_image(texels.data)
 
     def _draw_radii(self, session: Session) -> None:
         bodies = session.game.world.bodies if session.map_open else ()
@@ -92,6 +94,12 @@ class MapOverlays:
             marker.show(session.moment.centres[body.index], body.gravity_radius, (0, 0, 1))
         for marker in self._radii[len(large) :]:
             marker.hide()
+
+
+@cache
+def _texels(count: int) -> Array:
+    """Each body's colour, and last of all none."""
+    return np.array([*((*body_colour(index)[::-1], 1.0) for index in range(count)), (0, 0, 0, 0)])
 
 
 def _texture() -> Texture:

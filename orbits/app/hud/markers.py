@@ -2,7 +2,7 @@
 
 import math
 
-from ballistics.vector import Vec, norm, vec
+from ballistics.vector import Vec, norm
 from orbits.app.hud.prose import caps_width, draw_caps
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import (
@@ -164,10 +164,10 @@ def _landings(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
 
 def _travellers(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
     """On the map: the shots in flight, and the player."""
-    state = session.game.sim.state
-    for index in session.chart.shots:
-        if at := _place(sheet, session, vec(state.projectiles["position"][index])):
-            sheet.ring(*at, 2.5, AMBER, 1, AMBER)
+    shots = session.game.sim.state.projectiles["position"][list(session.chart.shots)]
+    for x, y, ahead in session.camera.project(shots).tolist():
+        if ahead > 0:
+            sheet.ring(*sheet.surface.from_picture(x, y), 2.5, AMBER, 1, AMBER)
     if at := _place(sheet, session, session.moment.frame_of(session.traveller).origin):
         _arrow(sheet, *at, math.pi / 2, -20, -6, AMBER)
         _label(sheet, at[0] - 16, at[1] - 31, 0, "You", AMBER, taken)

@@ -22,7 +22,7 @@ LINES_SECONDS = 0.5
 """Paths under mutual gravity are worked out again this often."""
 SHOTS_SECONDS = 0.05
 """One shot's path is worked out again this often, in turn."""
-MOST_SHOTS = 12
+MOST_SHOTS = 7
 
 _worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="map")
 
