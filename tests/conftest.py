@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import orbits
+from orbits import cli
 
 
 @pytest.hookimpl(wrapper=True)
@@ -56,3 +57,16 @@ def make_world():
 def void(make_world):
     """A world in which nothing pulls, and there is nothing near the origin to hit."""
     return make_world({"name": "Speck", "radius": 1, "mass": 0, "position": [0, 0, -1e6]})
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Runs the command line in an empty folder, and returns its status, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        with pytest.raises(SystemExit) as ended:
+            cli.run(list(map(str, arguments)))
+        return ended.value.code, *capsys.readouterr()
+
+    return run

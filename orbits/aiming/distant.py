@@ -1,5 +1,6 @@
 """Keeping a shot at another body solved as time passes, with the searches on a thread of their own."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -7,16 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.vector import ZERO, Vec, norm, vec
+from ballistics.vector import ZERO, Vec, norm
 from orbits.aiming.answers import Refusal, buried_end, persevere, refuse
 from orbits.aiming.goals import FixedSpeed, FixedTime
 from orbits.aiming.marks import Mark
-from orbits.aiming.matching import match
+from orbits.aiming.matching import perfected
 from orbits.aiming.search import JUST_UNDER, QUICK, Search, flight_times, gentlest, quickest
 from orbits.aiming.throws import Launch, Muzzle, Throw
 from orbits.flight.scenery import Scenery
 
 RETRY_SECONDS = 2.0
+SLOPES_LIFE = 0.2
+"""Seconds for which one flight's slopes serve those after it."""
 HEADROOM = 0.98
 """A search leaves some speed in hand, so that its answer lasts for a while."""
 
@@ -34,12 +37,14 @@ class Order(NamedTuple):
 
 
 class Fix(NamedTuple):
-    """A solved shot, and how its launch was changing by the second."""
+    """A solved shot, and what is needed to guess the next."""
 
     muzzle: Muzzle
     mark: Mark
     launch: Launch
-    trend: Vec = ZERO
+    past: tuple[tuple[float, Vec], ...] = ()
+    """The last few launches by time, relative to the shooter's body: no step or jump changes those."""
+    slopes_age: float = 0.0
 
 
 class Follower:
@@ -88,25 +93,32 @@ class Follower:
 
 def resolve_distant(throw: Throw, last: Fix, order: Order) -> Fix | None:
     """The launch that goes on from an earlier one, whatever is in its way."""
-    elapsed, time = throw.muzzle.time - last.muzzle.time, last.launch.time
-    before = last.muzzle.velocity + last.launch.velocity
-    carried = last.launch.velocity
-    if last.trend is not ZERO and abs(elapsed) < 0.2:
-        # In the world frame, so that a step or a jump is taken out of the throw at once.
-        carried = before + last.trend * elapsed - throw.muzzle.velocity
-    launch = throw.at_time(carried, time, 3)
-    if launch is None:
-        ends = match(throw, np.array([time]), np.array([(*carried, *last.launch.arrival)]), 1e-3).ends[0]
-        launch = None if np.isnan(ends[0]) else throw.at_time(vec(ends), time)
-    if launch is None:
-        return None
-    trend = (throw.muzzle.velocity + launch.velocity - before) / elapsed if elapsed else last.trend
-    if launch.speed > order.most_speed and isinstance(order.goal, FixedSpeed):
-        launch = throw.at_speed(launch.velocity, time, HEADROOM * order.most_speed)
-        trend = ZERO
+    muzzle, time = throw.muzzle, last.launch.time
+    own = muzzle.velocity - Mark(muzzle.home).at(throw.stage, muzzle.time)[1]
+    past = [entry for entry in last.past if muzzle.home == last.muzzle.home and entry[0] < muzzle.time]
+    guess = _extrapolated(past, muzzle.time) - own if past else last.launch.velocity
+    age = last.slopes_age + abs(muzzle.time - last.muzzle.time)
+    if age < SLOPES_LIFE and last.launch.slopes is not None:
+        throw.borrow(last.launch.slopes)
+    else:
+        age = 0.0
+    # After a longer wait, only a flight from both ends finds the way back to the mark.
+    launch = throw.at_time(guess, time, 3) or perfected(throw, time, np.array([*guess, *last.launch.arrival]))
+    if launch and launch.speed > order.most_speed and isinstance(order.goal, FixedSpeed):
+        launch, past = throw.at_speed(launch.velocity, time, HEADROOM * order.most_speed), []
     if launch and order.least_speed * JUST_UNDER <= launch.speed <= order.most_speed:
-        return Fix(throw.muzzle, throw.mark, launch, trend)
+        return Fix(muzzle, throw.mark, launch, (*past[-2:], (muzzle.time, launch.velocity + own)), age)
     return None
+
+
+def _extrapolated(past: list[tuple[float, Vec]], now: float) -> Vec:
+    """Lagrange's polynomial through earlier values, unless now is too far beyond them to trust it."""
+    if now - past[-1][0] > 2.0 * (past[-1][0] - past[0][0]):
+        return past[-1][1]
+    total = ZERO
+    for then, value in past:
+        total += value * math.prod((now - other) / (then - other) for other, _ in past if other != then)
+    return total
 
 
 def _search(scenery: Scenery, muzzle: Muzzle, marks: Sequence[Mark], order: Order) -> Fix | Refusal:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ballistics.vector import Array
-from orbits.aiming.throws import Throw
+from ballistics.vector import Array, vec
+from orbits.aiming.throws import Launch, Throw
 from orbits.flight.shooting import LEG, fly_legs
 from orbits.world.tables import NONE, Records
 
@@ -52,6 +52,12 @@ def match(throw: Throw, times: Array, guesses: Array, precision: float) -> Match
         if not len(rows):
             break
     return result
+
+
+def perfected(throw: Throw, time: float, ends: Array) -> Launch | None:
+    """The exact launch near a guess at both ends, whatever is in its way."""
+    joined = match(throw, np.array([time]), ends[None], 1e-3).ends[0]
+    return None if np.isnan(joined[0]) else throw.at_time(vec(joined), time)
 
 
 def _legs(throw: Throw, times: Array) -> tuple[Records, Records]:

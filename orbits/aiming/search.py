@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.vector import Array, norm, vec
+from ballistics.vector import Array, norm
 from orbits.aiming.charts import Cell, Chart, blockage_of
 from orbits.aiming.fan import near_misses
 from orbits.aiming.guesses import hubs
-from orbits.aiming.matching import match
+from orbits.aiming.matching import perfected
 from orbits.aiming.throws import Launch, Obstacle, Throw
 from orbits.world.tables import NONE
 
@@ -163,9 +163,7 @@ class Search:
     def _prove(self, chart: Chart, cell: Cell) -> Launch | None:
         """Correct a rough flight until it hits, and fly it past every surface as a real shot would fly."""
         if (chart, cell) not in self._proven:
-            time = float(self.times[cell[1]])
-            ends = match(self.throw, np.array([time]), chart.ends[cell][None], 1e-3).ends[0]
-            launch = None if np.isnan(ends[0]) else self.throw.at_time(vec(ends), time)
+            launch = perfected(self.throw, float(self.times[cell[1]]), chart.ends[cell])
             if not (launch and self._is_clear(launch)):
                 chart.rule_out(cell)
                 return None

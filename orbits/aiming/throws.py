@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.newton import Arrival, correct_speed, correct_time
-from ballistics.vector import ZERO, Vec, norm, vec
+from ballistics.vector import ZERO, Array, Vec, norm, vec
 from orbits.aiming.marks import Mark
 from orbits.aiming.wells import wells_round
 from orbits.errors import plain
@@ -54,6 +54,8 @@ class Launch(NamedTuple):
     velocity: Vec
     time: float
     arrival: Vec
+    slopes: Array | None = None
+    """How the end moves with the launch velocity, by row."""
 
     @property
     def speed(self) -> float:
@@ -102,11 +104,16 @@ class Throw:
         positions[0], velocities[0] = self.muzzle.position, self.muzzle.velocity + velocity
         leg["end"] = self.muzzle.time + time
         fly_legs(self.stage, self._legs, TOLERANCE, MOST_STEPS if time <= self.longest else 0)
+        leg["alone"] = False
         end, *changes = map(Vec._make, positions.tolist())
         return Arrival(end, vec(velocities[0]), *changes)
 
     def target(self, time: float, /) -> tuple[Vec, Vec]:
         return self.mark.at(self.stage, self.muzzle.time + time)
+
+    def borrow(self, slopes: Array) -> None:
+        """Let the next flight take its slopes from a launch that was nearly the same."""
+        self._legs["position"][0, 1:], self._legs["alone"] = slopes, True
 
     def at_time(self, guess: Vec, time: float, flights: int = MOST_FLIGHTS) -> Launch | None:
         """The launch near a guess that arrives after `time`, whatever is in its way."""
@@ -151,6 +158,7 @@ class Throw:
 
     def _if_steady(self, velocity: Vec, time: float) -> Launch | None:
         leg = self._legs[0]
-        if not abs(leg["position"][1:]).max() < MOST_SENSITIVITY:
+        slopes = leg["position"][1:].copy()
+        if not abs(slopes).max() < MOST_SENSITIVITY:
             return None
-        return Launch(velocity, time, vec(leg["velocity"][0]) - self.target(time)[1])
+        return Launch(velocity, time, vec(leg["velocity"][0]) - self.target(time)[1], slopes)

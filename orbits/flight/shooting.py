@@ -18,6 +18,7 @@ LEG = np.dtype(
         ("start", "f8"),
         ("end", "f8"),
         ("drag", "f8"),
+        ("alone", "?"),  # leave rows 1 to 3 as they are, which halves the work
         # Row 0 goes in as the launch and comes out as the arrival, NaN if the leg was given up.
         # Rows 1 to 3 come out as its change per unit of launch velocity along each axis.
         ("position", "f8", (4, 3)),
@@ -57,14 +58,15 @@ def _sound_ground(stage: Stage, leg: Record, start: Point, t: float, step: float
 def _fly_leg(stage: Stage, leg: Record, tolerance: float, most_steps: int) -> None:
     # Far from the origin, a smaller nudge would be lost in the rounding of positions.
     nudge = max(0.01 * math.sqrt(tolerance), 1e-12 * norm(vec(leg.position[0])))
-    for row, axis in enumerate((ZERO, X_AXIS, Y_AXIS, Z_AXIS)):
+    rows = 1 if leg.alone else 4
+    for row in range(1, rows):
         put(leg.position[row], vec(leg.position[0]))
-        put(leg.velocity[row], vec(leg.velocity[0]) + axis * nudge)
+        put(leg.velocity[row], vec(leg.velocity[0]) + (X_AXIS, Y_AXIS, Z_AXIS)[row - 1] * nudge)
     leg.depth, leg.under = 0.0, NONE
     t, step, next_step = leg.start, 0.0, FIRST_STEP
     while t < leg.end and most_steps > 0:
         # The launch chooses the steps and its neighbours share them, so their differences are smooth.
-        for row in range(4):
+        for row in range(rows):
             point = Point(vec(leg.position[row]), vec(leg.velocity[row]), leg.drag)
             if row == 0:
                 step, next_step = fit_step(stage, point, t, min(next_step, leg.end - t), tolerance)
@@ -75,7 +77,7 @@ def _fly_leg(stage: Stage, leg: Record, tolerance: float, most_steps: int) -> No
             put(leg.position[row], point.position)
             put(leg.velocity[row], point.velocity)
         t, most_steps = leg.end if step == leg.end - t else t + step, most_steps - 1
-    for row in range(1, 4):
+    for row in range(1, rows):
         put(leg.position[row], (vec(leg.position[row]) - vec(leg.position[0])) / nudge)
         put(leg.velocity[row], (vec(leg.velocity[row]) - vec(leg.velocity[0])) / nudge)
     if not t >= leg.end:
