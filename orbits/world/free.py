@@ -8,6 +8,7 @@ states are kept for good.
 import functools
 import math
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -18,21 +19,27 @@ from orbits.world.tables import MOTION, Records
 
 KNOTS_PER_SEGMENT = 64
 KNOTS_PER_RADIAN = 12
-"""Of the quickest pair's motion. Quintic interpolation is then good to 1e-11 of their distance."""
-MOST_REFINEMENT = 64
+"""Of the quickest pair's motion. Quintic interpolation is then good to about 1e-9 of their distance."""
+FEWEST_KNOTS_PER_RADIAN = 8
+MOST_KNOTS = 4096
+LEAST_SHARE = 1e-10
+"""Of a segment, between knots: any less would be lost in the rounding of a late time."""
 MOST_SEGMENTS = 200_000
 
 
 class FreeMotion:
     def __init__(self, gm: Array, radii: Array, start: Records, time: float) -> None:
         self._gm, self._radii, self._time = gm, radii, time
-        self._pairs = np.nonzero(np.triu(np.add.outer(gm, gm) > 0, k=1))
         self._starts = {0: start}
         self._lock = threading.Lock()
         self._segment = functools.lru_cache(maxsize=256)(self._integrate_segment)
         self._window = functools.lru_cache(maxsize=4)(self._join_segments)
-        quickest = self._quickest_time(start)
+        quickest = float(self._quickest_times(start[None])[0])
         self.span = quickest * KNOTS_PER_SEGMENT / KNOTS_PER_RADIAN if math.isfinite(quickest) else 1000.0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For `pickle` and `copy`, which cannot take the lock and need not take the caches."""
+        return FreeMotion, (self._gm, self._radii, self._starts[0], self._time), {"_starts": self._starts}
 
     def knots(self, start: float, end: float) -> tuple[Array, Records]:
         """Times, and every body's MOTION at each, covering a span."""
@@ -63,54 +70,59 @@ class FreeMotion:
         near = known = number if number >= 0 else number + 1
         while known not in self._starts:
             known -= direction
-        for edge in range(known, near + direction, direction):
-            knots = self._fly(self._starts[edge], direction)
-            self._starts.setdefault(edge + direction, knots[-1].copy())
-        return self._time + self.span * np.linspace(number, number + 1, len(knots)), knots[::direction]
+        for edge in range(known, near, direction):
+            self._starts[edge + direction] = self._fly(self._starts[edge], direction)[1][-1].copy()
+        shares, knots = self._fly(self._starts[near], direction)
+        self._starts.setdefault(near + direction, knots[-1].copy())
+        knots["acceleration"] = self._pulls(knots["position"])
+        return self._time + self.span * (near + direction * shares[::direction]), knots[::direction]
 
-    def _fly(self, start: Records, direction: int) -> Records:
-        """One segment's knots, closer together if an encounter needs it. Backwards is forwards in reverse."""
-        start = start.copy()
-        start["velocity"] *= direction
-        knots = self._knots_from(start, KNOTS_PER_SEGMENT)
-        crowding = self.span / KNOTS_PER_SEGMENT * KNOTS_PER_RADIAN / self._quickest_time(knots)
-        if crowding > 2:
-            knots = self._knots_from(start, KNOTS_PER_SEGMENT * min(math.ceil(crowding), MOST_REFINEMENT))
-        knots["velocity"] *= direction
-        return knots
+    def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
+        """One segment's knots, and how far through it each is. They crowd together round an encounter."""
+        shares = np.linspace(0, 1, KNOTS_PER_SEGMENT + 1)
+        while True:
+            knots = np.repeat(start[None], len(shares), axis=0)
+            self._fill(knots, direction * self.span * shares)
+            quickest = self._quickest_times(knots)
+            radians = np.diff(shares) * self.span / np.minimum(quickest[:-1], quickest[1:])
+            sparse = np.flatnonzero((radians * FEWEST_KNOTS_PER_RADIAN > 1) & (np.diff(shares) > LEAST_SHARE))
+            if not len(sparse) or len(shares) > MOST_KNOTS:
+                return shares, knots
+            shares = np.insert(shares, sparse + 1, (shares[sparse] + shares[sparse + 1]) / 2)
 
-    def _knots_from(self, start: Records, count: int) -> Records:
-        knots = np.zeros((count + 1, len(start)), MOTION)
-        knots[0] = start
-        self._fill(knots, self.span / count)
-        knots["acceleration"] = [self._pull(positions) for positions in knots["position"]]
-        return knots
-
-    def _fill(self, knots: Records, step: float) -> None:
+    def _fill(self, knots: Records, times: Array) -> None:
         """Integrate from the first knot through the rest, stepping over any head-on meeting of centres."""
-        position, velocity = knots[0]["position"], knots[0]["velocity"]
+        position, velocity, elapsed = knots[0]["position"], knots[0]["velocity"], times[1:] - times[0]
         try:
-            flown = integrate(self._gm, position, velocity, step * np.arange(1, len(knots)))
+            flown = integrate(self._gm, position, velocity, elapsed)
         except SingularEncounter:
             if len(knots) == 2:
-                knots[1]["position"], knots[1]["velocity"] = position + velocity * step, velocity
+                knots[1]["position"], knots[1]["velocity"] = position + velocity * elapsed, velocity
             else:
-                self._fill(knots[: len(knots) // 2 + 1], step)
-                self._fill(knots[len(knots) // 2 :], step)
+                middle = len(knots) // 2
+                self._fill(knots[: middle + 1], times[: middle + 1])
+                self._fill(knots[middle:], times[middle:])
         else:
             knots["position"][1:], knots["velocity"][1:] = flown.positions, flown.velocities
 
-    def _pull(self, positions: Array) -> Array:
-        offsets = positions - positions[:, None]
-        distances = np.maximum(np.linalg.norm(offsets, axis=2), self._radii)
-        return np.asarray(np.einsum("ij,ijk->ik", self._gm / distances**3, offsets))
+    def _pulls(self, positions: Array) -> Array:
+        """Every body's acceleration, for (knots, bodies, 3) positions."""
+        pulls = np.zeros_like(positions)
+        for body in np.flatnonzero(self._gm):
+            offsets = positions[:, [body]] - positions
+            distances = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), self._radii[body])
+            pulls += offsets * (self._gm[body] / distances**3)
+        return pulls
 
-    def _quickest_time(self, motions: Records) -> float:
-        """The least time in which any pair that attracts swings through a radian."""
-        i, j = self._pairs
-        position, velocity = motions["position"], motions["velocity"]
-        distance = np.linalg.norm(position[..., i, :] - position[..., j, :], axis=-1)
-        distance = np.maximum(distance, self._radii[i] + self._radii[j])
-        speed = np.linalg.norm(velocity[..., i, :] - velocity[..., j, :], axis=-1)
-        speed = np.maximum(speed, np.sqrt((self._gm[i] + self._gm[j]) / distance))
-        return float((distance / speed).min(initial=math.inf))
+    def _quickest_times(self, knots: Records) -> Array:
+        """At each knot, the least time in which any pair that attracts swings through a radian."""
+        position, velocity = knots["position"], knots["velocity"]
+        quickest = np.full(len(knots), math.inf)
+        for body in np.flatnonzero(self._gm):
+            distance = np.linalg.norm(position - position[:, [body]], axis=2)
+            distance = np.maximum(distance, self._radii + self._radii[body])
+            speed = np.linalg.norm(velocity - velocity[:, [body]], axis=2)
+            times = distance / np.maximum(speed, np.sqrt((self._gm + self._gm[body]) / distance))
+            times[:, body] = math.inf
+            quickest = np.minimum(quickest, times.min(axis=1))
+        return quickest

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
@@ -112,6 +114,15 @@ def test_a_released_world_follows_mutual_gravity(smooth_lantern, span):
         assert np.abs(states(free, t).ravel() - expected).max() < 1e-5
 
 
+@pytest.mark.parametrize("turn", [0.5, -0.5])
+def test_a_free_comet_released_far_out_keeps_to_its_ellipse_at_periapsis(make_world, turn):
+    orbit = {"radius": 2e5, "eccentricity": 0.999, "phase": 180}
+    rails = make_world(SUN, {"name": "Comet", "parent": "Sun", "radius": 1, "mass": 0, "orbit": orbit})
+    free = rails.released()
+    for t in turn * rails.body("Comet").period + np.linspace(-30, 30, 41):
+        assert np.abs(states(free, t) - states(rails, t)).max() < 1e-5
+
+
 def test_free_motion_is_the_same_whatever_order_it_is_asked_in(smooth_lantern):
     times, forwards, backwards = (
         [-300.0, 5.0, 640.0, 2500.0],
@@ -120,6 +131,12 @@ def test_free_motion_is_the_same_whatever_order_it_is_asked_in(smooth_lantern):
     )
     first = [states(forwards, t) for t in times]
     assert np.array_equal(first, [states(backwards, t) for t in reversed(times)][::-1])
+
+
+def test_a_free_world_can_be_sent_to_another_process(smooth_lantern):
+    free = smooth_lantern.released(at=5)
+    expected = states(free, 400)
+    assert np.array_equal(states(pickle.loads(pickle.dumps(free)), 400), expected)
 
 
 def test_a_moon_of_a_free_body_shares_its_velocity(make_world):
