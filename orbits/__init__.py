@@ -9,6 +9,7 @@ from orbits.errors import InputError
 from orbits.lazy import exports
 
 if TYPE_CHECKING:
+    from orbits import lab, nbody
     from orbits.aiming.sites import SiteShot, Throws, aim
     from orbits.flight.hits import Hit
     from orbits.flight.prediction import Prediction, predict
@@ -36,7 +37,9 @@ __all__ = [
     "World",
     "aim",
     "check_stability",
+    "lab",
     "load_world",
+    "nbody",
     "parse_world",
     "predict",
 ]
@@ -44,6 +47,8 @@ __all__ = [
 __getattr__ = exports(
     __name__,
     {
+        "lab": "orbits.lab",
+        "nbody": "orbits.nbody",
         "SiteShot": "orbits.aiming.sites",
         "Throws": "orbits.aiming.sites",
         "aim": "orbits.aiming.sites",
