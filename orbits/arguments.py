@@ -1,6 +1,7 @@
 """Checks on the arguments of public functions. Each failure names the argument."""
 
 import math
+from types import UnionType
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,9 +23,15 @@ def number(name: str, value: float, low: float = -LARGEST, high: float = LARGEST
 
 
 def whole_number(name: str, value: int) -> int:
-    if not (isinstance(value, int | np.integer) and value >= 0):
+    """Floats count if they are whole, as `2.5 * 60` is."""
+    if not (isinstance(value, int | float | np.integer | np.floating) and value >= 0 and value % 1 == 0):
         raise InputError(f"{name} must be a whole number, 0 or more, not {value!r}")
     return int(value)
+
+
+def require(name: str, value: object, kind: type | UnionType, what: str) -> None:
+    if not isinstance(value, kind):
+        raise InputError(f"{name} must be {what}, not {value!r:.80}")
 
 
 def vector(name: str, value: ArrayLike, size: int = 3) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ballistics.compiled import jitable, kernel
 from ballistics.vector import Array, put, vec
-from orbits.arguments import number, vector
+from orbits.arguments import number, require, vector
 from orbits.errors import InputError, suggest
 from orbits.flight.arcs import FLIGHT, KINDS, ProjectileKind, start_flight, world_state
 from orbits.flight.flying import fly
@@ -147,6 +147,7 @@ def predict(
     kind: str = "point",
 ) -> Prediction:
     """Fly a "point", "arrow" or "ball" from a world position and velocity, until it stops or time is up."""
+    require("world", world, World, "a World from load_world")
     predictor = Predictor()
     launch = vector("position", position), vector("velocity", velocity)
     predictor.start(projectile_kind(kind), *launch, number("time", time))

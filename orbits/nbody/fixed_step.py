@@ -22,9 +22,13 @@ def fixed_steps(systems: System, times: Array, step: float | None, *, kepler: bo
         raise InputError("wisdom-holman takes the first body as the central one, so it must have mass")
     if step is None:
         step = _quickest_turn(systems) / (_KEPLER_STEPS_PER_TURN if kepler else _LEAPFROG_STEPS_PER_TURN)
+        if step == 0:
+            raise InputError(
+                "two bodies fall straight at each other, so no step suits: give one, or go adaptive"
+            )
     elif finite("step", step).ndim or not step > 0:
         raise InputError(f"step must be a positive number, not {step}")
-    if not times[-1] <= step * MAX_STEPS or step == 0:
+    if not times[-1] <= step * MAX_STEPS:
         raise InputError(
             f"a step of {step:.3g} needs over {MAX_STEPS:g} steps: give a longer one, or go adaptive"
         )

@@ -142,6 +142,8 @@ class Player(Pilotable):
         cabin = ship_layout().cabin
         if isinstance(place, Site):
             self.sim.world.body(place.body)
+            if vector("offset", offset).any():
+                raise InputError("offset is for a cabin; at a site, change its latitude, longitude or height")
         elif not any(place is ship for ship in self.sim.ships):
             raise InputError(
                 f"a player's place must be a Site or one of this simulation's ships, not {place!r}"

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballistics.vector import cross, norm, vec
-from orbits.arguments import number, vector, whole_number
+from orbits.arguments import number, require, vector, whole_number
 from orbits.errors import InputError
 from orbits.flight.arcs import FLIGHT
 from orbits.flight.prediction import Prediction, Predictor, projectile_kind
@@ -41,8 +41,7 @@ class Simulation:
     """Players, ships and projectiles in a world. It starts empty, and a tick is 1/60 s."""
 
     def __init__(self, world: World, time: float = 0) -> None:
-        if not isinstance(world, World):
-            raise InputError(f"world must come from load_world, not be {world!r}")
+        require("world", world, World, "a World from load_world")
         self.players: list[Player] = []
         self.ships: list[Ship] = []
         self.projectiles: list[Projectile] = []

@@ -12,7 +12,7 @@ from orbits.errors import InputError, suggest
 from orbits.files import MODELS, read_limited
 from orbits.world.bodies import find_conflicts
 from orbits.world.problems import describe, value_of
-from orbits.world.schema import FORMAT, WorldSpec, name_key
+from orbits.world.schema import FORMAT, WorldSpec, tidy_key
 
 DEFAULT_WORLD = "lantern"
 MAX_FILE_BYTES = 2**20
@@ -29,9 +29,7 @@ def find_world(source: str | os.PathLike[str]) -> Path:
         return Path(source)
     shipped, name = shipped_worlds(), os.fspath(source)
     for stem, path in shipped.items():
-        if name_key(stem.replace("_", " ").replace("-", " ")) == name_key(
-            name.replace("_", " ").replace("-", " ")
-        ):
+        if tidy_key(stem) == tidy_key(name):
             return path
     if os.path.isdir(source):  # noqa: PTH112
         raise InputError(f"{name} is a folder; name a world file in it")

@@ -3,8 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from orbits.arguments import number
-from orbits.errors import InputError
+from orbits.arguments import number, require
 
 Triple = tuple[float, float, float]
 
@@ -19,8 +18,7 @@ class Site:
     height: float = 0.0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.body, str):
-            raise InputError(f"body must be a name, not {self.body!r}")
+        require("body", self.body, str, "a name")
         object.__setattr__(self, "latitude_deg", number("latitude_deg", self.latitude_deg, -90, 90))
         object.__setattr__(self, "longitude_deg", number("longitude_deg", self.longitude_deg))
         object.__setattr__(self, "height", number("height", self.height, low=0))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballistics.vector import ZERO, Array, Vec, norm, unit, vec
-from orbits.arguments import number, vector
+from orbits.arguments import number, require, vector
 from orbits.errors import InputError, plain, suggest
 from orbits.world.bodies import Body, resolve_bodies
 from orbits.world.ephemeris import locate_bodies, track_body
@@ -34,11 +34,13 @@ MORNING_DEG = 50.0
 
 def load_world(path_or_shipped_name: str | os.PathLike[str] = DEFAULT_WORLD) -> "World":
     """Read a world file. Anything wrong with it raises a ValueError that says what to change."""
+    require("a world", path_or_shipped_name, str | os.PathLike, "a path or a shipped name")
     return World(read_spec(path_or_shipped_name))
 
 
 def parse_world(data: dict[str, Any], source: str = "world") -> "World":
     """Build a world from a dictionary with the keys of a world file."""
+    require("data", data, dict, "a dictionary")
     return World(parse_spec(data, source))
 
 
@@ -96,6 +98,7 @@ class World:
 
     def locate(self, site: Site, t: float) -> tuple[Array, Array]:
         """A site's position and velocity."""
+        require("site", site, Site, "a Site")
         frame, point = self.frame(site.body, t), self.point_in_body(site)
         return np.array(world_point(frame, point)), np.array(world_velocity(frame, point, ZERO))
 

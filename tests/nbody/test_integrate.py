@@ -199,6 +199,7 @@ def test_a_head_on_fall_raises_at_the_free_fall_time():
         ({"positions": np.zeros((2, 3))}, "meet at t = 0"),
         ({"positions": np.zeros((2, 3)), "method": "wisdom-holman", "step": 0.1}, "same point"),
         ({"method": "leapfrog", "step": 0}, "positive"),
+        ({"method": "leapfrog", "velocities": np.zeros((2, 3))}, "straight at each other"),
         ({"method": "leapfrog", "step": 1e-20}, "longer"),
         ({"method": "wisdom-holman", "gm": [0, 1]}, "central"),
     ],
