@@ -15,7 +15,7 @@ import numpy as np
 from ballistics.vector import Array
 from orbits.errors import InputError
 from orbits.nbody.integration import SingularEncounter, integrate
-from orbits.world.tables import MOTION, Records
+from orbits.world.tables import Records
 
 KNOTS_PER_SEGMENT = 64
 KNOTS_PER_RADIAN = 12
