@@ -14,6 +14,8 @@ LINES: dict[Style, dict[str, Any]] = {
     "orbit": {"colour": "#b3bfd4", "width": 1.3, "opacity": 0.5},
     "fate": {"colour": "#ff8070", "width": 1.6, "fade": 0.5},
 }
+MAP_STARFIELD = 0.4
+"""Dim enough for planets to stand out from the stars."""
 MARK_RADII: dict[Style, float] = {"aim": 0.45, "course": 2.0}
 
 
@@ -34,6 +36,7 @@ class Painter:
             else:
                 mark.hide()
         self._overlays.draw(session)
+        self.scene.starfield = MAP_STARFIELD if session.map_open else 1.0
         self.scene.torch = session.torch and not session.map_open
         self.scene.draw_simulation(session.camera, session.game.sim, session.moment.fraction, _hero(session))
 

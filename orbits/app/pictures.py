@@ -1,6 +1,5 @@
 """Pictures of a game, with no window."""
 
-import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -28,9 +27,9 @@ class Studio:
         self._base, self._bindings = base, Bindings()
         self._painter, self.hud = Painter(Scene(base.win, world, quality)), Hud(base.win, base.render2d)
 
-    def picture(self, session: Session, *, hud: bool = True, seconds: float = math.inf) -> NDArray[np.uint8]:
+    def picture(self, session: Session, *, hud: bool = True, seconds: float = 3.0) -> NDArray[np.uint8]:
         """`seconds` have passed since the last; by default, long enough for every camera to settle."""
-        session.compose(seconds)
+        session.compose(seconds, wait=True)
         self._painter.draw(session)
         self.hud.draw(session, self._bindings, shown=hud)
         return take_picture(self._base)

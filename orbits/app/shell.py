@@ -125,6 +125,7 @@ class Shell:
     def close(self) -> None:
         self._sounds.close()
         self.painter.scene.close()
+        self.hud.surface.root.remove_node()
 
     @property
     def _quality(self) -> str:

@@ -16,7 +16,7 @@ TOSS_DRAW = 0.3
 
 
 def press(session: Session, action: str) -> None:
-    session.press(action)
+    session.pilot.press(action)
     command = WATCHING.get(action) or (None if session.replay else PLAYING.get(action))
     if command and action in NEED_KERNELS and not session.equipped:
         session.messages.say(STILL_COMPILING)
@@ -25,7 +25,7 @@ def press(session: Session, action: str) -> None:
 
 
 def release(session: Session, action: str) -> None:
-    session.release(action)
+    session.pilot.release(action)
     if action == "fire" and session.hands.loose(session.game):
         session.messages.cues.append(Cue("launcher" if session.hands.weapon == "launcher" else "bow"))
 

@@ -32,7 +32,7 @@ class Hands:
         self._by_eye = {"bow": 1.0, "volley": 1.0, "ball": 0.5, "launcher": 0.2}
         """How far each weapon is drawn when its key is held."""
         self._assisted = dict.fromkeys(self._by_eye, 1.0)
-        self._time, self._apex = FLIGHT_TIMES.index(2), APEXES.index(5)
+        self._time, self._apex = FLIGHT_TIMES.index(1), APEXES.index(10)
         self._assist: AimAssist | None = None
         self._drawn_at: int | None = None
         self._forecaster = Forecaster()

@@ -34,7 +34,7 @@ def status(session: Session) -> str:
     player = session.game.player
     if ship := player.ship:
         return "wrecked" if ship.wrecked else "landed" if ship.landed else "in flight"
-    return "on foot" if player.grounded else "jetpack" if session.legs.lit else "in the air"
+    return "on foot" if player.grounded else "jetpack" if session.jetting else "in the air"
 
 
 def _on_the_map(session: Session) -> list[Hint]:
@@ -75,7 +75,7 @@ def _in_the_suit(session: Session) -> list[Hint]:
             Hint("add_crew switch_crew", "add, switch crew"),
             Hint("toss", "toss a ball"),
         ]
-    elif session.legs.lit and not player.grounded:
+    elif session.jetting:
         rows = [
             Hint(MOVE, "jets"),
             Hint("jump sink", "up, down"),

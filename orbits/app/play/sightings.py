@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ballistics.vector import Vec, dot
 from orbits.app.play.moment import Moment
 from orbits.app.scene.camera import Camera
 
@@ -32,22 +33,39 @@ class Sighting(NamedTuple):
 
 def sight(moment: Moment, camera: Camera) -> list[Sighting]:
     """Every body, then every ship."""
-    sim = moment.sim
-    carriers = [*range(len(sim.world.bodies)), *(ship.carrier for ship in sim.ships)]
-    names = [one.name for one in sim.world.bodies] + ["Ship"] * len(sim.ships)
-    centres = np.array([*moment.centres, *(moment.frame_of(ship).origin for ship in sim.ships)])
-    radii = np.array([body.radius for body in sim.world.bodies] + [SHIP_RADIUS] * len(sim.ships))
-    offsets = centres - camera.position
-    distances = np.maximum(np.sqrt((offsets * offsets).sum(axis=1)), 1e-9)
-    directions, angles = offsets / distances[:, None], np.arcsin(np.minimum(radii / distances, 0.9999))
-    large = np.argsort(-angles[: len(sim.world.bodies)])[:MOST_OCCLUDERS]
-    behind_disc = directions @ directions[large].T > np.cos(angles[large])
-    beyond_horizon = (distances - radii)[:, None] > (distances * np.cos(angles))[large]
-    hidden = (behind_disc & beyond_horizon).any(axis=1)
-    x, y, ahead = camera.project(centres).T
-    off_axis = np.maximum(np.arccos(np.clip(ahead / distances, -1, 1)) - angles, 0)
-    columns = (x, y, np.tan(angles) * camera.zoom, distances - radii, ahead > 0, hidden, off_axis)
-    return [Sighting(*row) for row in zip(carriers, names, *(column.tolist() for column in columns))]
+    sim, zoom = moment.sim, camera.zoom
+    things = [(body.index, body.name, body.radius) for body in sim.world.bodies]
+    things += [(ship.carrier, "Ship", SHIP_RADIUS) for ship in sim.ships]
+    centres = np.array([*moment.centres.tolist(), *(moment.frame_of(ship).origin for ship in sim.ships)])
+    offsets = ((centres - camera.position) @ camera.axes.T).tolist()
+    discs = [_disc(offset, radius) for offset, (_, _, radius) in zip(offsets, things)]
+    large = sorted(discs[: len(sim.world.bodies)], key=lambda disc: disc.angle)[-MOST_OCCLUDERS:]
+    sightings = []
+    for (carrier, name, _), disc in zip(things, discs):
+        right, ahead, up = disc.direction
+        scale, hidden = zoom / max(abs(ahead), 1e-9), any(other.hides(disc) for other in large)
+        off_axis = max(math.atan2(math.hypot(right, up), ahead) - disc.angle, 0.0)
+        place = right * scale, up * scale, math.tan(disc.angle) * zoom
+        sightings.append(Sighting(carrier, name, *place, disc.nearest, ahead > 0, hidden, off_axis))
+    return sightings
+
+
+class _Disc(NamedTuple):
+    """A sphere as the camera sees it: its angular radius, and how far its nearest point and horizon are."""
+
+    direction: Vec
+    angle: float
+    nearest: float
+    horizon: float
+
+    def hides(self, other: "_Disc") -> bool:
+        return other.nearest > self.horizon and dot(self.direction, other.direction) > math.cos(self.angle)
+
+
+def _disc(offset: list[float], radius: float) -> _Disc:
+    distance = max(math.hypot(*offset), 1e-9)
+    angle = math.asin(min(radius / distance, 0.9999))
+    return _Disc(Vec(*offset) / distance, angle, distance - radius, distance * math.cos(angle))
 
 
 def pointed_at(sightings: list[Sighting], ignored: int) -> Sighting | None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Set
 
 from orbits.game.game import Game
+from orbits.sim.events import AGENT_TICKS
 
 JET_DELAY_TICKS = 12
 """Hold jump for this long and the jetpack lights."""
@@ -13,20 +14,61 @@ GENTLE_THRUST = 0.3
 GENTLE_LIFT = 0.7
 KEYBOARD_TURN = 0.7
 AIMING_TURN = 0.12
+STICK_PER_DEGREE = 0.09
+STICK_SECONDS = 0.2
 
 
 def axis(held: Set[str], positive: str, negative: str) -> float:
     return float((positive in held) - (negative in held))
 
 
-class Legs:
-    """Walks and jets. The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
+class Pilot:
+    """The user's hands on the controls of the suit or, from its seat, of the ship."""
 
     def __init__(self) -> None:
+        self.held: set[str] = set()
         self.lit = False
+        """The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
+        self._pressed: set[str] = set()
+        self._stick = (0.0, 0.0)
+        """The mouse's share of the ship's turn, right and up."""
+        self._steered: object = None
         self._jumped_at: int | None = None
 
-    def steer(self, game: Game, held: Set[str]) -> None:
+    def press(self, action: str) -> None:
+        self.held.add(action)
+        self._pressed.add(action)
+
+    def release(self, action: str) -> None:
+        self.held.discard(action)
+
+    def let_go(self) -> None:
+        self.held, self._pressed, self._stick, self._steered = set(), set(), (0.0, 0.0), None
+
+    def push_stick(self, right_deg: float, up_deg: float) -> None:
+        right, up = (now + STICK_PER_DEGREE * push for now, push in zip(self._stick, (right_deg, up_deg)))
+        self._stick = min(max(right, -1.0), 1.0), min(max(up, -1.0), 1.0)
+
+    def centre_stick(self, seconds: float) -> None:
+        keep = math.exp(-seconds / STICK_SECONDS) * (math.hypot(*self._stick) > 0.005)
+        self._stick = self._stick[0] * keep, self._stick[1] * keep
+
+    def steer(self, game: Game, deaf: bool = False) -> bool:
+        """Set the controls. True if they are for one tick only, to let a tap between two ticks count.
+
+        Apart from when the keys change, it looks only on every sixth tick, so frame rate changes nothing.
+        """
+        keys, tapped = set() if deaf else self.held | self._pressed, not self._pressed <= self.held
+        seated = game.player.seated
+        changed = (keys, self._stick, seated) != self._steered
+        self._steered, self._pressed = (keys, self._stick, seated), set()
+        if seated and changed:
+            _fly(game, keys, self._stick)
+        elif not seated and (changed or (keys and game.sim.ticks % AGENT_TICKS == 0)):
+            self._walk(game, keys)
+        return tapped
+
+    def _walk(self, game: Game, held: Set[str]) -> None:
         player, ticks, grounded = game.player, game.sim.ticks, game.player.grounded
         if "jump" not in held:
             self._jumped_at = None
@@ -54,8 +96,7 @@ class Legs:
         )
 
 
-def fly(game: Game, held: Set[str], stick: tuple[float, float]) -> None:
-    """`stick` is the mouse's share of the turn, right and up."""
+def _fly(game: Game, held: Set[str], stick: tuple[float, float]) -> None:
     power, lift = (1.0, 1.0) if "run" in held else (GENTLE_THRUST, GENTLE_LIFT)
     game.hold(
         thrust=(

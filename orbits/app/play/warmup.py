@@ -24,7 +24,7 @@ from orbits.world.world import load_world
 
 Result = TypeVar("Result")
 Part = Literal["first frame", "extras"]
-PASSES = {"first frame": 6000, "extras": 6000}
+PASSES = {"first frame": 4700, "extras": 4700}
 """About how many passes the compiler makes over each part."""
 
 

@@ -29,7 +29,7 @@ from orbits.world.world import World
 
 BESIDE_SHIP = 25.0
 CAMPFIRE_LIGHT, THRUSTER_LIGHT, JETPACK_LIGHT, WRECK_LIGHT = 7.0, 7.0, 4.0, 40.0
-PLAYER_SIGHT, SHIP_SIGHT = 1500.0, 8000.0
+PLAYER_SIGHT, SHIP_SIGHT = 400.0, 8000.0
 HAND_SCALE = 0.3
 """The tool in first person is this much smaller and nearer, so that it does not poke through walls."""
 

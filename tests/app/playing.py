@@ -1,0 +1,51 @@
+"""Working a session as a person would."""
+
+import math
+
+from ballistics.vector import vec
+from orbits.app.play import commands
+from orbits.world.frames import unrotate
+
+
+def run(session, seconds, fps=20):
+    for _ in range(max(round(seconds * fps), 1)):
+        session.advance(1 / fps)
+        session.compose(1 / fps)
+
+
+def tap(session, *actions):
+    for action in actions:
+        commands.press(session, action)
+        commands.release(session, action)
+
+
+def hold(session, actions, seconds, fps=20):
+    for action in actions.split():
+        commands.press(session, action)
+    run(session, seconds, fps)
+    for action in actions.split():
+        commands.release(session, action)
+
+
+def face(session, point):
+    player = session.game.player
+    right, ahead, up = unrotate(player.pose()[1], vec(point - player.eye))
+    pitch = math.degrees(math.atan2(up, math.hypot(right, ahead)))
+    session.look(math.degrees(math.atan2(right, ahead)), pitch - player.pitch_deg)
+    session.compose(0.0)
+
+
+def take_the_seat(session):
+    session.game.player.move_to(session.game.ship, (0, 1.2, 0))
+    tap(session, "use")
+    run(session, 1)
+    assert session.game.player.seated
+
+
+def height(player):
+    world = player.sim.world
+    return world.site_at(player.body, player.position, player.sim.time).height
+
+
+def said(session):
+    return "\n".join(message.text for message in session.messages.shown)

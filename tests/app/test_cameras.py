@@ -1,0 +1,128 @@
+import math
+
+import numpy as np
+import pytest
+
+import orbits
+from ballistics.vector import vec
+from orbits.app.overlays import sample_plane
+from orbits.app.play import commands
+from orbits.app.play.orbit_lines import free_lines, rail_lines
+from orbits.app.play.session import Session
+from orbits.flight.stage import cabin_distance
+from orbits.game.game import Game
+from orbits.world.frames import local_point
+from tests.app.playing import hold, run, take_the_seat, tap
+
+
+def seen_from(session, carrier):
+    return np.array(local_point(session.moment.frame(carrier), session.camera.position))
+
+
+def over_the_ground(session):
+    point = seen_from(session, session.game.world.body("Meadow").index)
+    radius = np.linalg.norm(point)
+    return radius - session.game.world.ground("Meadow", point[None] / radius)["radius"][0]
+
+
+@pytest.mark.parametrize("distance", [0, 1e7])
+def test_the_view_is_steady_between_ticks_however_far_from_the_origin(make_world, distance):
+    star = {"name": "Sun", "star": True, "radius": 100, "surface_gravity": 1, "position": [distance, 0, 0]}
+    orbit = {"radius": 9000, "speed": 2}
+    world = make_world(
+        star, {"name": "P", "parent": "Sun", "radius": 90, "surface_gravity": 9.8, "orbit": orbit}
+    )
+    session, places = Session(Game(world)), []
+    run(session, 0.5)
+    for _ in range(100):
+        run(session, 0, fps=144)
+        places.append(seen_from(session, 1))
+    # The chord of a tick strays a × dt² / 8 = 0.4 mm from this rail, along which the planet moves 5 m.
+    assert np.ptp(places, axis=0).max() < 5e-4
+
+
+def test_the_third_person_camera_stays_out_of_the_ground(session):
+    tap(session, "camera")
+    commands.press(session, "back")
+    random, booms = np.random.default_rng(0), []
+    for _ in range(200):
+        session.look(random.uniform(-20, 20), random.uniform(-50, 50))
+        run(session, 0.1, fps=10)
+        assert over_the_ground(session) > 0.1
+        booms.append(math.dist(session.camera.position, session.game.player.eye))
+    assert min(booms) < 2 and max(booms) > 4
+
+
+def test_the_third_person_camera_stays_within_the_cabin_s_walls(session):
+    ship = session.game.ship
+    session.game.player.move_to(ship, (1.3, 1.5, 0))
+    tap(session, "camera")
+    for pitch in (-80, 40, 40, 40, 40):
+        session.look(0, pitch)
+        for _ in range(12):
+            session.look(30, 0)
+            run(session, 0.5, fps=4)
+            assert cabin_distance(ship.hull, vec(seen_from(session, ship.carrier))) < -0.2
+
+
+def test_the_chase_camera_looks_round_a_parked_ship_without_going_underground(session):
+    take_the_seat(session)
+    tap(session, "camera")
+    for _ in range(40):
+        session.look(37, 4)
+        run(session, 0.25, fps=4)
+        assert over_the_ground(session) > 0.1
+    assert session.game.ship.landed
+
+
+def test_the_camera_rides_a_shot_and_comes_back(session):
+    session.look(180, 30)
+    hold(session, "fire", 0.1)
+    tap(session, "ride")
+    shot = session.hands.last_shot
+    while not shot.stopped:
+        run(session, 0)
+        assert math.dist(session.camera.position, shot.position) < 8
+    assert math.dist(session.camera.position, session.game.player.eye) > 15
+    run(session, 2.2)
+    assert math.dist(session.camera.position, session.game.player.eye) < 2
+
+
+def test_the_course_is_the_path_that_is_then_flown_past_the_locked_body(session):
+    game = session.game
+    take_the_seat(session)
+    hold(session, "jump run", 2.5)
+    game.lock_on("Pebble")
+    run(session, 0.2)
+    trail = session.course.trail
+    assert trail in session.trails and game.world.bodies[trail.carrier].name == "Pebble"
+    run(session, 10, fps=4)
+    offset = game.ship.position - game.world.position("Pebble", game.sim.time)
+    starts, steps = trail.points[:-1], np.diff(trail.points, axis=0)
+    shares = np.clip(np.sum((offset - starts) * steps, axis=1) / np.sum(steps**2, axis=1), 0, 1)
+    assert np.linalg.norm(starts + steps * shares[:, None] - offset, axis=1).min() < 0.5
+
+
+def test_the_map_s_rails_pass_through_their_bodies(lantern):
+    lines, movers = rail_lines(lantern), [body for body in lantern.bodies if body.parent]
+    assert len(lines) == len(movers) == 6
+    for line, body in zip(lines, movers):
+        offset = lantern.position(body.name, 777) - lantern.position(body.parent.name, 777)
+        assert line.carrier == body.parent.index
+        assert np.linalg.norm(line.points - offset, axis=1).min() < 0.021 * body.spec.orbit.radius
+
+
+def test_the_paths_if_released_are_those_of_the_released_world(make_world):
+    star = {"name": "Sun", "star": True, "radius": 100, "surface_gravity": 100}
+    orbit = {"radius": 1000, "period": 150}
+    world = make_world(star, {"name": "P", "parent": "Sun", "radius": 10, "mass": 0, "orbit": orbit})
+    (line,) = free_lines(world, world.motions(5), 3, "fate")
+    later, free = 5 + 3 * math.tau * math.sqrt(1000**3 / 1e6), world.released(at=5)
+    assert line.points[-1] == pytest.approx(free.position("P", later) - free.position("Sun", later), abs=1e-3)
+
+
+def test_the_field_overlay_shows_a_planet_s_own_pull_and_who_is_down():
+    world = orbits.load_world()
+    pull, owner = sample_plane(world, 0, world.body("Meadow").index, np.array([[100.0, 0, 0], [-900, 0, 0]]))
+    assert pull[0] == pytest.approx([-9.8 * 0.9**2, 0, 0], abs=0.05)
+    assert owner.tolist() == [world.body("Meadow").index, -1]

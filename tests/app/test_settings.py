@@ -1,0 +1,88 @@
+import re
+
+import pytest
+
+from orbits import InputError
+from orbits.app.play import commands
+from orbits.app.play.bindings import ACTIONS, Bindings
+from orbits.app.play.settings import Settings, SettingsFile
+from orbits.game import hints
+
+
+def written(home, content):
+    path = home / "settings.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return SettingsFile(path)
+
+
+def test_every_command_and_hint_names_a_bound_action():
+    assert {*commands.WATCHING, *commands.PLAYING, *commands.NEED_KERNELS, *hints.ACTIONS} <= set(ACTIONS)
+
+
+def test_one_key_may_do_different_things_on_the_map():
+    assert [Bindings().action("1", screen) for screen in ("world", "map")] == ["bow", "field"]
+
+
+def test_a_rebound_action_gives_up_its_old_key():
+    bindings = Bindings({"jump": ["U", "Page Up"], "torch": []})
+    assert [bindings.action(key, "world") for key in ("u", "page_up", "space")] == ["jump", "jump", None]
+    assert (bindings.caps("jump"), bindings.cap("torch")) == (["U", "PgUp"], "no key")
+
+
+def test_the_new_file_holds_the_defaults_even_with_every_key_uncommented(home):
+    file = SettingsFile()
+    file.create()
+    assert file.path.is_relative_to(home) and SettingsFile().settings == Settings()
+    edited = written(home, re.sub(r"^# (\w+ = \[)", r"\1", file.path.read_text(), flags=re.MULTILINE))
+    assert set(edited.settings.keys) == set(ACTIONS)
+    assert Bindings(edited.settings.keys).keys == Bindings().keys
+
+
+def test_a_file_from_notepad_reads_like_a_clean_one(home):
+    text = '\ufeffMouse_Speed = "2"\r\nquality = " Low"\r\n[Keys]\r\nJump = "U"\r\nbow = 7\r\n'
+    file = written(home, text)
+    assert (file.fault, file.settings.mouse_speed, file.settings.quality) == ("", 2, "low")
+    assert [Bindings(file.settings.keys).cap(action) for action in ("jump", "bow")] == ["U", "7"]
+
+
+def test_a_change_keeps_what_the_user_wrote_even_since_the_start(home):
+    file = written(home, "Mouse_Speed = 2\n")
+    file.path.write_text('Mouse_Speed = 2  # mine\n[keys]\njump = "u"\n')
+    file.change(mouse_speed=3.0, invert_mouse=True)
+    assert "# mine" in file.path.read_text()
+    assert SettingsFile(file.path).settings == Settings(
+        mouse_speed=3, invert_mouse=True, keys={"jump": ["u"]}
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("mouse_speed = ", "not valid TOML"),
+        (b"\xff\xfe", "not UTF-8"),
+        ("format = 2", "format is 2"),
+        ("mouse_sped = 1", 'did you mean "mouse_speed"'),
+        ("field_of_view = 500", "field_of_view: must be less than or equal to 110"),
+        ("mouse_speed = nan", "mouse_speed: must"),
+        ("sound = true\nSound = false", "given twice"),
+        ("keys = 3", "keys: must"),
+        ('[keys]\njmup = "u"', 'did you mean "jump"'),
+        ('[keys]\njump = "spcae"', 'did you mean "space"'),
+        ('[keys]\njump = "w"', '"w" is the key of both forward and jump'),
+    ],
+)
+def test_a_bad_file_is_explained_and_never_overwritten(home, content, words):
+    file = written(home, content)
+    before = file.path.read_bytes()
+    assert words in file.fault and str(file.path) in file.fault
+    assert file.settings == Settings()
+    file.create()
+    with pytest.raises(InputError, match=re.escape(words)):
+        file.change(invert_mouse=True)
+    assert file.settings.invert_mouse and file.path.read_bytes() == before
+
+
+def test_a_folder_that_cannot_be_made_gives_a_message(home):
+    (home / "file").touch()
+    with pytest.raises(InputError, match="cannot write"):
+        SettingsFile(home / "file" / "settings.toml").change(sound=False)

@@ -1,0 +1,113 @@
+import math
+
+import pytest
+
+import orbits
+from orbits.app.play import commands
+from orbits.app.play.pacing import MOST_TICKS, Pacer
+from orbits.app.play.session import Session
+from orbits.game.game import Game
+from orbits.game.recording import fingerprint
+from orbits.game.replay import Replay
+from orbits.sim.state import DT
+from tests.app.playing import hold, run, said, tap
+
+
+@pytest.mark.parametrize("fps", [7, 30, 59.94, 60, 144, 1000])
+def test_what_is_drawn_advances_evenly_at_any_frame_rate(fps):
+    pacer, ticks = Pacer(), 0
+    for frame in range(1, 2000):
+        ticks += pacer.ticks(1 / fps)
+        assert (ticks - 1 + pacer.fraction) * DT == pytest.approx(frame / fps, abs=1e-9)
+        assert 0 < pacer.fraction < 1.00001
+
+
+def test_a_stall_is_not_caught_up_with():
+    pacer = Pacer()
+    assert pacer.ticks(30) == 15
+    pacer.shift(99)
+    assert (pacer.warp, pacer.ticks(1 / 60), pacer.ticks(30)) == (100, 100, MOST_TICKS)
+
+
+def test_the_same_keys_give_the_same_state_at_30_60_and_144_frames_a_second(lantern):
+    def played(fps):
+        session = Session(Game(lantern))
+        for actions, sixths in [
+            ("forward run", 5),
+            ("forward look_right", 2),
+            ("jump left", 7),
+            ("match", 2),
+        ]:
+            hold(session, actions, sixths / 6, fps)
+        tap(session, "volley", "toss", "jump")
+        hold(session, "fire look_up", 0.5, fps)
+        run(session, 1, fps)
+        assert len(session.game.sim.projectiles) >= 8
+        return session.game.sim.ticks, fingerprint(session.game.sim)
+
+    assert played(30) == played(60) == played(144)
+
+
+def test_warp_changes_no_outcome(lantern):
+    slow, fast = Session(Game(lantern)), Session(Game(lantern))
+    tap(fast, *["faster"] * 6)
+    for session, seconds in ((slow, 20), (fast, 0.2)):
+        hold(session, "back toss", seconds, fps=10)
+    assert (fast.game.sim.ticks, fingerprint(fast.game.sim)) == (1200, fingerprint(slow.game.sim))
+
+
+def test_pause_and_single_step(session):
+    tap(session, "pause")
+    run(session, 1)
+    tap(session, "step", "step")
+    run(session, 1)
+    assert session.game.sim.ticks == 2
+    tap(session, "pause")
+    run(session, 1)
+    assert session.game.sim.ticks == 62
+
+
+def test_warp_eases_off_before_an_impact_and_stays_off(session):
+    player = session.game.player
+    player.move_to(orbits.Site("Pebble", 0, 0, height=30))
+    session.compose(0.0)
+    tap(session, *["faster"] * 6)
+    rates = []
+    while not player.grounded:
+        run(session, 0, fps=30)
+        rates.append(session.pacer.rate)
+    assert rates[0] > 4 and rates[-30:] == [1.0] * 30 and session.pacer.warp == 1
+
+
+def test_a_collision_of_planets_pauses_and_explains(make_world):
+    planet = {"radius": 50, "surface_gravity": 5}
+    world = make_world({"name": "A", **planet}, {"name": "B", "position": [0, 0, -900], **planet})
+    session = Session(Game(world))
+    tap(session, "release", *["faster"] * 6)
+    run(session, 5)
+    sim = session.game.sim
+    assert session.pacer.paused and session.alarm.startswith("A and B collided")
+    assert math.dist(*sim.state.after["position"]) == pytest.approx(100, abs=3)
+    ticks = sim.ticks
+    tap(session, "pause")
+    run(session, 1)
+    assert (sim.ticks, session.alarm) == (ticks + 60, "")
+
+
+def test_what_was_played_replays_exactly_whatever_the_watcher_presses(session, home):
+    hold(session, "forward", 0.5)
+    session.look(20, -15)
+    tap(session, "assist", "add_crew", "lock")
+    hold(session, "fire", 0.3)
+    tap(session, "switch_crew", "release")
+    hold(session, "jump", 1)
+    session.game.save_recording(home / "game.replay")
+
+    replay = Replay.open(home / "game.replay")
+    watching = Session(replay.game, replay)
+    for action in (*commands.PLAYING, "forward", "camera"):
+        watching.look(5, 5)
+        hold(watching, action, 0.1, fps=50)
+    run(watching, 1)
+    assert replay.finished and replay.divergence is None and "has ended" in said(watching)
+    assert fingerprint(replay.game.sim) == fingerprint(session.game.sim)

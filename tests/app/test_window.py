@@ -1,0 +1,98 @@
+"""The real window on an X server of its own, with real key presses and mouse moves."""
+
+import shutil
+
+import numpy as np
+import pytest
+
+from orbits.app.play.settings import SettingsFile
+from orbits.app.play.warmup import use_extras
+from orbits.game.game import Game
+from orbits.game.replay import Replay
+from tests.app.desktop import PATIENCE, desktop
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="needs Xvfb and xdotool"
+)
+
+WORLD = '[[body]]\nname = "Home"\nradius = {}\nsurface_gravity = 9\n'
+
+
+@pytest.fixture(scope="module", autouse=True)
+def compiled(smooth_lantern):
+    """Otherwise the window would spend its time limit compiling."""
+    game = Game(smooth_lantern)
+    use_extras(game)
+    game.step()
+
+
+def test_a_game_played_with_real_keys_and_then_watched(home):
+    (world := home / "mine.toml").write_text(WORLD.format(80))
+    with desktop(home, "play", world, "--record", home / "run.replay") as app:
+        app.until("game.sim.ticks > 20")
+        walk_turn_and_jump(app)
+        use_the_map(app)
+        warp_save_and_load(app)
+        world.write_text(WORLD.format(95))
+        app.until("game.world.bodies[0].radius == 95")
+        use_the_menu(app)
+        assert app.app.wait(PATIENCE) == 0
+        assert app.app.stdout.read().count("Recorded") == 3
+    assert SettingsFile().settings.invert_mouse
+
+    with desktop(home, "replay", home / "run.replay", "--window") as app:
+        app.until("session.replay")
+        app.tap(*["period"] * 6)
+        app.until("session.replay.finished")
+        assert app.ask("session.replay.ticks") == Replay.open(home / "run.replay").length
+        app.tap("Escape", "Up", "Return")
+        assert app.app.wait(PATIENCE) == 0
+        assert "bit for bit" in app.app.stdout.read()
+
+
+def walk_turn_and_jump(app):
+    start, north, up = np.array(app.ask("[player.position, player.forward, player.up]"))
+    with app.holding("shift", "s"):
+        app.until("player.record['walked'] > 2 and player.controls.run")
+    app.until("not player.controls.move.any()")
+    assert (app.ask("player.position") - start) @ north < -1.9
+
+    app.xdotool("mousemove_relative", "--", 200, -100)
+    app.until("player.pitch_deg")
+    assert app.ask("player.pitch_deg") == pytest.approx(11)
+    assert np.cross(north, up) @ app.ask("player.forward") == pytest.approx(np.sin(np.radians(22)), abs=0.01)
+    with app.holding("Down"):
+        app.until("player.pitch_deg < 5")
+
+    app.tap("space")
+    app.until("not player.grounded")
+    app.until("player.grounded")
+    app.xdotool("click", 1)
+    app.until("game.sim.projectiles")
+
+
+def use_the_map(app):
+    app.tap("m")
+    app.until("session.map_open and session.chart.distance > 900")
+    app.xdotool("mousemove", app.size[0] // 2, app.size[1] // 2, "click", 1)
+    app.until("player.lock == 'Home'")
+    app.xdotool("click", 4)
+    app.until("session.chart.distance < 800")
+    app.tap("m")
+    app.until("not session.map_open")
+
+
+def warp_save_and_load(app):
+    app.tap("p", "F5")
+    app.until("shell.desk.save_file.exists()")
+    saved = app.ask("game.sim.time")
+    app.tap("p", *["period"] * 6)
+    app.until(f"session.pacer.rate == 100 and game.sim.time > {saved + 100}")
+    app.tap("F9")
+    app.until(f"{saved} <= game.sim.time < {saved + 50}")
+
+
+def use_the_menu(app):
+    app.tap("Escape", "Down", "Down", "Down", "Right")
+    app.until("shell.file.settings.invert_mouse")
+    app.tap("Up", "Up", "Up", "Up", "Return")
