@@ -5,8 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ballistics.air import FINE_STRIDE, Air, Resistance
 from ballistics.air_aim import NO_AIM, Aim, Throw, aim_at, next_chance
-from ballistics.compiled import inlined, jitable, kernel
-from ballistics.dispatch import method
+from ballistics.compiled import inlined, jitable, kernel, method
 from ballistics.goals import speed_excess
 from ballistics.roots import dip, opposite, roots_between, sample, snapped
 from ballistics.vacuum import Scene, Vectors, scene_of, target_at

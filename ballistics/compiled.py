@@ -21,9 +21,6 @@ from ballistics.linking import link
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without reference counting, passing arrays between helpers is free and compiling takes half as long.
-JIT_OPTIONS = {"error_model": "numpy", "_nrt": False}
-
 _ROOT = Path(__file__).parent.parent
 _OWN_IMPORT = re.compile(rb"^from ((?:ballistics|orbits)[\w.]*) import", re.MULTILINE)
 
@@ -40,23 +37,36 @@ def kernel(function: Function) -> Function:
         folder.mkdir(parents=True, exist_ok=True)
     numba.config.CACHE_DIR = str(folder)
     try:
-        return cast(
-            Function, numba.njit(cache=os.access(folder, os.W_OK), nogil=True, **JIT_OPTIONS)(function)
-        )
+        # Without reference counting, passing arrays between helpers is free and compiling takes half as long.
+        jit = numba.njit(cache=os.access(folder, os.W_OK), nogil=True, error_model="numpy", _nrt=False)
+        return cast(Function, jit(function))
     finally:
         numba.config.CACHE_DIR = users_folder
 
 
 def jitable(function: Function) -> Function:
     """Let kernels call this function, with every argument given by position."""
-    link(function, function, inline=False)
+    link(function, lambda _: function, inline=False)
     return function
 
 
 def inlined(function: Function) -> Function:
     """Like `jitable`, and always inlined: for the bodies of loops that must vectorise."""
-    link(function, function, inline=True)
+    link(function, lambda _: function, inline=True)
     return function
+
+
+def method(name: str) -> Callable[..., Any]:
+    """A function that calls the named method of its first argument, which in kernels is a NamedTuple.
+
+    Choosing the code from the type keeps kernels cacheable, which passing them a function would not.
+    """
+
+    def call(receiver: Any, *arguments: Any) -> Any:
+        return getattr(receiver, name)(*arguments)
+
+    link(call, lambda owner: getattr(owner, name), inline=False)
+    return call
 
 
 @cache

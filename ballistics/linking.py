@@ -38,26 +38,31 @@ def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], inline: b
     return compiler.compile_extra(typing, target, function, arguments, None, flags, {}, library=library)
 
 
-def link(name: Callable[..., Any], body: Callable[..., Any], *, inline: bool, owner: Any = None) -> None:
-    """Make kernels run `body` where they call `name`; for a method, give its NamedTuple as `owner`."""
+def link(name: Callable[..., Any], body_for: Callable[[Any], Any], *, inline: bool) -> None:
+    """Where kernels call `name`, run the function that `body_for` gives, unless it gives None.
+
+    It is asked with the first argument's class if that is a NamedTuple, and otherwise with None.
+    """
+
+    def compiled(arguments: tuple[Any, ...]) -> Any:
+        body = body_for(getattr(arguments[0], "instance_class", None) if arguments else None)
+        return body and _compile(body, tuple(map(types.unliteral, arguments)), inline)
 
     class Typing(AbstractTemplate):  # type: ignore[misc]
         key = staticmethod(name)
 
         def generic(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
             if keywords:
-                raise TypeError(f"kernels must call {body.__name__} with positional arguments")
-            if owner is None or getattr(arguments[0], "instance_class", None) is owner:
-                return _compile(body, tuple(map(types.unliteral, arguments)), inline).signature
-            return None
+                raise TypeError(f"kernels must call {name.__name__} with positional arguments")
+            return found.signature if (found := compiled(arguments)) else None
 
         def get_impl_key(self, _signature: Any) -> Any:
             return call
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        compiled = _compile(body, signature.args, inline)
-        context.add_linking_libs([compiled.library])
-        return context.call_internal(builder, compiled.fndesc, signature, values)
+        found = compiled(signature.args)
+        context.add_linking_libs([found.library])
+        return context.call_internal(builder, found.fndesc, signature, values)
 
     infer_global(name, types.Function(Typing))
     lower_builtin(call, types.VarArg(types.Any))(call)

@@ -9,8 +9,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple, Protocol
 
-from ballistics.compiled import inlined, jitable
-from ballistics.dispatch import method
+from ballistics.compiled import inlined, jitable, method
 from ballistics.vector import ZERO, Array, Vec, cross, dot, norm, unit
 
 # A step that must be cut below this share of itself leads nowhere.

@@ -45,7 +45,7 @@ class Vec(NamedTuple):
 
 def _teach_numba(method: Callable[..., Vec], *operations: Callable[..., Any]) -> None:
     for operation in operations:
-        link(operation, method, inline=True, owner=Vec)
+        link(operation, lambda owner: method if owner is Vec else None, inline=True)
 
 
 _teach_numba(Vec.__add__, operator.add, operator.iadd)
