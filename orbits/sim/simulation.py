@@ -2,7 +2,6 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -124,7 +123,7 @@ class Simulation:
         return ship
 
     def park_ship(self, site: Site, heading_deg: float = 0.0) -> Ship:
-        """A ship on its legs at a site, facing a compass heading."""
+        """A ship on its legs at a site, facing a compass heading. It does not move aside for props."""
         ship = self.add_ship(*self.world.locate(site, self.time))
         ship.park_at(site, heading_deg)
         return ship
@@ -165,11 +164,10 @@ class Simulation:
 
     def release_rails(self) -> None:
         """From now on the bodies move under their mutual gravity."""
-        self._change_world(self.world.released(at=self.time))
-
-    def add_fixtures(self, fixtures: Iterable[tuple[str, Solid]]) -> None:
-        """Add solids to bodies, as `World.furnished` does."""
-        self._change_world(self.world.furnished(fixtures))
+        self.restage(self.world.released(at=self.time))
+        # The arcs in hand were worked out for the rails.
+        flying = ~self.state.flights["stopped"] & (self.state.flights["end"] > self.time)
+        self.state.flights["end"][flying], self.state.flights["meets"][flying] = self.time, NONE
 
     def return_to_start(self, traveller: Player | Ship) -> None:
         """Put a player back at the start, or a ship at its berth and its crew at the start."""
@@ -233,12 +231,6 @@ class Simulation:
         self._staged_ticks = int(min(WORK_PER_CALL / things, self.world.look_ahead / DT)) + 1
         stage = self.scenery.stage(self.time - DT, self.time + (self._staged_ticks + 1) * DT)
         self.state = self.state._replace(stage=stage)
-
-    def _change_world(self, world: World) -> None:
-        self.restage(world)
-        # The arcs in hand were worked out in the old world.
-        flying = ~self.state.flights["stopped"] & (self.state.flights["end"] > self.time)
-        self.state.flights["end"][flying], self.state.flights["meets"][flying] = self.time, NONE
 
     def _add_hull(self, owner: Player | Ship, limit: int) -> None:
         if owner.index >= limit:
