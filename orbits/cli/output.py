@@ -38,6 +38,11 @@ def complain(text: str) -> None:
     _console(stderr=True).print(_plain_lines(text), soft_wrap=True)
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """Such as "1 cell" and "1,200 cells"."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def print_json(report: dict[str, Any]) -> None:
     print(json.dumps(report, indent=2, allow_nan=False))
 

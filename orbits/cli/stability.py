@@ -5,7 +5,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.cli.output import (
+    NO,
+    JsonOption,
+    WorldArgument,
+    counted,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from orbits.lab.stability.rails import RailCheck
@@ -71,7 +80,7 @@ def _print_report(report: "StabilityReport") -> None:
         say(f"The last of {len(report.events)} events: {report.events[-1]}.")
     ran = "" if report.simulated == report.duration else f"{report.simulated:.6g} s of "
     orbits = f" ({report.orbits:,.6g} orbits of {report.orbits_of})" if report.orbits else ""
-    say(f"\nRan {ran}{report.duration:.6g} s{orbits} in {report.steps:,} {report.method} steps.")
+    say(f"\nRan {ran}{report.duration:.6g} s{orbits} in {counted(report.steps, report.method + ' step')}.")
     lyapunov = f"; Lyapunov time {report.lyapunov_time:.3g} s" if report.lyapunov_time else ""
     say(f"MEGNO {report.megno:.2f}{lyapunov}.")
     say(f"Errors: energy {report.energy_error:.1e}, angular momentum {report.angular_momentum_error:.1e}.\n")

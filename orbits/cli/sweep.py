@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, progress_bar, say
+from orbits.cli.output import NO, JsonOption, WorldArgument, counted, print_json, progress_bar, say
 from orbits.cli.stability import DurationOption, JobsOption, OfOption, OrbitsOption
 from orbits.errors import InputError, plain
 
@@ -65,9 +65,9 @@ def sweep(
         print_json(found.as_dict() | {"map": str(out), "data": str(data)})
     else:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in found.counts.items())
-        say(f"{found.world}, {len(found.cells):,} cells of {found.duration:.6g} s: {counts}.")
+        say(f"{found.world}, {counted(len(found.cells), 'cell')} of {found.duration:.6g} s: {counts}.")
         if found.resumed:
-            say(f"{found.resumed:,} were already finished, in {journal}.")
+            say(f"{journal} already held {found.resumed:,} of them.")
         if failed:
             say(f"The first to fail was {list(failed[0].values)}. {failed[0].reason}")
         say(f"Wrote {out} and {data}.")

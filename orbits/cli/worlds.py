@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from orbits.cli.output import JsonOption, WorldArgument, print_json, print_table, say
+from orbits.cli.output import JsonOption, WorldArgument, counted, print_json, print_table, say
 from orbits.errors import InputError
 from orbits.files import MODELS, replacing
 
@@ -49,7 +49,7 @@ def check(world: WorldArgument = "lantern", as_json: JsonOption = False) -> None
         )
         return
     motion = "on rails" if spec.motion == "rails" else "moving freely"
-    say(f"{spec.name} is valid: {len(bodies)} {'body' if len(bodies) == 1 else 'bodies'}, {motion}.\n")
+    say(f"{spec.name} is valid: {counted(len(bodies), 'body', 'bodies')}, {motion}.\n")
     headings = ["body", "parent", "radius\nm", "g\nm/s²", "escape\nm/s", "period\ns", "Hill\nradius m"]
     print_table(
         [*headings, "pace vs\ngravity", "mismatch\nm/s²"],

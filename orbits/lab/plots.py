@@ -26,10 +26,12 @@ def label(text: str) -> str:
 
 
 def plot_format(path: str | os.PathLike[str]) -> str:
-    """The format that a file's name asks for. Call it before long work, to refuse a bad name early."""
+    """The format that a file's name asks for. Call it before long work, to refuse a bad path early."""
     suffix = Path(path).suffix.lower().removeprefix(".")
     if suffix not in FORMATS:
         raise InputError(f"cannot draw to {path}: its name must end in .{', .'.join(FORMATS)}")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
     return suffix
 
 

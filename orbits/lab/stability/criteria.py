@@ -52,6 +52,8 @@ def _paces(release: Release) -> Iterator[Criterion]:
         (np.count_nonzero(hierarchy.weights, axis=1) == 1) & (orbits.eccentricity >= 0)
     ):
         host, gm = hierarchy.primary[body], hierarchy.gm[body]
+        if host > body and hierarchy.primary[host] == body:  # a pair that circle each other is listed once
+            continue
         names, contact = (release.names[body], release.names[host]), release.radii[[body, host]].sum()
         periapsis = orbits.normal[body] @ orbits.normal[body] / (gm * (1 + orbits.eccentricity[body]))
         if (haste := speeds[body] / math.sqrt(2 * gm / orbits.distance[body])) >= 1:

@@ -9,7 +9,7 @@ from orbits import check_stability
 from orbits.lab.stability.comparison import semi_implicit_euler
 from orbits.lab.stability.rails import check_rails
 from orbits.nbody.system import System
-from tests.lab.stability.systems import SUN, circumbinary, data, moon_at, riding, world
+from tests.lab.stability.systems import SUN, circumbinary, data, flying, moon_at, riding, world
 
 
 def test_ranges_find_the_apsides_between_steps():
@@ -34,6 +34,11 @@ def test_quick_criteria():
 
 def conflicts(*bodies):
     return {found.kind: found for found in check_rails(world(SUN, *bodies)).conflicts}
+
+
+def test_a_pair_that_falls_together_is_one_criterion():
+    report = check_stability(world(flying("a", 1, [0, 0, 0]), flying("b", 1, [1, 0, 0])), duration=0.1)
+    assert [(rule.kind, set(rule.bodies)) for rule in report.criteria] == [("periapsis", {"a", "b"})]
 
 
 def test_rails_that_touch_give_the_first_time():
@@ -121,6 +126,7 @@ def test_names_stay_plain_text(command, tmp_path):
         (["--of", "Medow"], 'did you mean "Meadow"'),
         (["--of", "Lantern"], "goes round nothing"),
         (["--plot", "run.doc"], "must end in"),
+        (["--plot", "missing/run.png"], "no folder missing"),
     ],
 )
 def test_bad_input(command, arguments, message):
