@@ -39,10 +39,11 @@ class Devices:
     def printed_keys(self) -> dict[str, str]:
         """What this keyboard's layout prints on each of the character keys."""
         layout = self._window.get_keyboard_map()
+        keys = (key for key in KEYS if len(key) == 1)
         marks = {
-            key: layout.get_mapped_button_label(key) or layout.get_mapped_button(key).name for key in KEYS
+            key: layout.get_mapped_button_label(key) or layout.get_mapped_button(key).name for key in keys
         }
-        return {key: mark.upper() for key, mark in marks.items() if len(key) == len(mark) == 1}
+        return {key: mark.upper() for key, mark in marks.items() if len(mark) == 1}
 
     def capture(self, captured: bool) -> None:
         if captured != self._captured:
@@ -77,6 +78,7 @@ class Devices:
             self._key(is_down, name)
 
     def _key(self, is_down: bool, name: str) -> None:
+        name = name.removeprefix("arrow_")
         if is_down != (name in self._down):
             self._down ^= {name}
             self._on_key(name, is_down)

@@ -131,6 +131,8 @@ class Predictor:
         self, prediction: Prediction, scenery: Scenery, carrier: int, now: float, spins: bool
     ) -> Array:
         """The path as a carrier will see it, placed where that carrier is `now`."""
+        if len(prediction.times) > len(self._rebased):
+            self._rebased = np.zeros((2 * len(prediction.times), 3))
         times, out = prediction.times, self._rebased[: len(prediction.times)]
         stage = scenery.stage(min(now, times[0]), max(now, times[-1]))
         _rebase(stage, carrier, spins, now, times, prediction.points, out)

@@ -20,11 +20,11 @@ class Scenery:
     """Each hull's name and solids."""
 
     def stage(self, start: float, end: float) -> Stage:
-        """A new stage for flights between two times."""
+        """A new stage for flights between two times. Its hulls are copies, for a hit pushes what it hits."""
         tables = self.world.tables(start, end + self.world.look_ahead)
         if self.solids is not None:
             tables = tables._replace(solids=self.solids)
-        return make_stage(tables, self.world.look_ahead, self.hulls)
+        return make_stage(tables, self.world.look_ahead, None if self.hulls is None else self.hulls.copy())
 
     def carrier(self, index: int) -> tuple[str, Sequence[Solid]]:
         """A body's or hull's name and solids."""

@@ -230,7 +230,7 @@ class Simulation:
         things = len(self.world.bodies) + 5 * len(self.state.stage.hulls) + len(self.projectiles)
         self._staged_ticks = int(min(WORK_PER_CALL / things, self.world.look_ahead / DT)) + 1
         stage = self.scenery.stage(self.time - DT, self.time + (self._staged_ticks + 1) * DT)
-        self.state = self.state._replace(stage=stage)
+        self.state = self.state._replace(stage=stage._replace(hulls=self.state.stage.hulls))
 
     def _add_hull(self, owner: Player | Ship, limit: int) -> None:
         if owner.index >= limit:

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 60
+PATIENCE = 30
 
 
 class Desktop:

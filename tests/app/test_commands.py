@@ -1,5 +1,3 @@
-import os
-import subprocess
 import sys
 from contextlib import closing
 
@@ -9,31 +7,37 @@ import pytest
 from matplotlib.image import imread
 
 from orbits.app.play.warmup import Compiler, if_cached
-from tests.app.desktop import ROOT
+from orbits.cli import run
 
 
-def orbits(*arguments):
-    """The command, run with no display."""
-    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
-    command = [sys.executable, ROOT / "main.py", *arguments]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+@pytest.fixture
+def orbits(monkeypatch, capsys):
+    """Runs a command with no display, and returns its exit status and complaints."""
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+
+    def orbits(*arguments):
+        with pytest.raises(SystemExit) as end:
+            run(list(map(str, arguments)))
+        return end.value.code, capsys.readouterr().err
+
+    return orbits
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
-def test_play_without_a_display_names_the_commands_that_work():
-    done = orbits()
-    assert done.returncode == 2 and "no display" in done.stderr and "render, check" in done.stderr
-    assert "Traceback" not in done.stderr
+def test_play_without_a_display_names_the_commands_that_work(orbits):
+    status, complaint = orbits("play")
+    assert status == 2 and "no display" in complaint and "render, check" in complaint
 
 
-def test_each_view_renders_a_different_picture_with_no_display(home, cases):
+def test_each_view_renders_a_different_picture_with_no_display(orbits, home, cases):
     pictures = []
     for view in ("surface", "cabin", "map"):
         options = ["--view", view, "--size", "320x180", "--quality", "low", "--out", home / "picture.png"]
-        done = orbits("render", cases / "lantern.toml", *options)
-        if "OpenGL 3.2 is missing" in done.stderr:
-            pytest.skip(done.stderr)
-        assert (done.returncode, done.stderr) == (0, "")
+        status, complaint = orbits("render", cases / "lantern.toml", *options)
+        if "OpenGL 3.2 is missing" in complaint:
+            pytest.skip(complaint)
+        assert (status, complaint) == (0, "")
         pictures.append(imread(home / "picture.png")[..., :3])
         assert pictures[-1].shape == (180, 320, 3) and pictures[-1].std() > 0.03
     assert min(np.abs(pictures[n] - pictures[n - 1]).mean() for n in range(3)) > 0.05
@@ -48,14 +52,14 @@ def test_each_view_renders_a_different_picture_with_no_display(home, cases):
         (["play", "lantrn"], 'did you mean "lantern"'),
     ],
 )
-def test_bad_arguments_are_explained(arguments, words):
-    done = orbits(*arguments)
-    assert done.returncode == 2 and words in done.stderr
+def test_bad_arguments_are_explained(orbits, arguments, words):
+    status, complaint = orbits(*arguments)
+    assert status == 2 and words in complaint
 
 
-def test_a_recording_cannot_take_the_place_of_the_world_file(home):
+def test_a_recording_cannot_take_the_place_of_the_world_file(orbits, home):
     (world := home / "mine.toml").write_text('[[body]]\nname = "Home"\nradius = 80\nsurface_gravity = 9\n')
-    assert "is the world file" in orbits("play", world, "--record", world).stderr
+    assert "is the world file" in orbits("play", world, "--record", world)[1]
 
 
 def test_a_job_that_would_compile_is_refused_and_can_be_run_later():

@@ -9,6 +9,7 @@ from orbits.app.play.hands import MODES
 from orbits.app.play.map_mouse import MapMouse
 from orbits.app.play.session import Session
 from orbits.game.game import Game
+from orbits.game.recording import fingerprint
 from orbits.sim.gait import JUMP_SPEED
 from orbits.world.frames import world_point
 from tests.app.playing import face, height, hold, run, said, take_the_seat, tap
@@ -157,10 +158,33 @@ def test_each_mode_of_assist_hits_what_was_pointed_at(session, mode):
     commands.press(session, "fire")
     session.look(60, 0)
     run(session, 0.1)
-    assert session.hands.report(session.game)[1] == "good"
+    assert session.hands.report(session.game)[1] == "good", session.hands.aim.reason
     commands.release(session, "fire")
     run(session, 6, fps=5)
     assert session.hands.last_shot.hit.part == "still target"
+
+
+def test_aiming_at_things_does_not_push_them(lantern):
+    def after(action):
+        session = Session(Game(lantern))
+        tap(session, "add_crew", "launcher")
+        commands.press(session, action)
+        for thing in (session.game.sim.players[1], session.game.ship):
+            face(session, thing.position + session.game.player.up)
+            run(session, 0.5)
+        return session
+
+    aimed, idle = after("fire"), after("torch")
+    assert aimed.hands.forecast.landing.hit.body == "Ship 1"
+    assert fingerprint(aimed.game.sim) == fingerprint(idle.game.sim)
+
+
+def test_a_very_long_preview_is_drawn_whole(session):
+    tap(session, "launcher")
+    session.look(0, 80)
+    hold(session, "fire", 0.1)
+    points = session.hands.forecast.trail.points
+    assert len(points) > 512 and np.isfinite(points).all()
 
 
 def test_out_of_range_is_shown_and_nothing_fires(session):

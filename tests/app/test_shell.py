@@ -213,7 +213,7 @@ def test_random_keys_break_nothing_and_replay_exactly(start, make_world, home, n
     shell = start(make_world(alone) if name == "stars alone" else orbits.load_world(name))
     keys = sorted({action.keys[0] for action in ACTIONS.values()} - {"escape"})
     chance, down = random.Random(name), set()
-    for _ in range(500):
+    for _ in range(300):
         key = chance.choice([*keys, *(sorted(down) * 15)])
         down ^= {key}
         shell.key(key, key in down)

@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+from orbits.app.play.bindings import KEYS
 from orbits.app.play.settings import SettingsFile
 from orbits.app.play.warmup import use_extras
 from orbits.game.game import Game
@@ -16,6 +17,13 @@ pytestmark = pytest.mark.skipif(
 )
 
 WORLD = '[[body]]\nname = "Home"\nradius = {}\nsurface_gravity = 9\n'
+X_NAMES = {
+    **dict(zip("`-=[]", ("grave", "minus", "equal", "bracketleft", "bracketright"))),
+    **dict(zip("\\;',./", ("backslash", "semicolon", "apostrophe", "comma", "period", "slash"))),
+    "space": "space", "enter": "Return", "backspace": "BackSpace",
+    # Key codes, since by name xdotool presses the left one too.
+    "lshift": 50, "rshift": 62, "lcontrol": 37, "rcontrol": 105, "lalt": 64, "ralt": 108,
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -31,6 +39,7 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
     with desktop(home, "play", world, "--record", home / "run.replay") as app:
         app.until("game.sim.ticks > 20")
         walk_turn_and_jump(app)
+        press_every_key(app)
         use_the_map(app)
         warp_save_and_load(app)
         world.write_text(WORLD.format(95))
@@ -69,6 +78,18 @@ def walk_turn_and_jump(app):
     app.until("player.grounded")
     app.xdotool("click", 1)
     app.until("game.sim.projectiles")
+
+
+def press_every_key(app):
+    """Each arrives under the name that the settings file uses for it."""
+    app.ask("setattr(shell, 'seen', []) or setattr(shell, '_press', shell.seen.append)")
+    keys = [key for key in KEYS if not key.startswith(("mouse", "wheel"))]
+    app.tap("--delay", 2, *(X_NAMES.get(key, key if len(key) == 1 else key.title()) for key in keys))
+    app.until(f"{keys[-1]!r} in shell.seen")
+    assert set(app.ask("shell.seen")) == set(keys)
+    app.tap("Caps_Lock")
+    app.until("shell.seen.count('caps_lock') == 2")
+    app.ask("delattr(shell, '_press')")
 
 
 def use_the_map(app):

@@ -134,6 +134,7 @@ def toolbar(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     rect = Rect(left, surface.height - MARGIN - BAR_HEIGHT, BAR_WIDTH, BAR_HEIGHT)
     sheet.panel(rect)
     _choices(sheet, rect, [(bindings.cap(action), title, on) for action, title, on in choices])
+    line[0] = Run(sheet.clipped(line[0].text, SMALL, BAR_WIDTH - 2 * PAD))
     words = Paragraph(sheet, line, 2 * BAR_WIDTH, SMALL, most_lines=1)
     words.draw(rect.x + (rect.width - words.width) / 2, rect.y + 32, DIM)
 

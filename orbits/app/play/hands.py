@@ -32,7 +32,7 @@ class Hands:
         self._by_eye = {"bow": 1.0, "volley": 1.0, "ball": 0.5, "launcher": 0.2}
         """How far each weapon is drawn when its key is held."""
         self._assisted = dict.fromkeys(self._by_eye, 1.0)
-        self._time, self._apex = FLIGHT_TIMES.index(1), APEXES.index(10)
+        self._time, self._apex = FLIGHT_TIMES.index(2), APEXES.index(5)
         self._assist: AimAssist | None = None
         self._drawn_at: int | None = None
         self._forecaster = Forecaster()
@@ -132,7 +132,8 @@ class Hands:
     def _solve(self, game: Game, camera: Camera) -> Aim:
         if self._assist is None:
             weapon = game.weapon(self.weapon)
-            self._assist = AimAssist(game.sim, game.player, weapon.kind, (weapon.slowest, weapon.fastest))
+            # A gentle lob at something near is slower than the least draw, and should not be refused.
+            self._assist = AimAssist(game.sim, game.player, weapon.kind, (0.0, weapon.fastest))
         self._assist.goal = self._goal(game)
         if not (self.aiming and self._assist.target):
             self._assist.point(camera.position, camera.axes[1])

@@ -101,10 +101,10 @@ class Session:
             for event in (self.replay or self.game).step(count):
                 self._notice(event)
             ticks -= count
-        if pacer.easing and self._at_rest():
-            pacer.warp = 1
         if self.replay:
             self._follow(self.replay)
+        elif pacer.easing and self._at_rest():
+            pacer.warp = 1
 
     def compose(self, seconds: float, wait: bool = False) -> None:
         """Work out what to show; unless it is to `wait`, without the paths that take long."""
