@@ -12,15 +12,18 @@ from orbits.aiming.throws import Throw
 
 SHOTS = 1200
 """Half of them are into the ground, which costs little."""
+MOST_ORBITS = 50
+"""Low ones round the muzzle's body: a shot is followed for no longer than these take."""
 SLOWEST = 0.8
 """Of the greatest speed."""
 
 
 def near_misses(throw: Throw, max_speed: float, count: int) -> list[tuple[Vec, float]]:
     """The launches of a fan that pass closest to the mark, each with the flight time when it does."""
-    passes = []
+    home, passes = throw.wells[0][0], []
+    orbit = math.tau * math.sqrt(home.radius**3 / home.gm) if home.gm else math.inf
     for launch in map(vec, _spread() * max_speed):
-        flight = throw.predict(launch, throw.longest)
+        flight = throw.predict(launch, min(throw.longest, MOST_ORBITS * orbit))
         times = flight.times[1:]
         if len(times) > 1:
             misses = np.square(flight.points[1:] - throw.mark.track(throw.stage, times)[0]).sum(axis=1)

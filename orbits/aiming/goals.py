@@ -58,9 +58,7 @@ def solve_nearby(throw: Throw, goal: Goal) -> Launch | Refusal:
     rises = _conic_apexes(throw, launches) - _higher_end(throw, times) - goal.clearance
     # A flat, fast shot is on a great ellipse too, but lands long before its apex.
     crossings = np.flatnonzero((rises[:-1] < 0.0) & (rises[1:] >= 0.0))
-    if not len(crossings):
-        return _at_apex(throw, goal, throw.at_time(vec(launches[row := rises.argmin()]), float(times[row])))
-    row = crossings[-1] + 1
+    row = crossings[-1] + 1 if len(crossings) else rises.argmin()
     return _at_apex(throw, goal, throw.at_time(vec(launches[row]), float(times[row])))
 
 

@@ -23,11 +23,16 @@ MOST_EVEN_TIMES = 250
 BATCH = 4
 LEAST_HOPE = 0.25
 """Where guesses have proved good, those that are further than this from usable are believed."""
-TRUSTED = 0.03
+TRUSTED = 0.12
+"""The mean error in speed below which a chart's guesses count as good."""
+TRAPPED = 0.8
+"""Of escape speed: a slower throw cannot go round any other hub and come back."""
 NEAR_MISSES = 24
 JUST_UNDER = 1.0 - 1e-12
 CURIOSITY = 0.25
 """How much better than its guess a cell far from any flight may turn out to be."""
+ROUGHNESS = 1.0005
+"""The factor by which a rough flight's speed may be out."""
 GRAZE = 0.01
 """Blockage that may be only the roughness of a rough flight."""
 
@@ -58,14 +63,11 @@ def quickest(chart: Chart) -> Array:
     return 0.15 * np.log(chart.times)
 
 
-def longest(chart: Chart) -> Array:
-    return -quickest(chart)
-
-
 def flight_times(throw: Throw, max_speed: float) -> Array:
     """Flight times up to the longest, close enough together that no kind of flight lies between two."""
     position, velocity = throw.target(0.0)
-    closing = max_speed + norm(velocity - throw.muzzle.velocity)
+    # Flights too quick for the speed in hand may hold the least speed that would do.
+    closing = max(max_speed, throw.wells[0][0].escape_speed, 1e-9) + norm(velocity - throw.muzzle.velocity)
     shortest = min(max(0.3 * norm(position - throw.muzzle.position), 0.01) / closing, 0.25 * throw.longest)
     bodies = throw.wells[1]
     rate = max(
@@ -92,6 +94,8 @@ class Search:
         for chart in self.charts() if effort.every_hub else self._charts:
             if launch := self._find_in(chart, limit, preference, effort):
                 return launch
+            if self.throw.stays_home and limit < TRAPPED * self.throw.wells[0][0].escape_speed:
+                break
         return None
 
     def find_by_fan(self, limit: float) -> Launch | None:
@@ -141,24 +145,33 @@ class Search:
             yield self._charts[index]
 
     def _find_in(self, chart: Chart, limit: float, preference: Preference, effort: Effort) -> Launch | None:
-        for remaining in range(effort.rounds, -1, -1):
-            with np.errstate(all="ignore"):
-                excess = np.maximum(chart.speed / limit, self.least_speed / chart.speed)
-                flaw = np.log(np.maximum(excess, 1.0)) + chart.blockage + chart.setback
-                cost = np.fmin(flaw + preference(chart), np.inf)
-            usable = chart.flown & (excess < 1.0005) & (chart.blockage < GRAZE)
-            # The first round is always flown, or an earlier answer would win whatever the preference.
-            for cell in _cheapest(chart, np.where(usable, cost, np.inf), 2) * (remaining < effort.rounds):
-                if (launch := self._prove(chart, cell)) and self.least_speed <= launch.speed <= limit:
-                    return launch
+        """Fly a batch of promising cells, try to prove the best that are flown, and go round again."""
+        flaw, cost = self._appraise(chart, limit, preference)
+        for _ in range(effort.rounds):
             hope = min(effort.hope, LEAST_HOPE + 8.0 * chart.error)
             hopeless = chart.flown | (flaw > hope * (0.2 + 0.8 * chart.doubt))
-            promise = np.where(hopeless, np.inf, cost - CURIOSITY * chart.doubt)
-            if remaining and (cells := _cheapest(chart, promise, BATCH)):
+            if cells := _cheapest(chart, np.where(hopeless, np.inf, cost - CURIOSITY * chart.doubt), BATCH):
                 chart.fly(cells)
-            elif remaining < effort.rounds:
+            flaw, cost = self._appraise(chart, limit, preference)
+            fits = (chart.speed < limit * ROUGHNESS) & (chart.speed * ROUGHNESS >= self.least_speed)
+            usable = _cheapest(
+                chart, np.where(chart.flown & fits & (chart.blockage < GRAZE), cost, np.inf), 2
+            )
+            for cell in usable:
+                if (launch := self._prove(chart, cell)) and self.least_speed <= launch.speed <= limit:
+                    return launch
+            if usable:
+                flaw, cost = self._appraise(chart, limit, preference)
+            elif not cells:
                 break
         return None
+
+    def _appraise(self, chart: Chart, limit: float, preference: Preference) -> tuple[Array, Array]:
+        """How far each cell is from usable, and that with the preference added."""
+        with np.errstate(all="ignore"):
+            excess = np.maximum(chart.speed / limit, self.least_speed / chart.speed)
+            flaw = np.log(np.maximum(excess, 1.0)) + chart.blockage + chart.setback
+            return flaw, np.fmin(flaw + preference(chart), np.inf)
 
     def _prove(self, chart: Chart, cell: Cell) -> Launch | None:
         """Correct a rough flight until it hits, and fly it past every surface as a real shot would fly."""

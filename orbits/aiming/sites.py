@@ -20,8 +20,12 @@ from orbits.world.frames import unrotate
 from orbits.world.site import Site
 from orbits.world.world import World
 
+LATEST = 1e10
+"""Seconds. Much later, a float cannot tell the time finely enough to aim by."""
 FASTEST = 1e9
 LONGEST_FLIGHT = 1e9
+MOST_SPANS = 2000
+"""Of a free world's motion, all of which a search holds in memory."""
 
 
 @dataclass(eq=False, slots=True)
@@ -70,7 +74,7 @@ def aim(
     `kind` is "point", "arrow" or "ball", which differ in size and drag.
     """
     errand = _errand(world, origin_site, target_site, max_speed, max_flight_time, kind)
-    throw = errand.throw(number("time", time))
+    throw = errand.throw(number("time", time, -LATEST, LATEST))
     outcome = answer(Search(throw, flight_times(throw, errand.max_speed)), errand.max_speed)
     if isinstance(outcome, Refusal):
         return Throws(errand, throw.muzzle.time, outcome)
@@ -85,7 +89,9 @@ def _errand(
         if not isinstance(site, Site):
             raise InputError(f"{name} must be a Site(body, latitude_deg, longitude_deg), not {site!r}")
     speed = number("max_speed", max_speed, 0, FASTEST)
-    longest = number("max_flight_time", max_flight_time, 1e-3, LONGEST_FLIGHT)
+    longest = number(
+        "max_flight_time", max_flight_time, 1e-3, min(LONGEST_FLIGHT, MOST_SPANS * world.look_ahead)
+    )
     thrown = projectile_kind(kind)
     return Errand(
         world,

@@ -38,6 +38,7 @@ def test_the_speed_needed_and_its_elevation_match_the_closed_form(ball, arc_deg)
     assert least <= refused.needed_speed < 1.003 * least
     assert "too slow" in refused.reason and f"{refused.needed_speed:g} m/s" in refused.reason
     assert aim(ball, *ends, max_speed=refused.needed_speed)
+    assert least <= aim(ball, *ends, max_speed=0.01 * least).needed_speed < 1.003 * least
     shot = aim(ball, *ends, max_speed=1.00001 * least).low
     assert (shot.azimuth_deg, shot.elevation_deg) == pytest.approx((90, 45 - arc_deg / 4), abs=0.3)
 
@@ -101,6 +102,12 @@ def test_the_far_side_of_a_still_neighbour_is_blocked_by_it(make_world):
     assert "blocked by Away" in far.reason
 
 
+def test_no_speed_at_all_drops_a_stone_and_throws_nothing(ball):
+    assert not aim(ball, Site("Ball", 0, 0), Site("Ball", 0, 10), max_speed=0)
+    drop = aim(ball, Site("Ball", 0, 0, 0.2), Site("Ball", 0, 0), max_speed=0.05).high
+    assert drop.time == pytest.approx(math.sqrt(2 * 0.2 / 10), rel=0.04)
+
+
 def test_a_wall_is_named_with_the_speed_that_clears_it(ball):
     world = ball.furnished([("Ball", Solid(Vec(100.0, 10.0, 0.0), Vec(15.0, 0.1, 30.0), name="wall"))])
     ends = Site("Ball", 0, 0), Site("Ball", 0, 12)
@@ -159,7 +166,7 @@ def test_the_real_planets_are_no_different():
     [
         ({"max_speed": -1}, "max_speed"),
         ({"max_speed": math.nan}, "max_speed"),
-        ({"time": math.inf}, "time"),
+        ({"time": 1e15}, "time"),
         ({"max_flight_time": 0}, "max_flight_time"),
         ({"kind": "arow"}, "arrow"),
         ({"target_site": Site("Bal", 0, 0)}, "Ball"),

@@ -36,12 +36,12 @@ def test_aim_prints_what_the_library_finds_and_draws_it(command, lantern, tmp_pa
 
 
 def test_the_window_that_a_refusal_names_can_be_typed_back_in(command):
-    arguments = ("aim", *HOME, "--to", "Pebble:0,0", "--max-speed", 40)
-    status, output, _ = command(*arguments, "--at", 60, "--json")
+    arguments = ("aim", *HOME, "--to", "Dune:20,40", "--max-speed", 48)
+    status, output, _ = command(*arguments, "--at", 0, "--json")
     report = json.loads(output)
     assert (status, report["reachable"], report["shots"]) == (1, False, [])
     later = report["next_window"]["launch_time"]
-    assert f"next launch window is at t = {later:g} s" in command(*arguments, "--at", 60)[1]
+    assert f"next launch window is at t = {later:g} s" in command(*arguments, "--at", 0)[1]
     assert command(*arguments, "--at", later)[0] == 0
 
 
