@@ -24,9 +24,9 @@ SLAB_DEPTH, SLAB_STEP = 0.3, 0.05
 """A slab is sunk in the ground but for a step that anyone can walk up."""
 
 # Places are compass bearings and metres from the start. The ship stands to the north-west.
-STILL_TARGETS = ((0.0, 10.0, 1.5), (-11.0, 17.0, 2.1), (6.0, 24.0, 3.2))
-"""With the height of the centre: the farther ones stand taller, to show over the horizon."""
-RUNNERS = ((27.0, 14.0, 1.6, 3.5, 2.5), (28.0, 21.0, 2.7, 5.0, 4.5))
+STILL_TARGETS = ((7.0, 10.0, 1.5), (-13.0, 17.0, 2.1), (-4.0, 24.0, 3.2))
+"""With the centre's height: the farther stand taller, to show over the horizon. None bars the way north."""
+RUNNERS = ((27.0, 14.0, 1.6, 3.5, 2.5), (24.0, 21.0, 4.3, 5.0, 4.5))
 """With the height, how far it runs to either side, and its top speed."""
 WALL_PLACE, HIDDEN_PLACE = (66.0, 12.0), (66.0, 17.0)
 PAD_PLACE, MARK_PLACE = (47.0, 6.5), (80.0, 23.0)

@@ -16,12 +16,12 @@ from orbits.game.guide import Guide, Progress
 from orbits.game.practice import PracticeRange, TurretState
 from orbits.game.recording import CHECK_TICKS, Recording, action
 from orbits.game.weapons import Weapon, weapons_for
-from orbits.sim.archive import Archive, Damage, FilePath, write_archive
+from orbits.sim.archive import Archive, Damage, FilePath
 from orbits.sim.events import Event
 from orbits.sim.layout import ship_layout
 from orbits.sim.player import Player
 from orbits.sim.projectile import Projectile
-from orbits.sim.saving import StoredSimulation, restore, snapshot
+from orbits.sim.saving import StoredSimulation, restore, snapshot, write_save
 from orbits.sim.ship import Ship
 from orbits.sim.simulation import Simulation
 from orbits.world.world import World
@@ -75,7 +75,7 @@ class Game:
         return game
 
     def save(self, path: FilePath) -> None:
-        write_archive(path, "save", self._snapshot())
+        write_save(self.sim, path, self._snapshot())
 
     def save_recording(self, path: FilePath) -> None:
         """Write all that was done since the game began or was loaded. The recording goes on."""

@@ -18,6 +18,7 @@ ACTIONS = (
 FIRST_STEPS = 3.0
 NEAR_RUNNERS = 30.0
 NEAR_HATCH = 9.0
+LAP_BEGUN = 0.07
 
 
 def hint_for(game: "Game") -> str:
@@ -73,19 +74,20 @@ def _on_a_body(game: "Game", body: Body, left: list[str]) -> str:
         return f"That shot is {guide.orbit_share:.0%} of the way round. " + "{ride} rides with it."
     if "orbit" in left and norm(here) > 1.25 * body.radius and not player.grounded:
         return _orbit_advice(game, body)
-    if (ship := game.ship) and math.dist(ship.position, player.position) < NEAR_HATCH:
+    ship = game.ship if {"cabin", "moon"} & set(left) else None
+    if ship and math.dist(ship.position, player.position) < NEAR_HATCH:
         return "Walk up the ramp at the back of the ship to go aboard."
     if (
         "runner" in left
         and (start := game.world.start)
         and start.body == body.name
         and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS
-        and guide.lap_share < 0.1
+        and guide.lap_share < LAP_BEGUN
     ):
         return (
             "Hold {fire} to draw the bow, and let go ahead of a running target. {assist} turns on aim assist."
         )
-    if "lap" in left and guide.lap_share > 0.03:
+    if "lap" in left and guide.lap_share > LAP_BEGUN:
         return (
             f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}. "
             + "Keep straight on; {run} runs."

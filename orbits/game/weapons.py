@@ -45,7 +45,7 @@ def weapons_for(world: World) -> dict[str, Weapon]:
         Weapon("bow", "arrow", 15.0, 45.0),
         Weapon("volley", "arrow", 15.0, 45.0, count=7),
         Weapon("ball", "ball", 4.0, 22.0),
-        Weapon("launcher", "arrow", top / 10, top),
+        Weapon("launcher", "arrow", min(top / 10, 45.0), top),
     ]
     return {weapon.name: weapon for weapon in weapons}
 

@@ -55,7 +55,16 @@ class _Save(BaseModel):
 
 
 def save_simulation(sim: Simulation, path: FilePath) -> None:
-    write_archive(path, "save", {"simulation": snapshot(sim)})
+    write_save(sim, path, {"simulation": snapshot(sim)})
+
+
+def write_save(sim: Simulation, path: FilePath, contents: dict[str, Any]) -> None:
+    """A good save is never replaced by one that would be refused."""
+    try:
+        check_state(sim)
+    except Damage as error:
+        raise InputError(f"this simulation could not be loaded again, so it is not saved: {error}") from None
+    write_archive(path, "save", contents)
 
 
 def load_simulation(path: FilePath) -> Simulation:
@@ -66,10 +75,6 @@ def load_simulation(path: FilePath) -> Simulation:
 
 def snapshot(sim: Simulation) -> dict[str, Any]:
     """The data of a `StoredSimulation`, sharing nothing that changes."""
-    try:
-        check_state(sim)
-    except Damage as error:
-        raise InputError(f"this simulation could not be loaded again, so it is not saved: {error}") from None
     world, waypoint = sim.world, sim.world.waypoint(sim.time - DT)
     stored_world = StoredWorld(
         file=world.spec.model_dump(mode="json", exclude_none=True),
@@ -88,6 +93,8 @@ def snapshot(sim: Simulation) -> dict[str, Any]:
 
 def restore(stored: StoredSimulation, like: World | None = None) -> Simulation:
     """Raises `Damage` before any kernel sees a value that it could not bear."""
+    if stored.tables.get("clock", {}).get("time") != [stored.time]:
+        raise Damage("its clocks disagree")
     try:
         sim = Simulation(_restore_world(stored.world, like), stored.time)
     except InputError as error:
@@ -95,8 +102,6 @@ def restore(stored: StoredSimulation, like: World | None = None) -> Simulation:
     _populate(sim, stored.tables)
     for name, table in _tables(sim).items():
         _fill(table, name, stored.tables.get(name, {}))
-    if sim.time != stored.time:
-        raise Damage("its clocks disagree")
     _renumber(sim.state.projectiles["kind"], stored.kinds, KIND_NAMES)
     for impact in ("first_impact", "last_impact"):
         _renumber(sim.state.flights[impact]["material"], stored.materials, MATERIALS)

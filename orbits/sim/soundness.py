@@ -18,14 +18,21 @@ from orbits.world.tables import MATERIALS, NONE, Records
 if TYPE_CHECKING:
     from orbits.sim.simulation import Simulation
 
-FASTEST_SPIN = 1e5
-"""Radians a second. A sweep's steps shrink with the spin of what it passes."""
 FASTEST_RUNNER = 1e4
 MOST_COUNTED = 2**53
 
 _COUNTERS = {"ticks", "contacts", "still_ticks", "wreck_ticks", "idle_bounces", "impact_count"}
 _POSITIVE = {"step", "next_step", "inertia", "full_thrust", "full_torque"}
 _NOT_NEGATIVE = {"mass", "radius", "drag", "bounce", "cabin_gravity"}
+# A sweep's steps shrink as what it passes spins or accelerates harder, until a tick would never end.
+_CEILINGS = {
+    "spin": 1e5,
+    "cabin_gravity": 1e3,
+    "local_velocity": 1e6,
+    "start_velocity": 1e20,
+    "powers": 1e20,
+    **dict.fromkeys(("acceleration", "impulse", "angular_impulse", "shove", "inertia", "mass"), 1e9),
+}
 
 
 def fields_of(table: Records, prefix: str = "") -> Iterator[tuple[str, Records]]:
@@ -46,6 +53,7 @@ def check_state(sim: "Simulation") -> None:
             allowed = choices.get(f"{title}.{field}", choices.get(field))
             sound = _in_range(field, column) if allowed is None else np.isin(column, allowed)
             _require(sound, f"{title}.{name} is out of range")
+    _check_bodies(sim)
     _check_hulls(sim)
     _check_flights(sim)
     clock = state.clock[0]
@@ -107,7 +115,7 @@ def _in_range(field: str, column: Records) -> ArrayLike:
         return _is_unit(column) | (field == "berth_attitude") & ~column.any(axis=-1)
     if field == "end":
         return column >= -LARGEST
-    largest = FASTEST_SPIN if field == "spin" else LARGEST**2
+    largest = _CEILINGS.get(field, LARGEST**2)
     least = math.ulp(0) if field in _POSITIVE else 0 if field in _NOT_NEGATIVE else -largest
     return (column >= least) & (column <= largest)
 
@@ -116,12 +124,22 @@ def _is_unit(vectors: Records) -> Records:
     return np.asarray(abs(np.linalg.norm(np.clip(vectors, -2, 2), axis=-1) - 1) < 1e-6)
 
 
+def _check_bodies(sim: "Simulation") -> None:
+    expected, radii = sim.world.motions(sim.time)["position"], [body.radius for body in sim.world.bodies]
+    slack = 1e-3 * np.array(radii)[:, None] + 1e-9 * abs(expected)
+    _require(abs(sim.state.after["position"] - expected) <= slack, "a body is not where its world has it")
+
+
 def _check_hulls(sim: "Simulation") -> None:
     state, bodies = sim.state, len(sim.world.bodies)
     hulls, ships, players = state.stage.hulls, state.ships, state.players
     _require(hulls["parent"][ships["carrier"] - bodies] < bodies, "a ship rides on a ship")
     _require(abs(hulls["time"] - sim.time) < DT, "a ship or player keeps another time")
     _require(np.append(players["mass"], ships["mass"]) > 0, "a ship or player has no mass")
+    for occupants in (players, state.projectiles):
+        aboard = occupants[occupants["cabin"] != NONE]
+        reach = 2 * hulls["top"][aboard["cabin"] - bodies, None]
+        _require(abs(aboard["local_position"]) < reach, "something is aboard a ship but far from it")
     _require(~ships["parked"] | (ships["touching"] != NONE), "a ship is parked on nothing")
     _require(~players["seated"] | (players["cabin"] != NONE), "a player is seated outside any ship")
 
@@ -131,6 +149,10 @@ def _check_flights(sim: "Simulation") -> None:
     flying, struck = flights[~flights["stopped"]], flights[flights["impact_count"] > 0]
     frames = [NONE, *(ship.carrier for ship in sim.ships)]
     _require(np.isin(flying["carrier"], frames), "a projectile flies in a cabin that is not there")
+    indoors = flying["start_position"][flying["carrier"] != NONE]
+    _require(
+        abs(indoors) < 2 * sim.state.stage.hulls["top"].max(initial=0), "a projectile is far from its cabin"
+    )
     _require(flying["end"] <= flying["start"] + flying["step"], "a projectile's arc is longer than its step")
     _require(flying["start"] <= sim.time, "a projectile's arc starts in the future")
     _require(flying["end"] >= flying["start"], "a projectile's arc ends before it starts")

@@ -85,7 +85,7 @@ def test_an_orbit_is_one_whole_turn_without_touching(share, orbits):
 
 def test_a_still_target_is_not_a_running_one():
     game = Game(small_world())
-    game.look(0, -1)
+    game.look(6, -1)
     (arrow,) = game.fire("bow", 1)
     game.step(60)
     assert arrow.hit.part == "still target" and not done(game)

@@ -5,6 +5,7 @@ import math
 import os
 import random
 
+import numpy as np
 import pytest
 
 from orbits import InputError
@@ -72,6 +73,29 @@ def test_an_edited_save_is_refused_or_plays(game, tmp_path):
         assert all(shot.hit is None or shot.hit.body for shot in loaded.sim.projectiles)
         played += 1
     assert 0.1 * ROUNDS < played < 0.9 * ROUNDS
+
+
+@pytest.mark.parametrize(
+    ("table", "field", "value", "message"),
+    [
+        ("hulls", "parent", 5, "a ship rides on a ship"),
+        ("hulls", "acceleration", 1e20, "hulls.acceleration is out of range"),
+        ("hulls", "angular_impulse", 1e20, "hulls.angular_impulse is out of range"),
+        ("players", "local_position", -1e9, "something is aboard a ship but far from it"),
+        ("players", "floor", 7, "players.floor is out of range"),
+        ("ships", "destination", 4, "ships.destination is out of range"),
+        ("bodies", "position", 1e20, "a body is not where its world has it"),
+        ("flights", "meets", 99, "flights.meets is out of range"),
+    ],
+)
+def test_what_would_hang_or_crash_a_kernel_is_refused(game, tmp_path, table, field, value, message):
+    game.save(tmp_path / "a")
+    heading, body = read_lines(tmp_path / "a")
+    columns = body["simulation"]["tables"][table]
+    columns[field] = np.full(np.shape(columns[field]), value).tolist()
+    write_lines(tmp_path / "a", [heading, body])
+    with pytest.raises(InputError, match=f"is damaged: {message}"):
+        Game.load(tmp_path / "a")
 
 
 def test_an_edited_recording_is_refused_or_plays(game, tmp_path):

@@ -160,6 +160,15 @@ def test_the_turret_holds_fire_out_of_reach_though_in_sight(beyond, fires):
     assert bool(game.sim.projectiles) == fires
 
 
+def test_the_way_north_from_the_start_is_clear(lantern):
+    game = Game(lantern)
+    start = on_ground(game)
+    game.hold(move=(0, 1))
+    game.step(7 * 60)
+    assert math.dist(on_ground(game), start) == pytest.approx(28, abs=0.5)
+    assert (on_ground(game) - start) @ lantern.start.east == pytest.approx(0, abs=0.05)
+
+
 def test_the_range_stands_upright_in_the_clearing(lantern):
     world = Game(lantern).world
     props = world.props[world.body("Meadow").index]
