@@ -59,44 +59,33 @@ def _in_the_cabin(ship: Ship, left: list[str]) -> str:
 
 
 def _on_a_body(game: "Game", body: Body, left: list[str]) -> str:
-    player, guide, turret = game.player, game.guide, game.range.turret
-    here = vec(player.hull["position"])
-    if (
-        not any(member.record["walked"] > FIRST_STEPS for member in game.sim.players)
-        and not game.sim.projectiles
-    ):
-        return (
-            "Walk with {forward} {left} {back} {right}, and look with the mouse. {help} lists every control."
-        )
+    sim, player, guide, turret = game.sim, game.player, game.guide, game.range.turret
+    here, lapping = vec(player.hull["position"]), "lap" in left and guide.lap_share > LAP_BEGUN
+    if not sim.projectiles and sim.state.players["walked"].max() < FIRST_STEPS:
+        return "Walk with {forward} {left} {back} {right} and look with the mouse. {help} lists the keys."
     if turret and turret.state.reload:
         return "The turret aims where you are going. Change course, or get out of its reach."
     if "orbit" in left and guide.orbit_share > 0.25:
-        return f"That shot is {guide.orbit_share:.0%} of the way round. " + "{ride} rides with it."
+        return f"That shot is {guide.orbit_share:.0%} of the way round. {{ride}} rides with it."
     if "orbit" in left and norm(here) > 1.25 * body.radius and not player.grounded:
         return _orbit_advice(game, body)
     ship = game.ship if {"cabin", "moon"} & set(left) else None
     if ship and math.dist(ship.position, player.position) < NEAR_HATCH:
         return "Walk up the ramp at the back of the ship to go aboard."
-    if (
-        "runner" in left
-        and (start := game.world.start)
-        and start.body == body.name
-        and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS
-        and guide.lap_share < LAP_BEGUN
-    ):
-        return (
-            "Hold {fire} to draw the bow, and let go ahead of a running target. {assist} turns on aim assist."
-        )
-    if "lap" in left and guide.lap_share > LAP_BEGUN:
-        return (
-            f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}. "
-            + "Keep straight on; {run} runs."
-        )
-    return (
-        _NEXT[left[0]]
-        if left
-        else "That is the whole list. Open the map with {map} and see where else you can go."
-    )
+    if lapping and player.controls.move.any():
+        return f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}. {{run}} runs."
+    start = game.world.start if "runner" in left and body is guide.home else None
+    if start and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS:
+        return "Hold {fire} to draw the bow, and let go ahead of a running target. {assist} helps you aim."
+    return _what_next(game, left)
+
+
+def _what_next(game: "Game", left: list[str]) -> str:
+    """The list goes on from what was done last, so that a task which is skipped does not hide the rest."""
+    order, done = list(_NEXT), game.guide.progress.done
+    later = order[order.index(done[-1]) :] if done and done[-1] in order else []
+    finished = "That is the whole list. Open the map with {map} and see where else you can go."
+    return next((_NEXT[key] for key in later + order if key in left), finished)
 
 
 def _orbit_advice(game: "Game", body: Body) -> str:

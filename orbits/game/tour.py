@@ -15,8 +15,6 @@ from orbits.sim.ship import Ship
 from orbits.world.frames import Frame, local_point, rotate
 from orbits.world.site import site_toward
 
-LAP_BEARING = Vec(-0.25, 1.0, 0.0)
-"""East and north. This way round leaves between the ship and the targets, and comes back past the turret."""
 BEHIND_THE_RAMP = Vec(0.0, -8.5, 0.0)
 DOWN_THE_RAMP = Vec(0.0, -11.0, 0.0)
 
@@ -101,15 +99,18 @@ class _Tour(Puppet):
     def _walk_round(self) -> Script:
         game, guide, start = self.game, self.game.guide, self.game.world.start
         assert start, "a lap is offered only where there is ground"
-        pole = unit(cross(vec(start.up), vec(start.east) * LAP_BEARING.x + vec(start.north) * LAP_BEARING.y))
+        pole = cross(vec(start.up), vec(start.north))
         radius = game.world.body(start.body).radius
 
         def way() -> Vec:
             up = unit(vec(game.player.hull["position"]))
             return rotate(self._ground().attitude, cross(pole, up) - pole * (dot(up, pole) * radius / 12))
 
+        def run_until(share: float) -> Iterator[None]:
+            return self.go(way, lambda: guide.lap_share >= share, 2 * radius, run=True)
+
         for name, share in (("hills", 0.2), ("far side", 0.5), ("home again", 1.0)):
-            yield from self.go(way, lambda share=share: guide.lap_share >= share, 2 * radius, run=True)  # type: ignore[misc]
+            yield from run_until(share)
             yield Moment(name)
 
     def _orbit_an_arrow(self) -> Script:

@@ -121,6 +121,19 @@ def test_walking_in_a_parked_ship_does_not_count():
     assert not done(game)
 
 
+def test_hints_go_on_from_the_last_thing_done():
+    game = Game(small_world())
+    assert "{forward}" in game.guide.hint()
+    walk(game, -4)
+    assert "running target" in game.guide.hint()
+    game.travel("Far")
+    walk(game, -15)
+    assert "keep going" in game.guide.hint()
+    game.player.move_to(Site("Moon", 0, 0, 1))
+    game.step(120)
+    assert done(game) == {"moon"} and "Take the ship up" in game.guide.hint()
+
+
 def test_a_name_stays_text_in_a_hint():
     game = Game(small_world(SUN, HOME, MOON | {"name": "{fire}\x1b"}))
     take_seat(game)

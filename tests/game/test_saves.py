@@ -40,6 +40,7 @@ def in_a_tumbling_cabin(game):
 
 
 def arrows_in_flight(game):
+    game.look(7, 0)
     game.fire("bow", 1)
     game.step(60)
     game.look(20, 50)

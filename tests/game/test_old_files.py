@@ -1,0 +1,38 @@
+"""Files written in format 1 from `helpers.eventful_game`. Never remake them: they stand for users' own."""
+
+import math
+
+import pytest
+
+from orbits import Simulation
+from orbits.game.game import Game
+from orbits.game.replay import Replay
+from tests.game.helpers import done, read_lines
+
+KINDS = ["arrow"] * 7 + ["ball", "ball", "arrow"]
+
+
+def test_a_format_1_save_opens_and_goes_on(cases):
+    tables = read_lines(cases / "format-1.save")[1]["simulation"]["tables"]
+    game = Game.load(cases / "format-1.save")
+    sim, ship = game.sim, game.ship
+    assert [player.position.tolist() for player in sim.players] == tables["players"]["position"]
+    assert [shot.kind for shot in sim.projectiles] == KINDS
+    assert (game.player.index, ship.crew, ship.lock, ship.reaction) == (1, [sim.players[0]], "Moon", False)
+    assert done(game) == {"rails"} and game.range.turret and game.range.pad
+    assert Simulation.load(cases / "format-1.save").time == sim.time == pytest.approx(541 / 60)
+    assert (ship.autopilot.destination, sim.projectiles[-1].hit) == ("Moon", None)
+    game.hold()
+    game.step(3600)
+    assert ship.landed == "Moon" and sim.projectiles[-1].hit.body == "Home"
+
+
+def test_a_format_1_recording_plays_to_its_end(cases):
+    """It may diverge on another machine or release, but its actions keep their meaning."""
+    replay = Replay.open(cases / "format-1.replay")
+    replay.step(1000)
+    game, saved = replay.game, Game.load(cases / "format-1.save")
+    assert replay.finished and replay.ticks == 541
+    assert [shot.kind for shot in game.sim.projectiles] == KINDS
+    assert game.ship.autopilot.destination == "Moon" and done(game) == {"rails"}
+    assert math.dist(game.player.position, saved.player.position) < 1
