@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,7 @@ def parse_spec(data: dict[str, Any], source: str) -> WorldSpec:
     if version.isdecimal() and float(version) > FORMAT:
         newer = f"is {version}, newer than the {FORMAT} that this version reads; upgrade Pocket Orbits"
         raise _refusal(source, [f"key format: {newer}"])
+    data = with_bodies_joined(data)
     try:
         spec = WorldSpec.model_validate(data)
     except ValidationError as error:
@@ -78,6 +79,13 @@ def parse_spec(data: dict[str, Any], source: str) -> WorldSpec:
     if conflicts := list(find_conflicts(spec)):
         raise _refusal(source, conflicts)
     return spec if spec.name else spec.model_copy(update={"name": Path(source).stem.strip()[:100] or "World"})
+
+
+def with_bodies_joined(data: Mapping[str, Any]) -> dict[str, Any]:
+    """To TOML, [[body]] and [[Body]] make separate lists. Here they are one, of the same tables."""
+    lists = [key for key, value in data.items() if tidy_key(key) == "body" and isinstance(value, list)]
+    joined = {key: value for key, value in data.items() if key not in lists[1:]}
+    return joined | {key: [table for part in lists for table in data[part]] for key in lists[:1]}
 
 
 def _refusal(source: str, faults: Iterable[str]) -> InputError:

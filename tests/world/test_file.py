@@ -37,6 +37,7 @@ def fingerprint(world):
     [
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         MOON + HOME + SUN,
+        SUN + HOME.replace("[[body]]", "[[Body]]") + MOON,
         CLEAN.replace("radius", "Radius").replace("[[body]]", "[[Body]]").replace("orbit", "ORBIT"),
         CLEAN.replace("surface_gravity", '" Surface Gravity "'),
         CLEAN.replace('parent = "Sun"', 'parent = " sUN "').replace(

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from orbits.errors import InputError, plain, suggest
+from orbits.world.file import with_bodies_joined
+from orbits.world.problems import value_of
 from orbits.world.schema import OrbitSpec, WorldSpec, name_key, tidy_key
 
 _AXES = ("x", "y", "z")
@@ -69,9 +71,9 @@ def edited_text(text: str, spec: WorldSpec, edits: Edits) -> str:
 
 
 def _apply(data: MutableMapping[str, Any], spec: WorldSpec, edits: Edits) -> None:
-    names = [body.name for body in spec.body]
+    names, tables = [body.name for body in spec.body], value_of(with_bodies_joined(data), "body")
     for (body, key), value in edits.items():
-        table = data if body is None else data[_as_typed(data, "body")][names.index(body)]
+        table = data if body is None else tables[names.index(body)]
         outer, _, inner = key.rpartition(".")
         if inner in _AXES:
             vector = _as_typed(table, outer)

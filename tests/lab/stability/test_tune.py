@@ -37,7 +37,7 @@ def test_two_faults_are_mended_and_only_their_lines_change(command, tmp_path):
 
 def test_a_file_as_typed_on_windows_keeps_its_form(tmp_path):
     text = (
-        "Gravitational-Constant = 1\n[[Body]]\nname = 'sun'\nmass = 1\nradius = 0.01\n"
+        "Gravitational-Constant = 1\n[[body]]\nname = 'sun'\nmass = 1\nradius = 0.01\n"
         "[[Body]]\nname = 'a'\nparent = 'SUN'\nmass = 0\nradius = 0.01\n"
         "[Body.Orbit]\nRadius = 1\nSpeed = '-200' # zoom\n"
     ).replace("\n", "\r\n")
