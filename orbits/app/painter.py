@@ -24,7 +24,9 @@ class Painter:
         self.scene, self._overlays = scene, MapOverlays(scene)
         self._ribbons: dict[Trail, Ribbon] = {}
         self._spare: dict[Style, list[Ribbon]] = {style: [] for style in LINES}
-        self._marks = {style: scene.marker(LINES[style]["colour"], width=2.5) for style in MARK_RADII}
+        self._marks = {
+            style: scene.marker(LINES[style]["colour"], width=2.5, on_top=True) for style in MARK_RADII
+        }
 
     def draw(self, session: Session) -> None:
         self._draw_trails(session)

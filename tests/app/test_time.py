@@ -79,6 +79,16 @@ def test_warp_eases_off_before_an_impact_and_stays_off(session):
     assert rates[0] > 4 and rates[-30:] == [1.0] * 30 and session.pacer.warp == 1
 
 
+def test_warp_eases_for_a_ridden_shot_all_the_way_to_its_impact(session):
+    session.look(180, 85)
+    hold(session, "fire", 0.5)
+    tap(session, "ride", *["faster"] * 6)
+    while not session.hands.last_shot.stopped:
+        assert session.pacer.warp == 100
+        run(session, 0)
+    assert (session.pacer.rate, session.pacer.warp) == (1, 1)
+
+
 def test_a_collision_of_planets_pauses_and_explains(make_world):
     planet = {"radius": 50, "surface_gravity": 5}
     world = make_world({"name": "A", **planet}, {"name": "B", "position": [0, 0, -900], **planet})

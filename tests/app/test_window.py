@@ -20,9 +20,16 @@ WORLD = '[[body]]\nname = "Home"\nradius = {}\nsurface_gravity = 9\n'
 X_NAMES = {
     **dict(zip("`-=[]", ("grave", "minus", "equal", "bracketleft", "bracketright"))),
     **dict(zip("\\;',./", ("backslash", "semicolon", "apostrophe", "comma", "period", "slash"))),
-    "space": "space", "enter": "Return", "backspace": "BackSpace",
+    "space": "space",
+    "enter": "Return",
+    "backspace": "BackSpace",
     # Key codes, since by name xdotool presses the left one too.
-    "lshift": 50, "rshift": 62, "lcontrol": 37, "rcontrol": 105, "lalt": 64, "ralt": 108,
+    "lshift": 50,
+    "rshift": 62,
+    "lcontrol": 37,
+    "rcontrol": 105,
+    "lalt": 64,
+    "ralt": 108,
 }
 
 

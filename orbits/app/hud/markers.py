@@ -23,6 +23,7 @@ from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
 from orbits.app.play.sightings import Sighting
 
+TAG = faded(GLASS, 0.8)
 MOST_LABELS = 16
 LABELLED_RADIUS = 0.22
 """A body that looks larger than this, in half-heights, needs no name."""
@@ -35,7 +36,7 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
     """Names give way to the `panels` and to one another."""
     taken, lock = list(panels), session.game.player.record["lock"]
     if not session.map_open and not session.rig.riding:
-        _crosshair(sheet, session, bindings)
+        _crosshair(sheet, session, bindings, taken)
     for sighting in session.sightings:
         if sighting.carrier == lock != session.traveller.carrier:
             _lock(sheet, session, sighting, taken)
@@ -84,7 +85,7 @@ def _place(sheet: Sheet, session: Session, point: Vec) -> tuple[float, float] | 
     return sheet.surface.from_picture(x, y) if ahead > 0 else None
 
 
-def _crosshair(sheet: Sheet, session: Session, bindings: Bindings) -> None:
+def _crosshair(sheet: Sheet, session: Session, bindings: Bindings, taken: list[Rect]) -> None:
     game, x, y = session.game, sheet.surface.width / 2, sheet.surface.height / 2
     if not (game.flown_ship and session.rig.chase):
         sheet.ring(x, y, 3, faded(NIGHT, 0.55), 1, INK)
@@ -92,9 +93,11 @@ def _crosshair(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         sheet.box(Rect(x - 41, y - 26, 82, 7), GLASS, 3.5)
         sheet.box(Rect(x - 39, y - 24, 3 + 75 * session.hands.draw(game), 3), AMBER, 1.5)
     if report := session.hands.report(game):
-        sheet.text(
-            x, y - 40, sheet.clipped(report[0], STRONG, 460), STRONG, TONES[report[1]], "centre", shadow=True
-        )
+        text = sheet.clipped(report[0], STRONG, 400)
+        width = sheet.width(text, STRONG) + 16
+        taken.append(Rect(x - width / 2, y - 54, width, 22))
+        sheet.box(taken[-1], TAG, 6)
+        sheet.text(x, y - 43, text, STRONG, TONES[report[1]], "centre")
     elif game.player.ship and not session.replay and game.player.can_sit:
         cap, text = [bindings.cap("use")], "Take the pilot's seat"
         width = caps_width(sheet, cap) + sheet.width(text, STRONG) + 28
@@ -133,7 +136,7 @@ def _lock_figures(sheet: Sheet, mark: Rect, name: str, bearing: readouts.Bearing
     spare = Rect((sheet.surface.width - width) / 2, sheet.surface.height / 2 + 70, width, height)
     rect = next((r for r in (Rect(*at, width, height) for at in corners) if _free(sheet, r, taken)), spare)
     taken.append(rect)
-    sheet.box(rect, faded(GLASS, 0.8), 6)
+    sheet.box(rect, TAG, 6)
     sheet.text(rect.x + 8, rect.y + 14, title, STRONG, CYAN)
     sheet.text(rect.x + 8, rect.y + 31, closing, SMALL)
     sheet.text(rect.x + 8, rect.y + 47, f"drift {wording.speed(norm(bearing.drift))}", SMALL, AMBER)
@@ -159,7 +162,8 @@ def _landings(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
                     f"{text}, {wording.speed(landing.hit.speed)}",
                     RED if landing.hit.speed > 12 else CYAN,
                 )
-            _label(sheet, *at, 12, text, colour, taken)
+            if _label(sheet, *at, 18, text, colour, taken):
+                sheet.box(taken[-1]._replace(x=taken[-1].x - 4, width=taken[-1].width + 8), TAG, 5)
 
 
 def _travellers(sheet: Sheet, session: Session, taken: list[Rect]) -> None:

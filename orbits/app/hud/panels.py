@@ -34,6 +34,8 @@ OVERLAYS = {"field": "Gravity", "dominance": "Down", "fate": "If released"}
 
 
 def instruments(sheet: Sheet, session: Session, _: Bindings) -> None:
+    if session.rig.riding and not session.map_open:
+        return
     top = sheet.surface.height - MARGIN - CARD_HEIGHT
     _card(sheet, top, readouts.surroundings(session.traveller, status(session)))
     player, ship = session.game.player, session.game.player.ship

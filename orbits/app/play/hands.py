@@ -70,7 +70,7 @@ class Hands:
             return "Point at something", "plain"
         if not aim:
             return f"Searching for a way to {target.name}…", "plain"
-        return f"{target.name}: {wording.speed(aim.speed)}, {wording.duration(aim.time)}", "good"
+        return f"{wording.speed(aim.speed)} to {target.name}", "good"
 
     def take(self, weapon: WeaponName) -> None:
         self.weapon = weapon

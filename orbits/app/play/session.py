@@ -13,6 +13,7 @@ from orbits.app.play.pacing import Pacer
 from orbits.app.play.sightings import Sighting, sight
 from orbits.app.play.steering import Pilot, axis
 from orbits.app.play.trails import Forecast, Forecaster, Trail
+from orbits.app.scene.lighting import usual_ground
 from orbits.game.game import Game
 from orbits.game.replay import Replay
 from orbits.sim.events import AGENT_TICKS, Event
@@ -43,6 +44,7 @@ class Session:
         self.moment = Moment(game.sim)
         self.camera = self.rig.camera(game, self.moment, 0.0, self.fov_deg)
         self.sightings: list[Sighting] = []
+        self._grounds = list(map(usual_ground, game.world.bodies, game.world.terrains))
         self._since_course = math.inf
         self._forecaster = Forecaster()
 
@@ -103,7 +105,7 @@ class Session:
             ticks -= count
         if self.replay:
             self._follow(self.replay)
-        elif pacer.easing and self._at_rest():
+        elif pacer.easing and self._at_rest() and not (self.rig.riding and not self.rig.riding.stopped):
             pacer.warp = 1
 
     def compose(self, seconds: float, wait: bool = False) -> None:
@@ -126,7 +128,7 @@ class Session:
             self.camera = self.rig.camera(game, self.moment, seconds, self.fov_deg)
             self._aim()
         self.trails += [forecast.trail for forecast in self.forecasts]
-        self.sightings = sight(self.moment, self.camera)
+        self.sightings = sight(self.moment, self.camera, self._grounds)
         self.pilot.centre_stick(seconds)
 
     @property

@@ -31,15 +31,17 @@ class Sighting(NamedTuple):
     """Radians from the line of sight to its edge."""
 
 
-def sight(moment: Moment, camera: Camera) -> list[Sighting]:
-    """Every body, then every ship."""
+def sight(moment: Moment, camera: Camera, grounds: list[float]) -> list[Sighting]:
+    """Every body, then every ship. `grounds` are the radii within which the bodies hide what is behind."""
     sim, zoom = moment.sim, camera.zoom
     things = [(body.index, body.name, body.radius) for body in sim.world.bodies]
     things += [(ship.carrier, "Ship", SHIP_RADIUS) for ship in sim.ships]
     centres = np.array([*moment.centres.tolist(), *(moment.frame_of(ship).origin for ship in sim.ships)])
     offsets = ((centres - camera.position) @ camera.axes.T).tolist()
     discs = [_disc(offset, radius) for offset, (_, _, radius) in zip(offsets, things)]
-    large = sorted(discs[: len(sim.world.bodies)], key=lambda disc: disc.angle)[-MOST_OCCLUDERS:]
+    nearest = sorted(range(len(grounds)), key=lambda index: discs[index].angle)[-MOST_OCCLUDERS:]
+    # From a valley, the usual ground is overhead.
+    large = [_disc(offsets[n], min(grounds[n], math.hypot(*offsets[n]) - 1.0)) for n in nearest]
     sightings = []
     for (carrier, name, _), disc in zip(things, discs):
         right, ahead, up = disc.direction
