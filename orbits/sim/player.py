@@ -138,6 +138,11 @@ class Player(Pilotable):
         for field in ("attitude", "last_attitude", "local_attitude"):
             put_quat(record[field], compose(quat(record[field]), own_turn))
 
+    def gap_to(self, point: Array) -> float:
+        """How far a world point is outside the suit."""
+        offset, up = point - self.position, self.up
+        return float(np.linalg.norm(offset - up * np.clip(offset @ up, RADIUS, HEIGHT - RADIUS))) - RADIUS
+
     def check_place(self, place: "Site | Ship", offset: ArrayLike) -> None:
         cabin = ship_layout().cabin
         if isinstance(place, Site):

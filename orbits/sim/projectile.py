@@ -53,14 +53,14 @@ class Projectile(Handle):
         """The latest: for a ball that has stopped, where it lies."""
         return self._impact("last_impact")
 
-    def start(self, kind: ProjectileKind, position: Array, velocity: Array, thrower: int) -> None:
+    def start(self, kind: ProjectileKind, position: Array, velocity: Array) -> None:
         """Begin a flight in this record, forgetting any earlier one."""
         state, rows = self.sim.state, slice(self.index, self.index + 1)
         for table in (state.projectiles, state.flights):
             table[rows].view(np.uint8).fill(0)
         record, flight = self.record, self.flight
         start_flight(flight, kind, position, velocity, self.sim.time)
-        flight["thrower"], record["thrower"], record["cabin"] = thrower, thrower, NONE
+        record["thrower"] = record["cabin"] = NONE
         record["kind"], record["mass"], record["launch_time"] = (
             KIND_NAMES.index(kind.name),
             kind.mass,

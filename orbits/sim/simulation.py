@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import cross, norm, vec
+from ballistics.vector import Array, cross, norm, vec
 from orbits.arguments import number, require, vector, whole_number
 from orbits.errors import InputError
 from orbits.flight.arcs import FLIGHT
@@ -30,6 +30,8 @@ from orbits.world.world import World
 MAX_PLAYERS = 1000
 MAX_SHIPS = 100
 MAX_PROJECTILES = 20_000
+TOUCHING = 0.01
+"""Metres from a suit, within which a launch counts as that player's."""
 POOL_SIZE = 96
 """Beyond this many thrown things, each new throw takes the place of an old one."""
 WORK_PER_CALL = 50_000
@@ -131,10 +133,14 @@ class Simulation:
     def launch(
         self, position: ArrayLike, velocity: ArrayLike, *, kind: str = "point", pooled: bool = False
     ) -> Projectile:
-        """Start a "point", "arrow" or "ball" with a world velocity. Unless `pooled`, it never expires."""
+        """Start a "point", "arrow" or "ball" with a world velocity. Unless `pooled`, it never expires.
+
+        One that starts within a player's suit ignores that player until it is clear of them.
+        """
         start = projectile_kind(kind), vector("position", position), vector("velocity", velocity)
         projectile = self._free_projectile(pooled)
-        projectile.start(*start, NONE)
+        projectile.start(*start)
+        projectile.flight["thrower"] = self._wearer_at(projectile.position, projectile.flight["radius"])
         projectile.record["pooled"] = pooled
         return projectile
 
@@ -240,6 +246,14 @@ class Simulation:
             stage=stage, **{owner.table: _grown(getattr(self.state, owner.table))}
         )
         owner.record["carrier"], owner.record["lock"] = len(self.world.bodies) + len(stage.hulls) - 1, NONE
+
+    def _wearer_at(self, point: Array, radius: float) -> int:
+        """The carrier of a player whose suit touches a sphere, or NONE."""
+        distances = np.linalg.norm(self.state.players["position"] - point, axis=1)
+        near = (
+            self.players[index] for index in np.flatnonzero(distances < 2 * SUIT.bound + radius + TOUCHING)
+        )
+        return next((player.carrier for player in near if player.gap_to(point) < radius + TOUCHING), NONE)
 
     def _free_projectile(self, pooled: bool) -> Projectile:
         records, flights = self.state.projectiles, self.state.flights

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from orbits import Simulation, Site
+from orbits import Simulation, Site, predict
 from orbits.sim.simulation import POOL_SIZE
 from orbits.sim.start import ship_berth
 
@@ -84,3 +84,16 @@ def test_previews_reuse_their_buffers_and_throws_their_records(lantern):
         sim.throw(player, 20 * player.forward)
         sim.step(5)
     assert len(sim.projectiles) == POOL_SIZE + 1 and keeper.hit.body == "Dune"
+
+
+@pytest.mark.parametrize("height", [0, 1, 1.75])
+def test_a_launch_from_where_a_player_stands_flies_as_predicted(smooth_lantern, height):
+    sim = Simulation(smooth_lantern)
+    player = sim.add_player(Site("Meadow", 20, 30))
+    position, carried = smooth_lantern.locate(Site("Meadow", 20, 30, height), 0)
+    velocity = carried + 8 * player.forward + 5 * player.up
+    shot, dropped = sim.launch(position, velocity), sim.launch(player.position + 2 * player.up, carried)
+    sim.step(180)
+    expected = predict(smooth_lantern, position, velocity, duration=3).hit
+    assert (shot.hit.body, shot.hit.time) == ("Meadow", pytest.approx(expected.time, abs=1e-9))
+    assert dropped.hit.body == player.name
