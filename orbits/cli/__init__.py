@@ -3,6 +3,7 @@
 Commands import the heavy packages inside their bodies, so that `--help` and a bad file answer at once.
 """
 
+import os
 import sys
 
 import typer
@@ -35,6 +36,8 @@ commands.command()(replay.replay)
 
 def main() -> None:
     stop_promptly_on_interrupt()
+    # Our matrices are small: BLAS threads only spin, which adds a second to the window's start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     run(sys.argv[1:])
 
 

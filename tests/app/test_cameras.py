@@ -103,6 +103,20 @@ def test_the_course_is_the_path_that_is_then_flown_past_the_locked_body(session)
     assert np.linalg.norm(starts + steps * shares[:, None] - offset, axis=1).min() < 0.5
 
 
+def test_the_map_shows_where_shots_and_an_empty_ship_will_go(session):
+    game = session.game
+    take_the_seat(session)
+    hold(session, "jump run", 3)
+    game.player.move_to(game.world.start)
+    tap(session, "toss", "map", "focus", "focus")
+    run(session, 0.3)
+    centre = game.world.position("Meadow", game.sim.time)
+    for style, thing in (("course", game.ship), ("shot", session.hands.last_shot)):
+        (trail,) = (trail for trail in session.trails if trail.style == style)
+        assert game.world.bodies[trail.carrier].name == "Meadow"
+        assert math.dist(centre + trail.points[0], thing.position) < 5
+
+
 def test_the_map_s_rails_pass_through_their_bodies(lantern):
     lines, movers = rail_lines(lantern), [body for body in lantern.bodies if body.parent]
     assert len(lines) == len(movers) == 6
@@ -119,6 +133,15 @@ def test_the_paths_if_released_are_those_of_the_released_world(make_world):
     (line,) = free_lines(world, world.motions(5), 3, "fate")
     later, free = 5 + 3 * math.tau * math.sqrt(1000**3 / 1e6), world.released(at=5)
     assert line.points[-1] == pytest.approx(free.position("P", later) - free.position("Sun", later), abs=1e-3)
+
+
+def test_a_planet_of_two_stars_is_drawn_round_both():
+    world = orbits.load_world("binary-star")
+    line = free_lines(world, world.motions(0), 1, "orbit")[world.body("Harbour").index - 1]
+    assert line.points[0] == pytest.approx(world.position("Harbour", 0))
+    steps = np.linalg.norm(np.diff(line.points, axis=0), axis=1)
+    # Seen from either star alone, its pace would more than double and halve with every turn of the pair.
+    assert steps.max() < 1.3 * steps.min()
 
 
 def test_the_field_overlay_shows_a_planet_s_own_pull_and_who_is_down():

@@ -28,6 +28,7 @@ MOST_LABELS = 16
 LABELLED_RADIUS = 0.22
 """A body that looks larger than this, in half-heights, needs no name."""
 SHIP_LABELLED_BEYOND = 25.0
+SAME_SPECK = 0.025
 LOCK_INSET = (130, 120)
 """The lock's pointer stays this far inside the window when its target is out of sight."""
 
@@ -44,9 +45,12 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
     if session.map_open:
         _travellers(sheet, session, taken)
     named = [s for s in session.sightings if s.carrier != lock and _deserves_name(s, session)]
-    for sighting in named[:MOST_LABELS]:
-        x, y = sheet.surface.from_picture(sighting.x, sighting.y)
+    places = [sheet.surface.from_picture(sighting.x, sighting.y) for sighting in named[:MOST_LABELS]]
+    taken += [Rect(x - 3, y - 3, 6, 6) for x, y in places]
+    for sighting, (x, y) in zip(named, places):
         radius = sighting.radius * sheet.surface.height / 2
+        if not (0 < x < sheet.surface.width and 0 < y < sheet.surface.height) or _crowded(sighting, named):
+            continue
         text = wording.name(sighting.name)
         if not session.map_open and sighting.off_axis < 0.1:
             text += f"  {wording.length(sighting.distance)}"
@@ -63,16 +67,23 @@ def _deserves_name(sighting: Sighting, session: Session) -> bool:
     return sighting.distance > SHIP_LABELLED_BEYOND if is_ship else sighting.radius < LABELLED_RADIUS
 
 
+def _crowded(sighting: Sighting, named: list[Sighting]) -> bool:
+    """Whether it is lost in the speck of something earlier in the list, as a far moon is in its planet's."""
+    earlier = named[: named.index(sighting)]
+    return any(math.hypot(other.x - sighting.x, other.y - sighting.y) < SAME_SPECK for other in earlier)
+
+
 def _label(
     sheet: Sheet, x: float, y: float, radius: float, text: str, colour: Colour, taken: list[Rect]
 ) -> bool:
     """Write beside a point, if there is room."""
-    rect = Rect(x + radius + 5, y - 8, sheet.width(text, SMALL), 16)
-    if not _free(sheet, rect, taken):
-        return False
-    sheet.text(rect.x, y, text, SMALL, colour, shadow=True)
-    taken.append(rect)
-    return True
+    width, gap = sheet.width(text, SMALL), radius + 5
+    for left, top in ((x + gap, y - 8), (x - gap - width, y - 8), (x - width / 2, y + gap)):
+        if _free(sheet, rect := Rect(left, top, width, 16), taken):
+            sheet.text(left, top + 8, text, SMALL, colour, shadow=True)
+            taken.append(rect)
+            return True
+    return False
 
 
 def _free(sheet: Sheet, rect: Rect, taken: list[Rect]) -> bool:

@@ -68,7 +68,8 @@ def clock(sheet: Sheet, session: Session, _: Bindings) -> None:
     if session.replay:
         notes.append((f"REPLAY {session.replay.progress:.0%}", CYAN))
     if session.game.world.released_at is not None:
-        notes.append(("NO RAILS", RED))
+        born_free = session.game.world.spec.motion == "free"
+        notes.append(("FREE MOTION", DIM) if born_free else ("RAILS RELEASED", RED))
     if not session.equipped:
         notes.append(("STILL COMPILING", DIM))
     rect = Rect(sheet.surface.width - MARGIN - CLOCK_WIDTH, MARGIN, CLOCK_WIDTH, 44 + 16 * len(notes))

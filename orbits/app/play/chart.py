@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec, vec
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, vec
 from orbits.app.play.cameras import approach
 from orbits.app.play.moment import Moment
 from orbits.app.play.orbit_lines import free_lines, rail_lines
@@ -13,6 +13,7 @@ from orbits.app.play.trails import Forecaster, Trail
 from orbits.app.scene.camera import Camera
 from orbits.game.game import Game
 from orbits.world.frames import compose, rotate, turn
+from orbits.world.tables import NONE
 from orbits.world.world import World
 
 FOV_DEG = 45.0
@@ -39,6 +40,7 @@ class Chart:
         """From the focus to the middle of the picture, while one gives way to another."""
         self._rails = rail_lines(world)
         self._free: list[Trail] = []
+        self._ship: list[Trail] = []
         self._pending: Future[list[Trail]] | None = None
         self.shots: dict[int, Trail] = {}
         """The paths of the newest shots in flight, by their index."""
@@ -62,7 +64,7 @@ class Chart:
         heaviest = max(bodies, key=lambda body: body.gm)
         self.focus_on(game, heaviest.index)
         width = np.linalg.norm(positions - positions[heaviest.index], axis=1).max()
-        self._wanted_distance = max(2.5 * float(width), 12 * heaviest.radius)
+        self._wanted_distance = max(3.1 * float(width), 12 * heaviest.radius)
 
     def focus_on(self, game: Game, index: int) -> None:
         """Move to a body, and frame its moons and its gravity radius."""
@@ -93,7 +95,7 @@ class Chart:
         self._glide *= 1 - approach(seconds, 0.09)
         self.centre = vec(moment.centres[self.focus]) + self._glide
         attitude = compose(turn(Z_AXIS * self._yaw), turn(X_AXIS * self._pitch))
-        position: Vec = self.centre - rotate(attitude, Y_AXIS) * self.distance
+        position = self.centre - rotate(attitude, Y_AXIS) * self.distance
         return Camera(position, attitude, FOV_DEG, near=self.distance * 1e-4)
 
     def trails(self, game: Game, seconds: float, wait: bool = False) -> list[Trail]:
@@ -103,8 +105,12 @@ class Chart:
             self._free = []
         else:
             self._renew_free_lines(game, seconds, wait)
-        self._renew_shots(game, seconds)
-        return [*(self._rails if railed else []), *self._free, *self.shots.values()]
+        self._since_shots += seconds
+        if self._since_shots > SHOTS_SECONDS:
+            self._since_shots = 0.0
+            self._renew_ship(game)
+            self._renew_shots(game)
+        return [*(self._rails if railed else []), *self._free, *self._ship, *self.shots.values()]
 
     def _renew_free_lines(self, game: Game, seconds: float, wait: bool) -> None:
         self._since_lines += seconds
@@ -116,16 +122,20 @@ class Chart:
         if self._pending and (wait or self._pending.done()):
             self._free, self._pending, self._since_lines = self._pending.result(), None, 0.0
 
-    def _renew_shots(self, game: Game, seconds: float) -> None:
-        state, self._since_shots = game.sim.state, self._since_shots + seconds
-        flying = np.flatnonzero(~state.flights["stopped"] & (state.projectiles["cabin"] < 0))
+    def _renew_ship(self, game: Game) -> None:
+        """With the player aboard, its path is the session's own course."""
+        adrift = (s for s in game.sim.ships if s is not game.player.ship and s.record["touching"] == NONE)
+        self._ship = [self._forecaster.coast(ship, self.focus).trail for ship in adrift]
+
+    def _renew_shots(self, game: Game) -> None:
+        state = game.sim.state
+        flying = np.flatnonzero(~state.flights["stopped"] & (state.projectiles["cabin"] == NONE))
         newest = flying[np.argsort(state.projectiles["launch_time"][flying])][-MOST_SHOTS:].tolist()
         self.shots = {index: trail for index, trail in self.shots.items() if index in newest}
-        if newest and self._since_shots > SHOTS_SECONDS:
+        if newest:
             stalest = next((index for index in newest if index not in self.shots), None)
             stalest = next(iter(self.shots)) if stalest is None else stalest
             self.shots.pop(stalest, None)
             self.shots[stalest] = self._forecaster.coast(
                 game.sim.projectiles[stalest], self.focus, "shot"
             ).trail
-            self._since_shots = 0.0

@@ -9,6 +9,7 @@ from orbits.app.play.messages import Cue
 from orbits.app.play.session import Session
 from orbits.app.play.sightings import Sighting, pointed_at
 from orbits.sim.ship import Ship
+from orbits.world.tables import NONE
 
 Command = Callable[[Session], None]
 STILL_COMPILING = "That needs a kernel which is still being compiled; try again in a few seconds"
@@ -60,7 +61,7 @@ def travel(session: Session) -> None:
 
 def _lock(session: Session) -> None:
     ship = session.game.player.ship
-    lock_on(session, pointed_at(session.sightings, ship.carrier if ship else -1))
+    lock_on(session, pointed_at(session.sightings, ship.carrier if ship else NONE))
 
 
 def _use(session: Session) -> None:

@@ -5,6 +5,7 @@ import math
 from orbits.app.play import commands
 from orbits.app.play.session import Session
 from orbits.app.play.sightings import clicked
+from orbits.world.tables import NONE
 
 DEGREES_PER_UNIT = 0.3
 LONGEST_CLICK = 5.0
@@ -16,7 +17,7 @@ class MapMouse:
     def __init__(self) -> None:
         self.button: str | None = None
         """The one that is down."""
-        self._dragged, self._since_click, self._last_clicked = 0.0, math.inf, -1
+        self._dragged, self._since_click, self._last_clicked = 0.0, math.inf, NONE
 
     def age(self, seconds: float) -> None:
         self._since_click += seconds

@@ -7,11 +7,13 @@ import numpy as np
 from ballistics.vector import Array
 from orbits.app.play.trails import Style, Trail
 from orbits.nbody.integration import SingularEncounter, integrate
+from orbits.world.bodies import Body
 from orbits.world.tables import NONE, Records
 from orbits.world.world import World
 
 POINTS_PER_TURN = 160
 MOST_LINES = 48
+LONE_PARENT = 1.05
 MOST_TURNS = 150
 """No path goes further ahead than this many turns of the quickest body."""
 
@@ -32,7 +34,7 @@ def rail_lines(world: World) -> list[Trail]:
 
 
 def free_lines(world: World, motions: Records, turns: int, style: Style) -> list[Trail]:
-    """Each body's next few turns under mutual gravity from these `motions`, as seen from its parent."""
+    """Each body's next few turns under mutual gravity from these `motions`."""
     gm = np.array([body.gm for body in world.bodies])
     periods = _natural_periods(world, gm, motions["position"])[:MOST_LINES]
     moving = np.flatnonzero(np.isfinite(periods))
@@ -45,12 +47,22 @@ def free_lines(world: World, motions: Records, turns: int, style: Style) -> list
     except SingularEncounter as meeting:
         times = np.minimum(times, 0.99 * meeting.time)
         flown = integrate(gm, motions["position"], motions["velocity"], times.ravel())
-    lines = []
-    for index, path in zip(moving, flown.positions.reshape(*times.shape, -1, 3)):
-        parent = world.bodies[index].parent
-        points = path[:, index] - (path[:, parent.index] if parent else 0.0)
-        lines.append(Trail(style, points, parent.index if parent else NONE))
-    return lines
+    paths = flown.positions.reshape(*times.shape, -1, 3)
+    return [_line(style, world.bodies[index], world, gm, path) for index, path in zip(moving, paths)]
+
+
+def _line(style: Style, body: Body, world: World, gm: Array, paths: Array) -> Trail:
+    """Round the parent or, if that has a heavy companion further in, round their centre of mass."""
+    own, parent = paths[:, body.index], body.parent
+    if parent is None:
+        return Trail(style, own, NONE)
+    distances = np.linalg.norm(paths[0] - paths[0, parent.index], axis=1)
+    family = np.array([other is parent or other.parent is parent for other in world.bodies])
+    inner = gm * (family & (distances < distances[body.index]))
+    if inner.sum() <= LONE_PARENT * gm[parent.index]:
+        return Trail(style, own - paths[:, parent.index], parent.index)
+    centre = np.average(paths, axis=1, weights=inner)
+    return Trail(style, own - centre + centre[0], NONE)
 
 
 def _natural_periods(world: World, gm: Array, positions: Array) -> Array:

@@ -139,6 +139,8 @@ class Session:
         return [forecast for forecast in shown if forecast]
 
     def _follow(self, replay: Replay) -> None:
+        shots = (shot for shot in self.game.sim.projectiles if shot.record["thrower"] != NONE)
+        self.hands.last_shot = max(shots, key=lambda shot: shot.launch_time, default=None)
         if replay.divergence:
             self.messages.say(str(replay.divergence), "bad", "divergence")
         if replay.finished:
