@@ -1,0 +1,83 @@
+"""Render the README's pictures and animation from the scripted tour: `python -m docs.pictures`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from orbits import load_world
+from orbits.app.pictures import Studio, studio
+from orbits.app.play.session import Session
+from orbits.game.game import Game
+from orbits.game.tour import Moment, tour
+
+IMAGES = Path(__file__).parent / "images"
+SIZE = (1280, 720)
+FILM_SIZE = (640, 360)
+FRAMES_A_SECOND = 12
+
+STILLS = {
+    "take-off": "take-off",
+    "aiming": "range",
+    "cabin": "cabin",
+    "arriving": "arrow",
+    "rails released": "map",
+}
+# From each of these moments: how many frames to film, and the seconds of play between them.
+SCENES = {
+    "running target": (40, 0.1),
+    "hills": (20, 0.1),
+    "boarding": (22, 0.1),
+    "take-off": (26, 0.1),
+    "arriving": (20, 0.08),
+}
+
+
+def direct(session: Session, moment: Moment) -> None:
+    """Choose the camera and what is held."""
+    game, rig = session.game, session.rig
+    rig.third_person, rig.chase = moment.name not in ("aiming", "cabin", "launcher"), True
+    if moment.name == "take-off":
+        rig.glance(55, -22)
+    rig.ride(moment.shot if moment.name == "arriving" else None)
+    session.hands.put_away()
+    session.checklist.shown = "nothing"
+    if moment.name == "aiming":
+        session.hands.mode = "low arc"
+        session.hands.lift(game)
+    else:
+        session.hands.mode = "off"
+    if moment.name == "rails released":
+        session.map_open = True
+        session.chart.open(game)
+
+
+def shoot(camera: Studio, session: Session) -> Iterator[Image.Image]:
+    """Play the tour, saving the stills and yielding the frames of the film."""
+    frames_left, interval, due = 0, 0.0, 0.0
+    for moment in tour(session.game):
+        now = session.game.sim.time
+        if moment:
+            direct(session, moment)
+            if moment.name in STILLS:
+                still = camera.picture(session, hud=moment.name != "take-off")
+                Image.fromarray(still).save(IMAGES / f"{STILLS[moment.name]}.jpg", quality=88)
+            if moment.name in SCENES:
+                (frames_left, interval), due = SCENES[moment.name], now
+        if frames_left and now >= due:
+            frames_left, due = frames_left - 1, due + interval
+            picture = camera.picture(session, hud=False, seconds=3.0 if moment else interval)
+            yield Image.fromarray(picture).resize(FILM_SIZE, Image.Resampling.LANCZOS)
+
+
+def main() -> None:
+    game = Game(load_world("lantern"))
+    with studio(game.world, SIZE) as camera:
+        first, *rest = shoot(camera, Session(game))
+    first.save(
+        IMAGES / "tour.webp", save_all=True, append_images=rest, duration=1000 // FRAMES_A_SECOND, quality=62
+    )
+
+
+if __name__ == "__main__":
+    main()
