@@ -52,8 +52,8 @@ SYSTEMS = {
     "retrograde moon as far out": (moon_at(0.62, 180), 300, ("stable", [])),
     "circumbinary": (circumbinary(3.5, parent="A"), 2000, ("stable", [])),
     "circumbinary, no parents": (circumbinary(3.5), 2000, ("stable", [])),
-    "circumbinary too close": (circumbinary(1.3, parent="A"), 2000, ESCAPE),
-    "circumbinary too close, no parents": (circumbinary(1.3), 2000, ESCAPE),
+    "circumbinary too close": (circumbinary(1.2, parent="A"), 2000, ESCAPE),
+    "circumbinary too close, no parents": (circumbinary(1.2), 2000, ESCAPE),
     "planet of one star of two": (
         (SUN, riding("B", 1, 1), riding("planet", 1e-6, 0.15)),
         100,
@@ -74,7 +74,10 @@ SYSTEMS = {
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_awkward_systems(name):
     bodies, duration, expected = SYSTEMS[name]
-    assert story(check_stability(world(*bodies), duration=duration)) == expected
+    report = check_stability(world(*bodies), duration=duration)
+    assert story(report) == expected
+    # An expected event must not be luck, which another machine's rounding would change.
+    assert not (report.events and any("magnified rounding" in note for note in report.notes))
 
 
 @pytest.mark.parametrize("name", SYSTEMS)
