@@ -17,7 +17,7 @@ from orbits.world.world import World
 
 SAMPLES = 96
 """Along each side of the square."""
-ROWS_PER_FRAME = 8
+ROWS_PER_FRAME = 6
 """The samples are renewed a few rows at a time, and shown once all are."""
 ARROWS = 32
 MOST_RADII = 32

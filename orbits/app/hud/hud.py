@@ -10,9 +10,15 @@ from orbits.app.hud.sheet import Sheet, Surface
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
 
-PANELS = (panels.instruments, panels.clock, panels.key_hints, panels.toolbar, panels.guide, panels.messages)
-PANEL_SECONDS = 0.1
-"""Figures that changed any faster could not be read."""
+PANELS = {
+    panels.instruments: 0.12,
+    panels.clock: 0.2,
+    panels.messages: 0.15,
+    panels.toolbar: 0.25,
+    panels.key_hints: 0.3,
+    panels.guide: 0.5,
+}
+"""Seconds for which each stands, unless a key is pressed. Faster figures could not be read."""
 
 
 class Hud:
@@ -22,7 +28,7 @@ class Hud:
         self.panels = [Sheet(self.surface, 3 if draw is panels.messages else 1) for draw in PANELS]
         self.cover = Sheet(self.surface, 2)
         """For whatever fills the window. Only messages show over it."""
-        self._turns = 0.0
+        self._left = [0.0] * len(PANELS)
         self.fit()
 
     def fit(self) -> bool:
@@ -32,14 +38,15 @@ class Hud:
     def draw(
         self, session: Session, bindings: Bindings, seconds: float = math.inf, shown: bool = True
     ) -> None:
-        """The panels take turns, so that no frame pays for all of them."""
-        first = int(self._turns)
-        self._turns += len(PANELS) * (1 if self.fit() else min(seconds / PANEL_SECONDS, 1))
-        for turn in range(first, int(self._turns)):
-            draw = PANELS[turn % len(PANELS)]
-            with self.panels[turn % len(PANELS)] as sheet:
-                if shown or draw is panels.messages:
-                    draw(sheet, session, bindings)
+        """Draw the markers, and whichever panels are due after so many seconds."""
+        resized = self.fit()
+        for number, (draw, interval) in enumerate(PANELS.items()):
+            self._left[number] -= seconds
+            if resized or self._left[number] <= 0:
+                self._left[number] = interval
+                with self.panels[number] as sheet:
+                    if shown or draw is panels.messages:
+                        draw(sheet, session, bindings)
         with self.markers as sheet:
             if shown:
                 markers(sheet, session, bindings, [rect for other in self.panels for rect in other.panels])

@@ -186,7 +186,7 @@ def messages(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     if session.alarm:
         advice = (
             "\nTheir ground cannot merge or break, so what follows is not physical. "
-            "{pause} goes on regardless, and {menu} starts the world again."
+            "{pause} goes on regardless, or start a world again from the menu, {menu}."
         )
         notes = [([Run(f"Paused: {session.alarm}."), *with_keys(advice, bindings)], AMBER)]
     for runs, colour in notes:

@@ -21,7 +21,7 @@ ZOOM_STEP = 1.3
 FATE_TURNS = 3
 LINES_SECONDS = 0.5
 """Paths under mutual gravity are worked out again this often."""
-SHOTS_SECONDS = 0.05
+SHOTS_SECONDS = 0.1
 """One shot's path is worked out again this often, in turn."""
 MOST_SHOTS = 7
 
