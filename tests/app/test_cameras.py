@@ -19,6 +19,12 @@ def seen_from(session, carrier):
     return np.array(local_point(session.moment.frame(carrier), session.camera.position))
 
 
+def distance_from(trail, offset):
+    starts, steps = trail.points[:-1], np.diff(trail.points, axis=0)
+    shares = np.clip(np.sum((offset - starts) * steps, axis=1) / np.sum(steps**2, axis=1), 0, 1)
+    return np.linalg.norm(starts + steps * shares[:, None] - offset, axis=1).min()
+
+
 def over_the_ground(session):
     point = seen_from(session, session.game.world.body("Meadow").index)
     radius = np.linalg.norm(point)
@@ -98,9 +104,7 @@ def test_the_course_is_the_path_that_is_then_flown_past_the_locked_body(session)
     assert trail in session.trails and game.world.bodies[trail.carrier].name == "Pebble"
     run(session, 10, fps=4)
     offset = game.ship.position - game.world.position("Pebble", game.sim.time)
-    starts, steps = trail.points[:-1], np.diff(trail.points, axis=0)
-    shares = np.clip(np.sum((offset - starts) * steps, axis=1) / np.sum(steps**2, axis=1), 0, 1)
-    assert np.linalg.norm(starts + steps * shares[:, None] - offset, axis=1).min() < 0.5
+    assert distance_from(trail, offset) < 0.5
 
 
 def test_the_map_shows_where_shots_and_an_empty_ship_will_go(session):
@@ -114,7 +118,7 @@ def test_the_map_shows_where_shots_and_an_empty_ship_will_go(session):
     for style, thing in (("course", game.ship), ("shot", session.hands.last_shot)):
         (trail,) = (trail for trail in session.trails if trail.style == style)
         assert game.world.bodies[trail.carrier].name == "Meadow"
-        assert math.dist(centre + trail.points[0], thing.position) < 5
+        assert distance_from(trail, thing.position - centre) < 0.05
 
 
 def test_the_map_s_rails_pass_through_their_bodies(lantern):
