@@ -9,9 +9,10 @@ import math
 from ballistics.compiled import jitable
 from ballistics.vector import Z_AXIS, Vec, across, capped, cross, dot, norm, unit, vec
 from orbits.flight.stage import carrier_frame
+from orbits.sim.moving import nearest_body
 from orbits.sim.state import State
 from orbits.world.frames import Frame, Quat, compose, facing, perpendicular, quat, rotate
-from orbits.world.tables import NONE, Record
+from orbits.world.tables import Record
 
 OFF, CLIMBING, CRUISING, DESCENDING, ARRIVED, LOST = range(6)
 
@@ -106,17 +107,6 @@ def _cruise(state: State, ship: Record, frame: Frame, goal: Vec, goal_velocity: 
 
 
 @jitable
-def _nearest_body(state: State, position: Vec) -> tuple[int, float]:
-    """And the height above its highest point."""
-    nearest, least = NONE, math.inf
-    for index in range(len(state.before)):
-        height = norm(position - vec(state.before[index].position)) - state.stage.world.bodies[index].top
-        if height < least:
-            nearest, least = index, height
-    return nearest, least
-
-
-@jitable
 def guide(state: State, ship: Record, frame: Frame, full: float) -> tuple[Vec, Quat]:
     """The whole acceleration and the attitude that the autopilot wants; it also moves the phase on."""
     stage, t = state.stage, state.clock[0].time
@@ -127,7 +117,7 @@ def guide(state: State, ship: Record, frame: Frame, full: float) -> tuple[Vec, Q
     )
     up, arm = unit(berth), frame.origin - target.origin
     hover = up * (stage.world.bodies[ship.destination].top + HOVER)
-    nearest, height = _nearest_body(state, frame.origin)
+    nearest, height = nearest_body(state, frame.origin)
     near = carrier_frame(stage, nearest, t)
     zenith = unit(frame.origin - near.origin)
     wished = near.velocity + cross(near.spin, frame.origin - near.origin)

@@ -67,7 +67,7 @@ class Pilotable(Handle):
 
     @property
     def lock(self) -> "str | Ship | None":
-        """The body (by name) or ship whose velocity `controls.match` matches; None is the dominant body."""
+        """The body (by name) or ship whose velocity `controls.match` matches; None is the nearest body."""
         carrier, bodies = self.record["lock"], self.sim.world.bodies
         return bodies[carrier].name if NONE < carrier < len(bodies) else self.sim.ship_numbered(carrier)
 

@@ -9,7 +9,7 @@ from orbits.sim.guidance import guide, is_guided
 from orbits.sim.moving import matching_acceleration
 from orbits.sim.state import State
 from orbits.world.frames import Frame, compose, inverse, rotation_vector, unrotate
-from orbits.world.tables import NONE, Record
+from orbits.world.tables import Record
 
 DAMPED_TURN_RATE = 0.9
 """With rotation damping on, the torque control asks for a rate of turn, up to this many radians a second."""
@@ -31,8 +31,7 @@ def steer(state: State, ship: Record, frame: Frame, mass: float, pull: Vec) -> N
         # No faster than it can stop from.
         wanted_spin = unit(error) * min(2.5 * norm(error), math.sqrt(agility * norm(error)), DAMPED_TURN_RATE)
     elif controls.match:
-        target = ship.dominant if ship.lock == NONE else ship.lock
-        needed = matching_acceleration(state, target, frame.origin, frame.velocity, pull)
+        needed = matching_acceleration(state, ship, frame.origin, frame.velocity, pull)
         firing += capped(unrotate(frame.attitude, needed) * (mass / ship.full_thrust), 1.0)
     if guided or controls.damping:
         twisting = (wanted_spin - unrotate(frame.attitude, frame.spin)) / (DAMPING_SECONDS * agility)

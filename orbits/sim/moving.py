@@ -1,12 +1,14 @@
 """What players and ships share in a tick: the field at either end of it, and what they lock on to."""
 
+import math
+
 from ballistics.compiled import jitable
-from ballistics.vector import ZERO, Vec, capped, cross, dot, norm, vec
+from ballistics.vector import Vec, capped, cross, dot, norm, vec
 from orbits.flight.stage import carrier_frame, carrier_top, hull_of, is_hull
 from orbits.sim.gait import MATCH_SECONDS
 from orbits.sim.state import DT, State
 from orbits.world.field import air_drag, gravity
-from orbits.world.tables import NONE, Records
+from orbits.world.tables import NONE, Record, Records
 
 MOST_BRAKING = 1000.0
 """In m/s²: with more, one tick in the thickest air could reverse the motion."""
@@ -20,10 +22,22 @@ def field_pull(state: State, motions: Records, position: Vec, velocity: Vec, dra
 
 
 @jitable
-def matching_acceleration(state: State, target: int, position: Vec, velocity: Vec, pull: Vec) -> Vec:
-    """The thrust that brings one to rest beside a carrier; low over a body, at rest over its ground."""
+def nearest_body(state: State, position: Vec) -> tuple[int, float]:
+    """And the height above its highest point."""
+    nearest, least = NONE, math.inf
+    for index in range(len(state.before)):
+        height = norm(position - vec(state.before[index].position)) - state.stage.world.bodies[index].top
+        if height < least:
+            nearest, least = index, height
+    return nearest, least
+
+
+@jitable
+def matching_acceleration(state: State, pilot: Record, position: Vec, velocity: Vec, pull: Vec) -> Vec:
+    """The thrust that brings one to rest beside one's lock; low over a body, at rest over its ground."""
+    target = pilot.dominant if pilot.lock == NONE else pilot.lock
     if target == NONE:
-        return ZERO
+        target = nearest_body(state, position)[0]
     frame = carrier_frame(state.stage, target, state.clock[0].time)
     arm, wanted = position - frame.origin, frame.velocity
     if not is_hull(state.stage, target) and norm(arm) < 1.5 * carrier_top(state.stage, target):

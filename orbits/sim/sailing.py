@@ -87,10 +87,14 @@ def _fly(state: State, ship: Record, hull: Record) -> None:
     twist, full = vec(ship.twisting), vec(ship.full_torque)
     torque = Vec(twist.x * full.x, twist.y * full.y, twist.z * full.z)
 
-    midway = compose(turn(frame.spin * (0.5 * DT)), frame.attitude)
-    push, wrench = rotate(midway, force) / after.mass, rotate(midway, torque) * DT
-    middle = whole.angular_momentum + wrench * 0.5
-    spin = (spin_of(before, midway, middle) + spin_of(after, midway, middle)) * 0.5
+    spin, midway, wrench = frame.spin, frame.attitude, ZERO
+    # The rule is implicit. Solved only roughly, it would feed energy to a fast tumble.
+    for _ in range(4):
+        midway = compose(turn(spin * (0.5 * DT)), frame.attitude)
+        wrench = rotate(midway, torque) * DT
+        middle = whole.angular_momentum + wrench * 0.5
+        spin = (spin_of(before, midway, middle) + spin_of(after, midway, middle)) * 0.5
+    push = rotate(midway, force) / after.mass
     halfway = whole.velocity + (pull + push) * (0.5 * DT)
     centre = whole.centre + halfway * DT
     acceleration = field_pull(state, state.after, centre, halfway + (pull + push) * (0.5 * DT), DRAG) + push

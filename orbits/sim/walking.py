@@ -100,8 +100,7 @@ def _move_outside(state: State, player: Record) -> None:
     stage = state.stage
     start, velocity, attitude = vec(player.position), vec(player.velocity), quat(player.attitude)
     pull = field_pull(state, state.before, start, velocity, DRAG)
-    target = player.dominant if player.lock == NONE else player.lock
-    to_match = matching_acceleration(state, target if player.controls.match else NONE, start, velocity, pull)
+    to_match = matching_acceleration(state, player, start, velocity, pull) if player.controls.match else ZERO
     jets = fire_jets(player, attitude, to_match)
 
     halfway = velocity + (pull + jets) * (0.5 * DT)

@@ -86,11 +86,12 @@ def test_a_torque_turns_the_ship_by_its_inertia(void):
     assert np.linalg.norm(ship.angular_velocity) < 1e-6
 
 
-def test_a_tumbling_ship_keeps_its_energy(void):
+@pytest.mark.parametrize("spin_up_ticks", [60, 360])
+def test_a_tumbling_ship_keeps_its_energy(void, spin_up_ticks):
     sim = Simulation(void)
     ship = sim.add_ship((0, 0, 0), (0, 0, 0))
     ship.controls.torque = (1, 0.3, 0.6)
-    sim.step(60)
+    sim.step(spin_up_ticks)
     ship.controls.release()
 
     def energy():

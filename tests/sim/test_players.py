@@ -126,12 +126,13 @@ def test_in_empty_space_the_jets_push_six_ways_and_the_body_turns_freely(make_wo
         assert np.allclose(player.velocity - before, 17 * jet @ axes)
 
 
-def test_matching_velocity_brings_a_player_to_rest_beside_a_body(lantern):
+@pytest.mark.parametrize(("lock", "matched"), [("Pebble", "Pebble"), (None, "Meadow")])
+def test_matching_velocity_brings_a_player_to_rest_beside_a_body(lantern, lock, matched):
     sim = Simulation(lantern)
     player = sim.add_player(Site("Meadow", 80, 0, 300))
-    player.lock, player.controls.match = "Pebble", True
+    player.lock, player.controls.match = lock, True
     sim.step(5 * 60)
-    assert np.linalg.norm(player.velocity - lantern.velocity("Pebble", sim.time)) < 0.01
+    assert np.linalg.norm(player.velocity - lantern.velocity(matched, sim.time)) < 0.01
 
 
 def test_props_are_solid(lantern):
