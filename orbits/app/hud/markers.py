@@ -47,9 +47,11 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
     named = [s for s in session.sightings if s.carrier != lock and _deserves_name(s, session)]
     places = [sheet.surface.from_picture(sighting.x, sighting.y) for sighting in named[:MOST_LABELS]]
     taken += [Rect(x - 3, y - 3, 6, 6) for x, y in places]
-    for sighting, (x, y) in zip(named, places):
+    for rank, (sighting, (x, y)) in enumerate(zip(named, places)):
         radius = sighting.radius * sheet.surface.height / 2
-        if not (0 < x < sheet.surface.width and 0 < y < sheet.surface.height) or _crowded(sighting, named):
+        if not (0 < x < sheet.surface.width and 0 < y < sheet.surface.height) or _crowded(
+            sighting, named[:rank]
+        ):
             continue
         text = wording.name(sighting.name)
         if not session.map_open and sighting.off_axis < 0.1:
@@ -67,9 +69,8 @@ def _deserves_name(sighting: Sighting, session: Session) -> bool:
     return sighting.distance > SHIP_LABELLED_BEYOND if is_ship else sighting.radius < LABELLED_RADIUS
 
 
-def _crowded(sighting: Sighting, named: list[Sighting]) -> bool:
+def _crowded(sighting: Sighting, earlier: list[Sighting]) -> bool:
     """Whether it is lost in the speck of something earlier in the list, as a far moon is in its planet's."""
-    earlier = named[: named.index(sighting)]
     return any(math.hypot(other.x - sighting.x, other.y - sighting.y) < SAME_SPECK for other in earlier)
 
 

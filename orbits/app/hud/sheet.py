@@ -47,9 +47,7 @@ class Rect(NamedTuple):
         return self.x <= x <= self.right and self.y <= y <= self.bottom
 
     def overlaps(self, other: Rect) -> bool:
-        return (
-            self.x < other.right and other.x < self.right and self.y < other.bottom and other.y < self.bottom
-        )
+        return -self.width < self.x - other.x < other.width and -self.height < self.y - other.y < other.height
 
 
 class Surface:

@@ -16,6 +16,8 @@ CREW_COLOURS = ("#f07830", "#30a8e0", "#e8c830", "#d04890", "#58b848", "#9068e0"
 STRIDE = 2.7
 """Metres for a step with each foot."""
 SETTLING_RATE = 14.0
+SETTLED_SECONDS = 1.0
+STILL_SPEED = 1e-3
 
 
 class Activity(NamedTuple):
@@ -70,10 +72,16 @@ class Astronaut:
             for side in (-1, 1)
         ]
         self._stance, self._phase = Stance(), 0.0
+        self._doing, self._idle_seconds = Activity(), 0.0
 
     def animate(self, activity: Activity, seconds: float) -> None:
         """Ease toward the stance for an activity."""
         speed = math.hypot(activity.velocity.x, activity.velocity.y)
+        # All of a crew but one stand idle, and need no posing once they have settled.
+        idle = speed < STILL_SPEED and activity[1:] == self._doing[1:] and not any(activity.jet)
+        if idle and self._idle_seconds > SETTLED_SECONDS:
+            return
+        self._doing, self._idle_seconds = activity, (self._idle_seconds + seconds) * idle
         self._phase += math.copysign(min(speed, 6.5), activity.velocity.y + 0.5) * seconds * math.tau / STRIDE
         share = 1 - math.exp(-SETTLING_RATE * seconds)
         wanted = self._wanted(activity, speed)
