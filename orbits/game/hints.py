@@ -26,7 +26,7 @@ def hint_for(game: "Game") -> str:
     if ship := player.ship:
         return _in_the_seat(game, ship, left) if player.seated else _in_the_cabin(ship, left)
     if player.body is None:
-        return "Adrift. Hold {match} to stop beside the nearest body, or one locked with {lock}; {home} goes home."
+        return "Adrift. Hold {match} to stop beside the nearest body. {lock} picks another; {home} goes home."
     return _on_a_body(game, game.world.body(player.body), left)
 
 
