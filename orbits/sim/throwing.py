@@ -3,13 +3,12 @@
 import math
 
 from ballistics.compiled import jitable
-from ballistics.vector import ZERO, Vec, put, unit, vec
+from ballistics.vector import ZERO, Vec, dot, put, unit, vec
 from orbits.flight.arcs import arc_state, state_in, world_state
 from orbits.flight.flying import fly
 from orbits.flight.impacts import push_hull
 from orbits.flight.stage import cabin_distance, carrier_frame, carrier_solid, hull_of, is_hull
 from orbits.sim.state import State
-from orbits.world.field import dominant_body
 from orbits.world.frames import rotate
 from orbits.world.solids import run_turn
 from orbits.world.tables import NONE, Record
@@ -59,11 +58,15 @@ def _cabin_of(state: State, flight: Record) -> int:
 
 @jitable
 def _heading(state: State, projectile: Record, flight: Record) -> Vec:
-    """Along the flight as seen from the cabin or the dominant body, or as it was when it stopped."""
+    """Along the flight as seen from the cabin or the nearest planet or moon; or as it stopped."""
     stage, t = state.stage, state.clock[0].next_time
     if flight.carrier == NONE:
-        body = dominant_body(stage.world.bodies, state.after, vec(projectile.position), NONE)
-        return unit(vec(projectile.velocity) - (ZERO if body == NONE else vec(state.after[body].velocity)))
+        passing, nearest = ZERO, math.inf
+        for body in range(len(state.after)):
+            offset = vec(state.after[body].position) - vec(projectile.position)
+            if not stage.world.bodies[body].star and dot(offset, offset) < nearest:
+                passing, nearest = vec(state.after[body].velocity), dot(offset, offset)
+        return unit(vec(projectile.velocity) - passing)
     heading = vec(flight.heading) if flight.stopped else unit(arc_state(flight, t)[1])
     if flight.stuck_in != NONE:
         heading = rotate(run_turn(carrier_solid(stage, flight.carrier, flight.stuck_in), t), heading)

@@ -12,6 +12,7 @@ from orbits.game.game import Game
 from orbits.game.recording import fingerprint
 from orbits.sim.gait import JUMP_SPEED
 from orbits.world.frames import world_point
+from orbits.world.tables import NONE
 from tests.app.playing import face, height, hold, run, said, take_the_seat, tap
 
 
@@ -250,3 +251,12 @@ def test_nothing_that_would_stall_is_started_while_kernels_compile(session):
 )
 def test_wording(write, value, text):
     assert write(value) == text
+
+
+def test_no_bearing_is_shown_to_the_ground_under_ones_feet(session):
+    game = session.game
+    game.lock_on("Meadow")
+    assert session.shown_lock == NONE
+    game.hold(jump=True)
+    game.step(5)
+    assert session.shown_lock == game.world.body("Meadow").index

@@ -153,3 +153,9 @@ def test_a_very_long_prediction_is_thinned_to_fit(make_world):
 def test_bad_arguments_are_named(void, change, word):
     with pytest.raises(InputError, match=word):
         predict(void, **{"position": (0, 0, 0), "velocity": (1, 0, 0), "duration": 1, **change})
+
+
+def test_an_arrow_far_out_still_points_along_its_flight_past_the_planet(smooth_lantern):
+    centre, drift = smooth_lantern.position("Dune", 0), smooth_lantern.velocity("Dune", 0)
+    arrow = fly(smooth_lantern, centre + [0, 0, 900], drift + [0, 0, 50], 0, 0.5, "arrow")
+    assert np.allclose(arrow.heading, (0, 0, 1), atol=0.01)

@@ -35,11 +35,11 @@ LOCK_INSET = (130, 120)
 
 def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rect]) -> None:
     """Names give way to the `panels` and to one another."""
-    taken, lock = list(panels), session.game.player.record["lock"]
+    taken, lock = list(panels), session.shown_lock
     if not session.map_open and not session.rig.riding:
         _crosshair(sheet, session, bindings, taken)
     for sighting in session.sightings:
-        if sighting.carrier == lock != session.traveller.carrier:
+        if sighting.carrier == lock:
             _lock(sheet, session, sighting, taken)
     _landings(sheet, session, taken)
     if session.map_open:

@@ -21,7 +21,7 @@ RIDE_BOOM = Vec(0.0, -2.6, 0.6)
 RESTING_BOOM = 2.2
 """The ride's boom grows by this factor once the shot has stopped, to show what it hit."""
 LINGER_SECONDS = 2.0
-SHORTEST_THIRD_PERSON = 0.7
+SHORTEST_THIRD_PERSON = 1.3
 """With the camera any nearer than this, the helmet would fill the picture."""
 
 

@@ -59,6 +59,13 @@ class Session:
         return not (player.grounded or player.ship) and (self.pilot.lit or player.body is None)
 
     @property
+    def shown_lock(self) -> int:
+        """The locked carrier, unless one is on it or away riding a shot, when its bearing means nothing."""
+        lock, traveller = int(self.game.player.record["lock"]), self.traveller
+        arrived = lock == traveller.carrier or (lock == traveller.record["dominant"] and self._at_rest())
+        return NONE if arrived or self.rig.riding else lock
+
+    @property
     def reference(self) -> int:
         """The carrier that the predicted path is drawn relative to."""
         record = self.game.player.record
