@@ -1,5 +1,6 @@
 """A session on a display, with its HUD, help and menu. Keys, the mouse and frame times come from outside."""
 
+import gc
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,6 +40,8 @@ class Shell:
         """The action that each key that is down began."""
         self._pointer, self._menu_rows = (0.0, 0.0), list[Rect]()
         self._redraw = True
+        # Full collections would otherwise walk all that the libraries have built, and cost a frame each time.
+        gc.freeze()
         if file.fault:
             self.session.messages.say(file.fault, "bad")
 
@@ -123,6 +126,7 @@ class Shell:
                 self.perform("menu")
 
     def close(self) -> None:
+        gc.unfreeze()
         self._sounds.close()
         self.painter.scene.close()
         self.hud.surface.root.remove_node()

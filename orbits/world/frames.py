@@ -92,29 +92,44 @@ def rotation_vector(q: Quat) -> Vec:
     return unit(q.axis) * math.copysign(2.0 * math.atan2(norm(q.axis), abs(q.w)), q.w)
 
 
+# Products are written out by component: the app calls these from Python, where each Vec made costs time.
+
+
 @jitable
 def compose(second: Quat, first: Quat) -> Quat:
     """Turn by `first`, then by `second`. The result is renormalised, so long chains do not drift."""
-    axis = first.axis * second.w + second.axis * first.w + cross(second.axis, first.axis)
-    w = second.w * first.w - dot(second.axis, first.axis)
-    scale = 1.0 / math.sqrt(dot(axis, axis) + w * w)
-    return Quat(axis * scale, w * scale)
+    ((a, b, c), s), ((d, e, f), t) = second, first
+    x, y, z = (
+        d * s + a * t + (b * f - c * e),
+        e * s + b * t + (c * d - a * f),
+        f * s + c * t + (a * e - b * d),
+    )
+    w = s * t - (a * d + b * e + c * f)
+    scale = 1.0 / math.sqrt(x * x + y * y + z * z + w * w)
+    return Quat(Vec(x * scale, y * scale, z * scale), w * scale)
+
+
+@jitable
+def _rotated(axis: Vec, w: float, v: Vec) -> Vec:
+    """v + w t + axis × t, where t = 2 axis × v."""
+    (a, b, c), (x, y, z) = axis, v
+    i, j, k = (b * z - c * y) * 2.0, (c * x - a * z) * 2.0, (a * y - b * x) * 2.0
+    return Vec(x + i * w + (b * k - c * j), y + j * w + (c * i - a * k), z + k * w + (a * j - b * i))
+
+
+@inlined
+def rotate(q: Quat, v: Vec) -> Vec:
+    return _rotated(q.axis, q.w, v)
+
+
+@inlined
+def unrotate(q: Quat, v: Vec) -> Vec:
+    return _rotated(q.axis, -q.w, v)
 
 
 @inlined
 def inverse(q: Quat) -> Quat:
     return Quat(-q.axis, q.w)
-
-
-@jitable
-def rotate(q: Quat, v: Vec) -> Vec:
-    twice = cross(q.axis, v) * 2.0
-    return v + twice * q.w + cross(q.axis, twice)
-
-
-@jitable
-def unrotate(q: Quat, v: Vec) -> Vec:
-    return rotate(inverse(q), v)
 
 
 @jitable

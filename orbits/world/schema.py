@@ -1,6 +1,7 @@
 """The keys of a world file, with their defaults and ranges. Editors get these docstrings as help."""
 
 import unicodedata
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -12,6 +13,7 @@ MAX_PROPS = 1000
 MAX_LENGTH = 1e21
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """The form in which names are compared: letter case, spacing and Unicode spelling do not count."""
     return unicodedata.normalize("NFKC", " ".join(name.split()).casefold())

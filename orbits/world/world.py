@@ -4,7 +4,7 @@ import copy
 import math
 import os
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -175,7 +175,7 @@ class World:
         return self._covering(self._whole, start, end)
 
     def frame(self, name: str, t: float) -> Frame:
-        return read_frame(self.track(name, np.array([number("t", t)]))[0])
+        return _recent_frame(self, self.body(name).name, number("t", t))
 
     def track(self, name: str, times: Array) -> Records:
         """A body's FRAME record at each time."""
@@ -243,3 +243,9 @@ class World:
             track_body(self._rails, body.index, np.zeros(1), frames[row:])
         noon = site_toward(home.name, local_point(read_frame(frames[0]), vec(frames[1]["position"])))
         return round(noon.longitude_deg - math.copysign(MORNING_DEG, home.spin_rate))
+
+
+@lru_cache(maxsize=32)
+def _recent_frame(world: World, name: str, t: float) -> Frame:
+    """A picture asks for the same few frames many times over."""
+    return read_frame(world.track(name, np.array([t]))[0])

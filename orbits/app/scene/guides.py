@@ -10,7 +10,7 @@ from ballistics.vector import ZERO, Array, Vec, norm, vec
 from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.mesh import geometry, lengths, paint, rewrite, sheet, unbounded
 from orbits.app.scene.shading import Layer, Uniforms, blended
-from orbits.world.frames import WORLD_FRAME, Frame, local_point, world_point
+from orbits.world.frames import WORLD_FRAME, Frame, local_point, rotate
 
 SEGMENT = np.dtype([("vertex", "f4", 3), ("other", "f4", 3), ("along", "f4", 2)])
 """Its two ends, and how far along the line each is as a share of the whole."""
@@ -93,7 +93,7 @@ class Ribbon(Guide):
         eye = local_point(self.frame, camera.position)
         if norm(eye - self._anchor) > self._good_within:
             self._upload(eye)
-        place(self._node, world_point(self.frame, self._anchor) - camera.position, self.frame.attitude)
+        place(self._node, rotate(self.frame.attitude, self._anchor - eye), self.frame.attitude)
 
     def _upload(self, eye: Vec) -> None:
         """Measure the points from the eye; float32 then serves until the eye has gone a long way."""

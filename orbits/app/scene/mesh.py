@@ -50,7 +50,7 @@ def units(vectors: Array) -> Array:
 
 
 def lengths(vectors: Array) -> Array:
-    return np.asarray(np.sqrt(np.einsum("...i,...i", vectors, vectors)))
+    return np.asarray(np.sqrt(np.vecdot(vectors, vectors)))
 
 
 @dataclass(frozen=True)

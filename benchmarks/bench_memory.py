@@ -1,0 +1,45 @@
+"""The app's peak memory through a simulated hour of walking and shooting, with the rails released halfway."""
+
+import resource
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.timing import Comparison
+
+FRAME_SECONDS = 0.1
+"""At 100×, ten seconds of play."""
+
+
+def comparisons() -> Iterator[Comparison]:
+    """It prints its own figures, from a process of its own, so that other benchmarks do not count."""
+    subprocess.run([sys.executable, "-m", __name__], cwd=Path(__file__).parents[1], check=True)
+    yield from ()
+
+
+def play_an_hour(folder: str) -> None:
+    from benchmarks import bench_frame as app
+
+    base, desk = app.open_display(app.SIZE, offscreen=True), app.Desk(app.crowded(app.orbits.load_world()))
+    shell = app.Shell(base, app.Hud(base.win, base.render2d), desk, app.SettingsFile(Path(folder, "s.toml")))
+    game = desk.session.game
+    app.use_extras(game)
+    shell.key("w", True)
+    for minute in range(10, 70, 10):
+        if minute == 40:
+            game.release_rails()
+        while game.sim.time < 60 * minute:
+            desk.session.pacer.warp = 100
+            game.look(25, 0)
+            game.fire("volley", 0.5)
+            shell.frame(FRAME_SECONDS)
+            base.graphicsEngine.render_frame()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        print(f"Peak memory after {minute} minutes: {peak / 1e6:.0f} MB", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        play_an_hour(temporary)
