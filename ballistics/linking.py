@@ -21,10 +21,8 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
+    def finalize(self) -> None:
+        """Its callees are only listed, for the kernel to link once."""
         self._finalized = True
 
 
@@ -61,7 +59,10 @@ def link(name: Callable[..., Any], body_for: Callable[[Any], Any], *, inline: bo
 
     def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         found = compiled(signature.args)
-        context.add_linking_libs([found.library])
+        # LLVM links only what is called so far, so each function must be listed after all of its callers.
+        needed = [found.library, *found.library._linking_libraries]
+        listed = context.active_code_library._linking_libraries
+        listed[:] = [library for library in listed if library not in needed] + needed
         return context.call_internal(builder, found.fndesc, signature, values)
 
     infer_global(name, types.Function(Typing))

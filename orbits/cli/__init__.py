@@ -3,7 +3,6 @@
 Commands import the heavy packages inside their bodies, so that `--help` and a bad file answer at once.
 """
 
-import os
 import sys
 
 import typer
@@ -12,6 +11,7 @@ from orbits.cli import aim, play, render, replay, stability, sweep, trial, tune,
 from orbits.cli.interrupts import stop_promptly_on_interrupt
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
+from orbits.process import tune_process
 
 __all__ = ["main"]
 
@@ -36,8 +36,7 @@ commands.command()(replay.replay)
 
 def main() -> None:
     stop_promptly_on_interrupt()
-    # Our matrices are small: BLAS threads only spin, which adds a second to the window's start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     run(sys.argv[1:])
 
 

@@ -17,6 +17,7 @@ from orbits.app.play.orbit_lines import free_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Forecaster
 from orbits.game.game import Game
+from orbits.process import tune_process
 from orbits.sim.assist import warm_up
 from orbits.sim.tick import run_ticks
 from orbits.world.tables import NONE
@@ -113,4 +114,5 @@ def _compile(part: str) -> None:
 
 
 if __name__ == "__main__":
+    tune_process()
     _compile(sys.argv[1])

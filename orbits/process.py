@@ -1,0 +1,11 @@
+"""Settings for a process that is ours alone, such as a command's. The library never applies them."""
+
+import gc
+import os
+
+
+def tune_process() -> None:
+    # Our matrices are tiny, and starting a pool of threads for them costs a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Importing and compiling make millions of lasting objects, which the default would scan again and again.
+    gc.set_threshold(50_000)
