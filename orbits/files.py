@@ -17,6 +17,8 @@ MODELS = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.par
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` only once it is whole."""
     target = Path(path).resolve()
+    if os.path.exists(target) and not os.path.isfile(target):  # noqa: PTH110, PTH113 - these never raise
+        raise InputError(f"cannot write {path}: it is a folder or a device, not a file")
     draft = target.parent / f".{target.name}.{os.getpid()}.part"
     try:
         file = draft.open("wb")

@@ -1,7 +1,9 @@
 """Settings for a process that is ours alone, such as a command's. The library never applies them."""
 
 import gc
+import io
 import os
+import sys
 
 
 def tune_process() -> None:
@@ -9,3 +11,6 @@ def tune_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing and compiling make millions of lasting objects, which the default would scan again and again.
     gc.set_threshold(50_000)
+    # Windows gives a redirected stream a code page that may lack the letters of a body's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

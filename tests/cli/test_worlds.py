@@ -1,5 +1,6 @@
 import json
 import math
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -75,3 +76,16 @@ def test_ctrl_c_ends_a_process_that_python_cannot_interrupt():
         "threading.Event().wait(30)\n"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=MAIN.parent, check=False).returncode == 130
+
+
+def test_a_name_outside_the_terminals_code_page_is_spelled_out(tmp_path):
+    (tmp_path / "w.toml").write_text('name = "Дом"\n[[body]]\nname = "家"\nradius = 1\nmass = 1', "utf-8")
+    environment = {**os.environ, "PYTHONIOENCODING": "cp1252"}
+    output = subprocess.check_output([sys.executable, MAIN, "check", tmp_path / "w.toml"], env=environment)
+    assert rb"\u0414\u043e\u043c is valid" in output
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="named pipes are not files there")
+def test_only_a_plain_file_is_ever_replaced(orbits, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert orbits("schema", "--out", "pipe").returncode == 2 and (tmp_path / "pipe").is_fifo()
