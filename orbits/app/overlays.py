@@ -17,7 +17,7 @@ from orbits.world.world import World
 
 SAMPLES = 96
 """Along each side of the square."""
-ROWS_PER_FRAME = 6
+ROWS_PER_FRAME = 4
 """The samples are renewed a few rows at a time, and shown once all are."""
 ARROWS = 32
 MOST_RADII = 32
@@ -27,6 +27,11 @@ GOLDEN_SHARE = 0.381966
 def body_colour(index: int) -> tuple[float, float, float]:
     """Neighbours in the list get hues far apart."""
     return colorsys.hsv_to_rgb((0.55 + index * GOLDEN_SHARE) % 1, 0.6, 1.0)
+
+
+@cache
+def _colour_name(index: int) -> str:
+    return "#" + bytes(round(255 * part) for part in body_colour(index)).hex()
 
 
 def sample_plane(world: World, t: float, focus: int, offsets: Array) -> tuple[Array, NDArray[np.int64]]:
@@ -90,7 +95,7 @@ class MapOverlays:
                 self._scene.marker("#ffffff", width=1.2, least_pixels=0, dot=False, on_top=True)
             )
         for marker, body in zip(self._radii, large):
-            marker.tint("#" + bytes(round(255 * part) for part in body_colour(body.index)).hex(), 0.6)
+            marker.tint(_colour_name(body.index), 0.6)
             marker.show(session.moment.centres[body.index], body.gravity_radius, (0, 0, 1))
         for marker in self._radii[len(large) :]:
             marker.hide()

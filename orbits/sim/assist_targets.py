@@ -97,6 +97,8 @@ def _speck_near(sim: Simulation, eye: Vec, along: Vec, nearest_hit: float) -> Bo
     best, best_angle = None, math.inf
     for body, centre in zip(sim.world.bodies, sim.world.motions(sim.time)["position"].tolist()):
         offset = vec(centre) - eye
+        if dot(offset, along) <= 0:
+            continue
         distance, angle = norm(offset), math.atan2(norm(cross(offset, along)), dot(offset, along))
         size = math.asin(body.radius / max(distance, body.radius))
         beyond_rays = nearest_hit == math.inf and angle < size

@@ -78,6 +78,8 @@ class Pilotable(Handle):
     def pose(self, fraction: float = 1.0) -> tuple[Vec, Quat]:
         """Position and attitude a fraction of the way through the last tick, for drawing between ticks."""
         record = self.record
+        if fraction == 1.0:
+            return vec(record["position"]), quat(record["attitude"])
         start, attitude = vec(record["last_position"]), quat(record["last_attitude"])
         swing = rotation_vector(compose(quat(record["attitude"]), inverse(attitude)))
         return start + (vec(record["position"]) - start) * fraction, compose(turn(swing * fraction), attitude)

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +30,7 @@ from orbits.world.terrain import Terrain, build_terrain
 
 EARTH_GRAVITY = 9.81
 MORNING_DEG = 50.0
+MOST_RECENT_FRAMES = 64
 
 
 def load_world(path_or_shipped_name: str | os.PathLike[str] = DEFAULT_WORLD) -> "World":
@@ -60,6 +61,7 @@ class World:
         self._named = {name_key(body.name): body for body in self.bodies}
         self._rails = self._bare = pack_motion(self.bodies, corrected=spec.rail_correction)
         self._free: FreeMotion | None = None
+        self._recent_frames: dict[tuple[int, float], Frame] = {}
         if spec.motion == "free":
             start = self.motions(0.0)
             for body in self.bodies:
@@ -175,7 +177,13 @@ class World:
         return self._covering(self._whole, start, end)
 
     def frame(self, name: str, t: float) -> Frame:
-        return _recent_frame(self, self.body(name).name, number("t", t))
+        # A picture asks for the same few frames many times over.
+        key = self.body(name).index, number("t", t)
+        if (frame := self._recent_frames.get(key)) is None:
+            if len(self._recent_frames) >= MOST_RECENT_FRAMES:
+                self._recent_frames.clear()
+            frame = self._recent_frames[key] = read_frame(self.track(name, np.array([key[1]]))[0])
+        return frame
 
     def track(self, name: str, times: Array) -> Records:
         """A body's FRAME record at each time."""
@@ -229,7 +237,7 @@ class World:
         self._free = FreeMotion(
             self._bare.bodies["gm"].copy(), self._bare.bodies["radius"].copy(), start, time
         )
-        self.released_at = time
+        self.released_at, self._recent_frames = time, {}
 
     def _clearing(self, body: Body) -> Array | None:
         return np.array(self.start.up) if self.start and self.start.body == body.name else None
@@ -243,9 +251,3 @@ class World:
             track_body(self._rails, body.index, np.zeros(1), frames[row:])
         noon = site_toward(home.name, local_point(read_frame(frames[0]), vec(frames[1]["position"])))
         return round(noon.longitude_deg - math.copysign(MORNING_DEG, home.spin_rate))
-
-
-@lru_cache(maxsize=32)
-def _recent_frame(world: World, name: str, t: float) -> Frame:
-    """A picture asks for the same few frames many times over."""
-    return read_frame(world.track(name, np.array([t]))[0])

@@ -14,6 +14,8 @@ from orbits.sim.projectile import Projectile
 WeaponName = Literal["bow", "volley", "ball", "launcher"]
 MODES = ("off", "low arc", "high arc", "fixed time", "fixed apex")
 DRAW_TICKS = 54
+POINTING_SECONDS = 0.03
+"""Assist looks again at what is under the crosshair this often; the shot at it is solved in every frame."""
 POWER_STEPS = {"bow": 1 / 30, "volley": 1 / 30, "ball": 1 / 18, "launcher": 1 / 45}
 PREVIEW_SECONDS = {"bow": 60.0, "volley": 60.0, "ball": 12.0, "launcher": 600.0}
 FLIGHT_TIMES = (0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600)
@@ -36,6 +38,7 @@ class Hands:
         self._assist: AimAssist | None = None
         self._drawn_at: int | None = None
         self._forecaster = Forecaster()
+        self._since_pointing = 0.0
 
     @property
     def aiming(self) -> bool:
@@ -104,8 +107,9 @@ class Hands:
         self._drawn_at, self.last_shot = None, shots[0] if shots else self.last_shot
         return bool(shots)
 
-    def update(self, game: Game, camera: Camera) -> None:
+    def update(self, game: Game, camera: Camera, seconds: float) -> None:
         """`camera` is the player's view at the simulation's own time."""
+        self._since_pointing += seconds
         if self.mode == "off":
             self.aim, velocity = (
                 None,
@@ -135,7 +139,8 @@ class Hands:
             # A gentle lob at something near is slower than the least draw, and should not be refused.
             self._assist = AimAssist(game.sim, game.player, weapon.kind, (0.0, weapon.fastest))
         self._assist.goal = self._goal(game)
-        if not (self.aiming and self._assist.target):
+        if not (self._assist.target and (self.aiming or self._since_pointing < POINTING_SECONDS)):
+            self._since_pointing = 0.0
             self._assist.point(camera.position, camera.axes[1])
         return self._assist.update()
 

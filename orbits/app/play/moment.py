@@ -38,4 +38,4 @@ class Moment:
             frame = self._frames[carrier] = sim.world.frame(sim.world.bodies[carrier].name, self.time)
         else:
             frame = self.frame_of(next(one for one in (*sim.ships, *sim.players) if one.carrier == carrier))
-        return frame if spins else frame._replace(attitude=UNTURNED, spin=ZERO)
+        return frame if spins else Frame(frame.origin, frame.velocity, frame.acceleration, UNTURNED, ZERO)

@@ -133,7 +133,7 @@ class Session:
             if not self._glancing():
                 self.rig.face_front(seconds)
             self.camera = self.rig.camera(game, self.moment, seconds, self.fov_deg)
-            self._aim()
+            self._aim(seconds)
         self.trails += [forecast.trail for forecast in self.forecasts]
         self.sightings = sight(self.moment, self.camera, self._grounds)
         self.pilot.centre_stick(seconds)
@@ -154,14 +154,14 @@ class Session:
             self.pacer.paused = True
             self.messages.say("The replay has ended", topic="replay")
 
-    def _aim(self) -> None:
+    def _aim(self, seconds: float) -> None:
         player = self.game.player
         if player.seated or self.rig.riding:
             self.hands.put_away()
         elif self.equipped:
             # The picture is up to a tick old, in which time the player and the ground have moved on.
             ahead = player.pose()[0] - self.moment.frame_of(player).origin
-            self.hands.update(self.game, replace(self.camera, position=self.camera.position + ahead))
+            self.hands.update(self.game, replace(self.camera, position=self.camera.position + ahead), seconds)
 
     def _notice(self, event: Event) -> None:
         self.messages.report(event, self.game)

@@ -67,7 +67,10 @@ class _Disc(NamedTuple):
 def _disc(offset: list[float], radius: float) -> _Disc:
     distance = max(math.hypot(*offset), 1e-9)
     angle = math.asin(min(radius / distance, 0.9999))
-    return _Disc(Vec(*offset) / distance, angle, distance - radius, distance * math.cos(angle))
+    x, y, z = offset
+    return _Disc(
+        Vec(x / distance, y / distance, z / distance), angle, distance - radius, distance * math.cos(angle)
+    )
 
 
 def pointed_at(sightings: list[Sighting], ignored: int) -> Sighting | None:

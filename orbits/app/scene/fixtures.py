@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Array, Vec
+from ballistics.vector import ZERO, Array, Vec, norm
 from orbits.app.scene.camera import place
 from orbits.app.scene.gear import BRASS, IRON
 from orbits.app.scene.mesh import Mesh, joined, paint, shaded
@@ -26,6 +26,8 @@ MATERIAL_COLOURS = {
     "suit": "#eee6d6",
     "fire": "#ff8030",
 }
+SIGHT = 600.0
+"""From higher than this above the ground, a target is smaller than a pixel."""
 TARGET_RINGS = [paint(colour, 0.45) for colour in ("#f4f0e4", "#30a0d8", "#e84838", "#ffd83c")]
 PAD_LIGHT, MARK_LIGHT = paint("#6ff0ff", 1.0), paint("#ffd860", 1.0)
 
@@ -45,7 +47,12 @@ class Fixtures:
             for solid, record in zip(runners, solid_table(runners))
         ]
 
-    def update(self, offset: Vec, frame: Frame, t: float) -> None:
+    def update(self, offset: Vec, frame: Frame, t: float, ground: float) -> None:
+        """`offset` is from the eye to the centre of the body, whose usual ground has the radius `ground`."""
+        in_sight = norm(offset) - ground < SIGHT
+        (self.node.show if in_sight else self.node.hide)()
+        if not in_sight:
+            return
         place(self._still, offset + rotate(frame.attitude, self._origin), frame.attitude)
         for node, centre, record in self._runners:
             attitude = compose(frame.attitude, run_turn(record, t))

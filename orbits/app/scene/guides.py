@@ -1,16 +1,17 @@
 """Lines and rings drawn into the scene for the player's sake: paths, orbits and landing marks."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Array, Vec, norm, vec
+from ballistics.vector import ZERO, Array, Vec, vec
 from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.mesh import geometry, lengths, paint, rewrite, sheet, unbounded
 from orbits.app.scene.shading import Layer, Uniforms, blended
-from orbits.world.frames import WORLD_FRAME, Frame, local_point, rotate
+from orbits.world.frames import UNTURNED, WORLD_FRAME, Frame, rotate, unrotate
 
 SEGMENT = np.dtype([("vertex", "f4", 3), ("other", "f4", 3), ("along", "f4", 2)])
 """Its two ends, and how far along the line each is as a share of the whole."""
@@ -90,10 +91,14 @@ class Ribbon(Guide):
         self._reveal()
 
     def update(self, camera: Camera) -> None:
-        eye = local_point(self.frame, camera.position)
-        if norm(eye - self._anchor) > self._good_within:
+        attitude, eye = self.frame.attitude, camera.position - self.frame.origin
+        # The map's many lines are all in frames that do not turn.
+        turned = attitude is not UNTURNED
+        eye = unrotate(attitude, eye) if turned else eye
+        if math.dist(eye, self._anchor) > self._good_within:
             self._upload(eye)
-        place(self._node, rotate(self.frame.attitude, self._anchor - eye), self.frame.attitude)
+        offset = self._anchor - eye
+        place(self._node, rotate(attitude, offset) if turned else offset, attitude)
 
     def _upload(self, eye: Vec) -> None:
         """Measure the points from the eye; float32 then serves until the eye has gone a long way."""

@@ -74,7 +74,7 @@ class System:
             frame = self.world.frame(self.world.bodies[index].name, t)
             self._views[index].update(frame, t, camera, light, canvas.pixel_angle, quality)
             if fixtures := self._fixtures.get(index):
-                fixtures.update(frame.origin - camera.position, frame, t)
+                fixtures.update(frame.origin - camera.position, frame, t, self._grounds[index])
             if index == host:
                 self.host_frame = frame
         self._surround_eye(host, offsets[host], float(distances[host]), light_at_eye)
