@@ -13,7 +13,7 @@ from orbits.world.frames import Quat, facing, rotate
 from orbits.world.ground import grid_triangles
 from orbits.world.schema import PropKind
 from orbits.world.solids import Solid
-from orbits.world.terrain import Terrain, clearing_weight, random_directions
+from orbits.world.terrain import Terrain, clearing_weight, facet_normals, random_directions
 
 
 class Capsule(NamedTuple):
@@ -91,7 +91,6 @@ def _footings(body: Body, terrain: Terrain, random: RandomState) -> Array:
     triangles = grid_triangles(terrain.detail)
     corners = terrain.vertices[triangles[random.randint(len(triangles), size=count)]]
     points = np.einsum("ij,ijk->ik", random.dirichlet([1, 1, 1], count), corners)
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     distances = np.linalg.norm(points, axis=1)
-    flatness = np.einsum("ij,ij->i", normals, points) / (np.linalg.norm(normals, axis=1) * distances)
+    flatness = np.einsum("ij,ij->i", facet_normals(corners), points) / distances
     return np.asarray(points[(flatness > STEEPEST_FOOTING) & (distances > terrain.sea_level + 0.3)])

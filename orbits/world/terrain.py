@@ -67,14 +67,14 @@ def _mesh(body: Body, detail: int, directions: Array, heights: Array, sea_depth:
     # Flat facets sag between their corners, and the radius is promised to be the lowest ground.
     floor = (
         body.radius
-        / np.einsum("ij,ij->i", _normals(directions[triangles]), directions[triangles[:, 0]]).min()
+        / np.einsum("ij,ij->i", facet_normals(directions[triangles]), directions[triangles[:, 0]]).min()
     )
     vertices = directions * (floor + heights)[:, None]
-    flatness = np.einsum("ij,ikj->ik", _normals(vertices[triangles]), directions[triangles]).min()
+    flatness = np.einsum("ij,ikj->ik", facet_normals(vertices[triangles]), directions[triangles]).min()
     return Terrain(detail, vertices, floor + sea_depth if sea_depth else 0.0, float(flatness))
 
 
-def _normals(corners: Array) -> Array:
+def facet_normals(corners: Array) -> Array:
     normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
     return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True))
 
