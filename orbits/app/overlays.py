@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from panda3d.core import SamplerState, Texture
 
-from ballistics.vector import Array, vec
+from ballistics.vector import Array
 from orbits.app.play.session import Session
 from orbits.app.scene import Marker, Scene
 from orbits.app.scene.mesh import lengths, sheet
@@ -69,7 +69,7 @@ class MapOverlays:
         rows = ROWS_PER_FRAME if self._covers == (chart.focus, reach) else SAMPLES
         self._covers, self._row = (chart.focus, reach), (self._row + rows) % SAMPLES * (rows < SAMPLES)
         self._sample(session, slice(self._row * SAMPLES, (self._row + rows) * SAMPLES), reach)
-        self._plane.set_pos(vec(session.moment.centres[chart.focus]) - session.camera.position)
+        self._plane.set_pos(session.moment.centre(chart.focus) - session.camera.position)
         self._plane.set_scale(reach)
         self._plane.set_shader_input("shown", (float(shown[0]), float(shown[1])))
         self._plane.show()
@@ -96,7 +96,7 @@ class MapOverlays:
             )
         for marker, body in zip(self._radii, large):
             marker.tint(_colour_name(body.index), 0.6)
-            marker.show(session.moment.centres[body.index], body.gravity_radius, (0, 0, 1))
+            marker.show(session.moment.centre(body.index), body.gravity_radius, (0, 0, 1))
         for marker in self._radii[len(large) :]:
             marker.hide()
 

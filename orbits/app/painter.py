@@ -51,7 +51,7 @@ class Painter:
                 spare = self._spare[trail.style]
                 self._ribbons[trail] = spare.pop() if spare else self.scene.ribbon(**LINES[trail.style])
                 self._ribbons[trail].show(trail.points)
-            self._ribbons[trail].frame = session.moment.frame(trail.carrier, trail.spins)
+            self._ribbons[trail].move(*session.moment.placement(trail.carrier, trail.spins))
 
 
 def _hero(session: Session) -> Hero:

@@ -83,6 +83,10 @@ class Simulation:
     def ticks(self) -> int:
         return int(self.state.clock[0]["ticks"])
 
+    def time_at(self, fraction: float) -> float:
+        """The time a fraction of the way through the last tick."""
+        return self.time - (1 - fraction) * DT
+
     def step(self, ticks: int = 1) -> list[Event]:
         """Advance by whole ticks, and return what happened in them."""
         left = whole_number("ticks", ticks)

@@ -35,7 +35,7 @@ class Studio:
 
     def pixel_of(self, camera, point):
         """(row, column)."""
-        (x, y, _), (width, height) = camera.project(point)[0], self.base.win.size
+        (x, y), (width, height) = camera.project(vec(point)), self.base.win.size
         return int(height / 2 * (1 - y)), int(width / 2 + height / 2 * x)
 
 

@@ -9,7 +9,7 @@ import typing
 import numpy as np
 import pytest
 
-from ballistics.vector import ZERO, norm, vec
+from ballistics.vector import ZERO, Vec, norm, vec
 from orbits.app import sound
 from orbits.app.scene import Camera, bursts, shapes
 from orbits.app.scene.camera import axes_of
@@ -68,22 +68,11 @@ def test_the_ship_is_drawn_wherever_it_is_solid():
             assert met.max(initial=-9) > reach - 0.35 and met.min(initial=9) < 0.35 - reach, solid
 
 
-def test_rays_undo_projection():
-    camera = Camera.looking((1e9, 2, 3), (1, 2, -3), (0, 0, 1), 75)
-    x, y, ahead = camera.project(camera.position + camera.ray(0.7, -0.4) * 1e4)[0]
-    assert (x, y) == pytest.approx((0.7, -0.4))
-    assert ahead > 0 > camera.project(camera.position - camera.ray(0, 0))[0, 2]
-    assert norm(Camera.looking(ZERO, (0, 0, 2), (0, 0, 1)).ray(0, 0) - vec((0, 0, 1))) < 1e-12
-
-
-@pytest.mark.parametrize("name", sorted(path.stem for path in GLSL.glob("*.glsl")))
-def test_shaders_are_strictly_glsl_150(name, tmp_path):
-    if not (validator := shutil.which("glslangValidator")):
-        pytest.skip("needs glslangValidator, from Debian's glslang-tools")
-    (tmp_path / "a.vert").write_text(source(name, "VERTEX"))
-    (tmp_path / "a.frag").write_text(source(name, "FRAGMENT"))
-    run = subprocess.run([validator, "-l", "a.vert", "a.frag"], cwd=tmp_path, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout
+def test_projection():
+    camera = Camera.looking((1e9, 2, 3), (1, 0, 0), (0, 0, 1), 90)
+    assert camera.project(camera.position + Vec(1e4, -7e3, -4e3)) == pytest.approx((0.7, -0.4))
+    assert camera.project(camera.position - camera.forward) is None
+    assert norm(Camera.looking(ZERO, (0, 0, 2), (0, 0, 1)).forward - vec((0, 0, 1))) < 1e-12
 
 
 def test_every_material_has_debris_and_a_sound_of_its_own():

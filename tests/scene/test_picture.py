@@ -11,12 +11,12 @@ import numpy as np
 import pytest
 from panda3d.core import FrameBufferProperties, GraphicsOutput, Texture
 
-from ballistics.vector import ZERO, vec
+from ballistics.vector import ZERO, Vec, unit, vec
 from orbits.app.scene import QUALITIES, Camera, Hero, Scene, ground
 from orbits.app.scene.canvas import make_buffer, remove_buffer
 from orbits.errors import InputError
 from orbits.sim.simulation import Simulation
-from orbits.world.frames import WORLD_FRAME, local_point
+from orbits.world.frames import local_point, rotate
 from orbits.world.site import Site
 from orbits.world.solids import Solid
 from orbits.world.world import load_world, parse_world
@@ -49,7 +49,7 @@ def drawn_heights(studio, site, t):
     heights = []
     for row in range(5, 200, 27):
         for column in range(5, 320, 31):
-            ray = camera.ray((column - 159.5) / 100, (row - 99.5) / 100)
+            ray = rotate(camera.attitude, unit(Vec((column - 159.5) / 100, camera.zoom, (row - 99.5) / 100)))
             point = camera.position + ray * float(camera.near * 2 ** (60 * float(stored[row, column])))
             local = np.array(local_point(world.frame(site.body, t), point))
             radius = np.linalg.norm(local)
@@ -203,9 +203,9 @@ def test_a_ribbon_is_hidden_by_planets_unless_on_top_and_follows_its_frame(studi
         ribbon = one.scene.ribbon("#ff0000", width=4, on_top=on_top)
         ribbon.show(line)
         assert list(one.picture(camera)[100, [60, 160], 0] > 200) == [True, on_top]
-        ribbon.frame = WORLD_FRAME._replace(origin=vec((0, 0, 100)))
+        ribbon.move(vec((0, 0, 100)))
         assert one.picture(camera)[one.pixel_of(camera, (0, 90, 100))][0] > 200
-        ribbon.remove()
+        ribbon.hide()
     assert one.picture(camera)[one.pixel_of(camera, (0, 90, 100))][0] < 200
 
 
@@ -234,7 +234,7 @@ def test_projection_finds_what_is_drawn_after_a_resize(display, size, quality):
     pixels = np.frombuffer(picture.get_ram_image_as("RGB"), np.uint8).reshape(size[1], size[0], 3)
     if size != (1, 1):
         rows, columns = np.nonzero((pixels[..., 0] > 150) & (pixels[..., 2] < 60))
-        wanted = (np.array(size) + camera.project(point)[0, :2] * size[1]) / 2
+        wanted = (np.array(size) + np.array(camera.project(vec(point))) * size[1]) / 2
         assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx(wanted, abs=1)
 
 
@@ -308,7 +308,7 @@ def test_released_and_furnished_worlds_reuse_the_meshes(studio):
     before, nodes = one.picture(camera), set(one.scene.root.find_all_matches("**/piece/+GeomNode;+s"))
     one.scene.world = world.released(at=0)
     assert not differing(one.picture(camera), before).any()
-    ahead = local_point(world.frame("Meadow", 0), camera.position + vec(camera.axes[1]) * 5)
+    ahead = local_point(world.frame("Meadow", 0), camera.position + camera.forward * 5)
     one.scene.world = world.furnished([("Meadow", Solid(ahead, rounding=0.5, material="wood"))])
     assert differing(one.picture(camera), before)[100, 160]
     assert len(nodes) >= 6 * len(ground.PIECE_CENTRES)

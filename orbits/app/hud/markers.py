@@ -18,10 +18,11 @@ from orbits.app.hud.style import (
     Colour,
     faded,
 )
+from orbits.app.outlook.sightings import Sighting
 from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
-from orbits.app.play.sightings import Sighting
+from orbits.world.frames import unrotate
 
 TAG = faded(GLASS, 0.8)
 MOST_LABELS = 16
@@ -93,8 +94,8 @@ def _free(sheet: Sheet, rect: Rect, taken: list[Rect]) -> bool:
 
 
 def _place(sheet: Sheet, session: Session, point: Vec) -> tuple[float, float] | None:
-    x, y, ahead = session.camera.project(point)[0].tolist()
-    return sheet.surface.from_picture(x, y) if ahead > 0 else None
+    seen = session.camera.project(point)
+    return seen and sheet.surface.from_picture(*seen)
 
 
 def _crosshair(sheet: Sheet, session: Session, bindings: Bindings, taken: list[Rect]) -> None:
@@ -132,7 +133,7 @@ def _lock(sheet: Sheet, session: Session, target: Sighting, taken: list[Rect]) -
         for across, down in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
             sheet.line(x + across * radius, y + down * radius, -across * 7, 0, CYAN, 2)
             sheet.line(x + across * radius, y + down * radius, 0, -down * 7, CYAN, 2)
-        right, _, up = (session.camera.axes @ bearing.drift).tolist()
+        right, _, up = unrotate(session.camera.attitude, bearing.drift)
         if (drift := math.hypot(right, up)) > 0.3 and not session.map_open:
             _arrow(sheet, x, y, math.atan2(-up, right), 5, 12 + 9 * math.log1p(drift), AMBER)
     _lock_figures(sheet, Rect(x - radius, y - radius, 2 * radius, 2 * radius), target.name, bearing, taken)
@@ -181,9 +182,9 @@ def _landings(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
 def _travellers(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
     """On the map: the shots in flight, and the player."""
     shots = session.game.sim.state.projectiles["position"][list(session.chart.shots)]
-    for x, y, ahead in session.camera.project(shots).tolist():
-        if ahead > 0:
-            sheet.ring(*sheet.surface.from_picture(x, y), 2.5, AMBER, 1, AMBER)
+    for position in shots.tolist():
+        if at := _place(sheet, session, Vec(*position)):
+            sheet.ring(*at, 2.5, AMBER, 1, AMBER)
     if at := _place(sheet, session, session.moment.frame_of(session.traveller).origin):
         _arrow(sheet, *at, math.pi / 2, -20, -6, AMBER)
         _label(sheet, at[0] - 16, at[1] - 31, 0, "You", AMBER, taken)

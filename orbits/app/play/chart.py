@@ -93,7 +93,7 @@ class Chart:
         self._wanted_distance = min(max(self._wanted_distance, 1.6 * top), farthest)
         self.distance *= (self._wanted_distance / self.distance) ** approach(seconds, 0.16)
         self._glide *= 1 - approach(seconds, 0.09)
-        self.centre = vec(moment.centres[self.focus]) + self._glide
+        self.centre = moment.centre(self.focus) + self._glide
         attitude = compose(turn(Z_AXIS * self._yaw), turn(X_AXIS * self._pitch))
         position = self.centre - rotate(attitude, Y_AXIS) * self.distance
         return Camera(position, attitude, FOV_DEG, near=self.distance * 1e-4)

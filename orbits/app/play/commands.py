@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
+from orbits.app.outlook.sightings import Sighting, pointed_at
 from orbits.app.play import wording
 from orbits.app.play.hands import WeaponName
 from orbits.app.play.messages import Cue
 from orbits.app.play.session import Session
-from orbits.app.play.sightings import Sighting, pointed_at
 from orbits.sim.ship import Ship
 from orbits.world.tables import NONE
 

@@ -141,7 +141,7 @@ class Hands:
         self._assist.goal = self._goal(game)
         if not (self._assist.target and (self.aiming or self._since_pointing < POINTING_SECONDS)):
             self._since_pointing = 0.0
-            self._assist.point(camera.position, camera.axes[1])
+            self._assist.point(camera.position, camera.forward)
         return self._assist.update()
 
     def _preview(self, game: Game, velocity: Array) -> Forecast:

@@ -2,9 +2,9 @@
 
 import math
 
+from orbits.app.outlook.sightings import clicked
 from orbits.app.play import commands
 from orbits.app.play.session import Session
-from orbits.app.play.sightings import clicked
 from orbits.world.tables import NONE
 
 DEGREES_PER_UNIT = 0.3

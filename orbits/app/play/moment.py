@@ -2,40 +2,51 @@
 
 from functools import cached_property
 
-import numpy as np
-
-from ballistics.vector import ZERO, Array, vec
+from ballistics.vector import ZERO, Array, Vec
 from orbits.sim.handles import Pilotable
 from orbits.sim.simulation import Simulation
-from orbits.sim.state import DT
-from orbits.world.frames import UNTURNED, WORLD_FRAME, Frame
-from orbits.world.tables import NONE
+from orbits.world.frames import UNTURNED, WORLD_FRAME, Frame, Quat
+from orbits.world.tables import NONE, Records
 
 
 class Moment:
     def __init__(self, sim: Simulation, fraction: float = 1.0) -> None:
         self.sim, self.fraction = sim, fraction
-        self.time = sim.time - (1 - fraction) * DT
+        self.time = sim.time_at(fraction)
         self._frames: dict[int, Frame] = {NONE: WORLD_FRAME}
 
     @cached_property
-    def centres(self) -> Array:
+    def motions(self) -> Records:
         """Of the bodies."""
-        return np.array(self.sim.world.motions(self.time)["position"])
+        return self.sim.world.motions(self.time)
+
+    @property
+    def centres(self) -> Array:
+        return self.motions["position"]
+
+    def centre(self, body: int) -> Vec:
+        return Vec(*self.motions[body]["position"].tolist())
 
     def frame_of(self, thing: Pilotable) -> Frame:
-        if thing.carrier not in self._frames:
+        if (carrier := thing.carrier) not in self._frames:
             position, attitude = thing.pose(self.fraction)
-            self._frames[thing.carrier] = Frame(position, vec(thing.record["velocity"]), ZERO, attitude, ZERO)
-        return self._frames[thing.carrier]
+            self._frames[carrier] = Frame(
+                position, Vec(*thing.record["velocity"].tolist()), ZERO, attitude, ZERO
+            )
+        return self._frames[carrier]
 
-    def frame(self, carrier: int, spins: bool = True) -> Frame:
-        """A body's, ship's or player's frame; unless it `spins`, with the world's axes."""
+    def frame(self, carrier: int) -> Frame:
+        """A body's, ship's or player's."""
         sim = self.sim
         if carrier in self._frames:
-            frame = self._frames[carrier]
-        elif carrier < len(sim.world.bodies):
-            frame = self._frames[carrier] = sim.world.frame(sim.world.bodies[carrier].name, self.time)
-        else:
-            frame = self.frame_of(next(one for one in (*sim.ships, *sim.players) if one.carrier == carrier))
-        return frame if spins else Frame(frame.origin, frame.velocity, frame.acceleration, UNTURNED, ZERO)
+            return self._frames[carrier]
+        if carrier < len(sim.world.bodies):
+            return sim.world.frame(sim.world.bodies[carrier].name, self.time)
+        return self.frame_of(next(one for one in (*sim.ships, *sim.players) if one.carrier == carrier))
+
+    def placement(self, carrier: int, spins: bool) -> tuple[Vec, Quat]:
+        """A carrier's origin, with its own axes if it `spins` and else with the world's."""
+        if not spins and NONE < carrier < len(self.motions):
+            return self.centre(carrier), UNTURNED
+        frame = self.frame(carrier)
+        return frame.origin, frame.attitude if spins else UNTURNED

@@ -3,6 +3,9 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
+from orbits.app.outlook.sightings import Lens, Sighting, sight
 from orbits.app.play.cameras import Rig
 from orbits.app.play.chart import Chart
 from orbits.app.play.checklist import Checklist
@@ -10,10 +13,9 @@ from orbits.app.play.hands import Hands
 from orbits.app.play.messages import Messages
 from orbits.app.play.moment import Moment
 from orbits.app.play.pacing import Pacer
-from orbits.app.play.sightings import Sighting, sight
 from orbits.app.play.steering import Pilot, axis
 from orbits.app.play.trails import Forecast, Forecaster, Trail
-from orbits.app.scene.lighting import usual_ground
+from orbits.app.scene.surroundings import usual_ground
 from orbits.game.game import Game
 from orbits.game.replay import Replay
 from orbits.sim.events import AGENT_TICKS, Event
@@ -44,7 +46,7 @@ class Session:
         self.moment = Moment(game.sim)
         self.camera = self.rig.camera(game, self.moment, 0.0, self.fov_deg)
         self.sightings: list[Sighting] = []
-        self._grounds = list(map(usual_ground, game.world.bodies, game.world.terrains))
+        self._grounds = np.array(list(map(usual_ground, game.world.bodies, game.world.terrains)))
         self._since_course = math.inf
         self._forecaster = Forecaster()
 
@@ -135,8 +137,12 @@ class Session:
             self.camera = self.rig.camera(game, self.moment, seconds, self.fov_deg)
             self._aim(seconds)
         self.trails += [forecast.trail for forecast in self.forecasts]
-        self.sightings = sight(self.moment, self.camera, self._grounds)
+        self.sightings = self.sight()
         self.pilot.centre_stick(seconds)
+
+    def sight(self) -> list[Sighting]:
+        moment, lens = self.moment, Lens(self.camera.position, self.camera.attitude, self.camera.zoom)
+        return sight(moment.sim, moment.motions, moment.fraction, lens, self._grounds)
 
     @property
     def forecasts(self) -> list[Forecast]:

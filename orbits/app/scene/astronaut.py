@@ -1,15 +1,17 @@
 """An astronaut: a jointed doll with its feet at the origin, facing along Y."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Vec, norm
+from ballistics.vector import ZERO, Vec
 from orbits.app.scene import suit
 from orbits.app.scene.flames import Flame
 from orbits.app.scene.gear import Held, Tool
 from orbits.app.scene.mesh import Mesh, joined
+from orbits.app.scene.shading import MAIN_VIEW
 from orbits.app.scene.suit import FOREARM, HIP_HEIGHT, THIGH, UPPER_ARM
 
 CREW_COLOURS = ("#f07830", "#30a8e0", "#e8c830", "#d04890", "#58b848", "#9068e0", "#e04040", "#30c8b0")
@@ -17,17 +19,16 @@ STRIDE = 2.7
 """Metres for a step with each foot."""
 SETTLING_RATE = 14.0
 SETTLED_SECONDS = 1.0
-STILL_SPEED = 1e-3
 
 
 class Activity(NamedTuple):
     """What an astronaut is doing, in their own axes."""
 
-    velocity: Vec = ZERO
+    velocity: Sequence[float] = ZERO
     """Over the ground."""
     grounded: bool = True
     seated: bool = False
-    jet: Vec = ZERO
+    jet: Sequence[float] = ZERO
     pitch: float = 0.0
     """Radians above level that they look."""
     tool: Tool | None = None
@@ -72,20 +73,24 @@ class Astronaut:
             for side in (-1, 1)
         ]
         self._stance, self._phase = Stance(), 0.0
-        self._doing, self._idle_seconds = Activity(), 0.0
+        self._doing, self._idle_seconds, self._only_shadow = Activity(), 0.0, False
 
-    def animate(self, activity: Activity, seconds: float) -> None:
-        """Ease toward the stance for an activity."""
-        speed = math.hypot(activity.velocity.x, activity.velocity.y)
+    def animate(self, activity: Activity, seconds: float, only_shadow: bool = False) -> None:
+        """Ease toward the stance for an activity. Seen from inside, an astronaut is only a shadow."""
+        if only_shadow != self._only_shadow:
+            self._only_shadow = only_shadow
+            (self.node.hide if only_shadow else self.node.show)(MAIN_VIEW)
         # All of a crew but one stand idle, and need no posing once they have settled.
-        idle = speed < STILL_SPEED and activity[1:] == self._doing[1:] and not any(activity.jet)
+        idle = activity == self._doing and not any(activity.velocity)
         if idle and self._idle_seconds > SETTLED_SECONDS:
             return
         self._doing, self._idle_seconds = activity, (self._idle_seconds + seconds) * idle
-        self._phase += math.copysign(min(speed, 6.5), activity.velocity.y + 0.5) * seconds * math.tau / STRIDE
+        right, forward, _ = activity.velocity
+        speed = math.hypot(right, forward)
+        self._phase += math.copysign(min(speed, 6.5), forward + 0.5) * seconds * math.tau / STRIDE
         share = 1 - math.exp(-SETTLING_RATE * seconds)
         wanted = self._wanted(activity, speed)
-        self._stance = Stance(*(now + share * (goal - now) for now, goal in zip(self._stance, wanted)))
+        self._stance = Stance(*[now + share * (goal - now) for now, goal in zip(self._stance, wanted)])
         for joint, angle in zip(self._joints, self._stance):
             joint.set_p(angle)
         self._hips.set_z(HIP_HEIGHT - self._stance.drop)
@@ -95,13 +100,14 @@ class Astronaut:
         self._right_arm.set_h(38 * aiming)
         self._held.hold(None if activity.seated else activity.tool, activity.draw)
         for flame in self._flames:
-            flame.burn(norm(activity.jet))
+            flame.burn(math.hypot(*activity.jet))
 
     def _wanted(self, activity: Activity, speed: float) -> Stance:
         if activity.seated:
             return SITTING
         stance = _striding(self._phase, speed) if activity.grounded else FLOATING
-        stance = stance._replace(lean=stance.lean - 14 * activity.jet.y)
+        if ahead := activity.jet[1]:
+            stance = stance._replace(lean=stance.lean - 14 * ahead)
         if activity.draw > 0:
             raised = 90 + math.degrees(activity.pitch) - stance.lean
             pull = 70 * activity.draw

@@ -5,18 +5,20 @@ import math
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Z_AXIS, ZERO, Array, norm
-from orbits.app.scene.camera import Camera, place
-from orbits.app.scene.canvas import CULLING_RANGE
+from ballistics.vector import ZERO, Vec, norm
+from orbits.app.outlook.poses import Pose
+from orbits.app.scene.camera import place
+from orbits.app.scene.canvas import Canvas
 from orbits.app.scene.ground import Ground
-from orbits.app.scene.lighting import Surroundings, usual_ground
-from orbits.app.scene.mesh import paint, sheet, unbounded
-from orbits.app.scene.palette import ground_colours, ramp
+from orbits.app.scene.mesh import blend, paint, sheet, unbounded
+from orbits.app.scene.palette import distant_colour, ground_colours, ramp
 from orbits.app.scene.props import clouds_mesh
 from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import SHADOW_VIEW, Layer, Uniforms, blended, program
+from orbits.app.scene.surroundings import Surroundings, usual_ground
 from orbits.world.bodies import Body
-from orbits.world.frames import Frame, compose, local_point, rotate, turn
+from orbits.world.frames import rotate
+from orbits.world.tables import Records
 from orbits.world.world import World
 
 CORONA = 9.0
@@ -25,19 +27,23 @@ PATTERN_PERIOD = 640.0
 """Metres after which the facets painted on a body repeat; as in pattern.glsl."""
 
 
-def extent(body: Body) -> float:
-    """Nothing of a body is drawn much farther than this from its centre."""
-    rings = body.spec.look.rings
-    return max(body.radius * (CORONA if body.star else 2) + body.air_height, rings.outer if rings else 0)
+def describe_looks(bodies: tuple[Body, ...], seen: Records) -> None:
+    """Fill in the part of each SEEN record that never changes."""
+    for body, record in zip(bodies, seen):
+        rings, moon = body.spec.look.rings, body.parent and not body.parent.star
+        glow = body.radius * (CORONA if body.star else 2) + body.air_height
+        record["extent"] = max(glow, rings.outer if rings else 0)
+        record["starlight"] = blend(ground_colours(body)[0], "#ffffff", 0.6)[:3] ** 2
+        record["beacon_colour"] = distant_colour(body)[:3]
+        record["beacon_pixels"], record["fading_pixels"] = (44, 12) if body.star else (6 if moon else 9, 3)
 
 
 class BodyView:
     def __init__(self, parent: NodePath, world: World, body: Body) -> None:
         self.body, terrain = body, world.terrains[body.index]
         self.node = parent.attach_new_node("body")
-        self.usual_ground = usual_ground(body, terrain)
-        self._surroundings = Surroundings(self.node)
-        self._surroundings.settle(body, self.usual_ground)
+        self.surroundings = Surroundings(self.node)
+        self.surroundings.settle(body, usual_ground(body, terrain))
         self._uniforms = Uniforms(self.node, globe=4, altitude=1, eye_in_pattern=3)
         self._solid = self.node.attach_new_node("solid")
         self._culled = True
@@ -55,29 +61,24 @@ class BodyView:
                 ring_paint=paint(rings.colour)[:3].tolist(), ring_edges=(rings.inner, rings.outer)
             )
 
-    def update(
-        self, frame: Frame, t: float, camera: Camera, light: Array, pixel_angle: float, quality: Quality
-    ) -> None:
-        offset, eye_in_body = frame.origin - camera.position, local_point(frame, camera.position)
-        self._surroundings.light(np.array(offset), light)
-        self._uniforms["globe"] = (*offset, self.body.radius)
-        self._uniforms["altitude"] = norm(offset) / self.body.radius - 1
+    def update(self, pose: Pose, eye_in_body: Vec, t: float, canvas: Canvas, quality: Quality) -> None:
+        (offset, attitude), body, distance = pose, self.body, norm(pose.offset)
+        self._uniforms["globe"], self._uniforms["altitude"] = (
+            (*offset, body.radius),
+            distance / body.radius - 1,
+        )
         self._uniforms["eye_in_pattern"] = [along % PATTERN_PERIOD for along in eye_in_body]
         if self._globe:
-            place(self._globe, ZERO, frame.attitude)
-        if self.body.star:
+            place(self._globe, ZERO, attitude)
+        if body.star:
             return
-        self.ground.update(eye_in_body, pixel_angle, quality)
+        self.ground.update(eye_in_body, canvas.pixel_angle, quality)
         anchor = self.ground.anchor
-        place(
-            self.ground.node,
-            offset if anchor == ZERO else offset + rotate(frame.attitude, anchor),
-            frame.attitude,
-        )
-        if self._clouds and self.body.spec.air:
-            drift = math.fmod(0.3 * self.body.spec.air.wind / self.body.radius * t, math.tau)
-            place(self._clouds, offset, compose(frame.attitude, turn(Z_AXIS * drift)))
-        self._allow_culling(norm(offset) + 3 * self.body.radius < camera.near * CULLING_RANGE)
+        place(self.ground.node, offset if anchor is ZERO else offset + rotate(attitude, anchor), attitude)
+        if self._clouds and body.spec.air:
+            place(self._clouds, offset, attitude)
+            self._clouds.set_h(self._clouds, math.degrees(0.3 * body.spec.air.wind / body.radius * t) % 360)
+        self._allow_culling(distance + 3 * body.radius < canvas.far)
 
     def _allow_culling(self, allowed: bool) -> None:
         if allowed != self._culled:

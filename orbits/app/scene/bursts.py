@@ -1,5 +1,6 @@
 """Chips, splashes and sparks where something was hit."""
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -69,14 +70,9 @@ class Bursts:
 
     def show(self, bursts: Iterable[Burst]) -> None:
         """Draw the first MOST_AT_ONCE."""
-        rows = np.zeros((MOST_AT_ONCE, 16))
-        for row, burst in zip(rows, bursts):
-            row[:] = (
-                *burst.offset,
-                burst.age / SECONDS,
-                *burst.normal,
-                burst.scale,
-                *self._looks[burst.material],
-            )
-        self._uniforms["bursts"] = rows.ravel()
-        (self._node.show if rows.any() else self._node.hide)(MAIN_VIEW)
+        values: list[float] = []
+        for offset, normal, material, scale, age in itertools.islice(bursts, MOST_AT_ONCE):
+            values += (*offset, age / SECONDS, *normal, scale, *self._looks[material])
+        if values:
+            self._uniforms["bursts"] = values + [0.0] * (16 * MOST_AT_ONCE - len(values))
+        (self._node.show if values else self._node.hide)(MAIN_VIEW)

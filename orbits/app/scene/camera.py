@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import LQuaternionf, NodePath
+from panda3d.core import NodePath
 
 from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, across, norm, unit, vec
-from orbits.world.frames import Quat, facing, perpendicular, rotate
+from orbits.world.frames import Quat, facing, perpendicular, rotate, unrotate
 
 
 @dataclass(frozen=True)
@@ -30,27 +30,18 @@ class Camera:
         return cls(vec(position), pointing(vec(forward), vec(up)), fov_deg)
 
     @cached_property
-    def axes(self) -> Array:
-        """Rows: right, forward and up."""
-        return axes_of(self.attitude)
+    def forward(self) -> Vec:
+        return rotate(self.attitude, Y_AXIS)
 
     @property
     def zoom(self) -> float:
         """Half-heights of the picture per radian, at its middle."""
         return 1 / math.tan(math.radians(self.fov_deg) / 2)
 
-    def project(self, points: ArrayLike) -> Array:
-        """Rows of (x, y, metres ahead) for world points, in half-heights from the middle of the picture.
-
-        Behind the eye, x and y still tell which way to turn.
-        """
-        right, ahead, up = self.axes @ (np.reshape(np.asarray(points), (-1, 3)) - self.position).T
-        scale = self.zoom / np.maximum(np.abs(ahead), 1e-30)
-        return np.stack([right * scale, up * scale, ahead], axis=1)
-
-    def ray(self, x: float, y: float) -> Vec:
-        """The world direction through a point of the picture: the inverse of `project`."""
-        return rotate(self.attitude, unit(Vec(x, self.zoom, y)))
+    def project(self, point: Vec) -> tuple[float, float] | None:
+        """Where a world point is, in half-heights from the middle of the picture; None if it is behind."""
+        right, ahead, up = unrotate(self.attitude, point - self.position)
+        return (right * self.zoom / ahead, up * self.zoom / ahead) if ahead > 0 else None
 
 
 def axes_of(attitude: Quat) -> Array:
@@ -74,4 +65,5 @@ def pointing(forward: Vec, up: Vec = Z_AXIS) -> Quat:
 
 def place(node: NodePath, offset: Vec, attitude: Quat) -> None:
     """Put a node at an offset from its parent, which for the scene's root is the eye."""
-    node.set_pos_quat(offset, LQuaternionf(attitude.w, *attitude.axis))
+    (x, y, z), w = attitude
+    node.set_pos_quat(offset, (w, x, y, z))

@@ -4,8 +4,8 @@ import numpy as np
 from panda3d.core import NodePath
 
 from ballistics.vector import Y_AXIS, ZERO, Vec, unit, vec
-from orbits.app.scene.camera import place, pointing
-from orbits.app.scene.crowd import Pose
+from orbits.app.outlook.poses import Pose
+from orbits.app.scene.camera import place
 from orbits.app.scene.flames import Flame
 from orbits.app.scene.gear import BRASS, IRON, WOOD
 from orbits.app.scene.mesh import Mesh, joined, paint, unbounded
@@ -28,7 +28,7 @@ class Campfire:
         if world.start is None or not world.body(world.start.body).spec.air:
             return
         site = site_beside(world, world.start, FIRE_BEARING_DEG, FIRE_DISTANCE)
-        self.body, self._place = site.body, world.point_in_body(site)
+        self.body, self._place = world.body(site.body), world.point_in_body(site)
         hearth = _hearth().attach(self.node)
         place(hearth, ZERO, facing(Y_AXIS, vec(world.ground(site.body, np.array([site.up]))["normal"][0])))
         for x, y, height in ((0.0, 0.0, 0.95), (0.13, 0.06, 0.6), (-0.11, 0.08, 0.5), (0.0, -0.13, 0.65)):
@@ -49,11 +49,12 @@ class Barrel:
         gun = lathe(tube, 10, IRON, BRASS, BRASS, BRASS, "#14161c").tilted(x=-90)
         eye = blob(0.08, paint("#ff5040", 1.0)).moved(0, 0.2, 0.29)
         trunnions = rod((-0.42, 0, 0), (0.42, 0, 0), 0.1, BRASS)
-        self.node = joined([blob(0.36, "#35868c", 2), gun, eye, trunnions]).mottled().attach(parent)
+        self.node = parent.attach_new_node("turret")
+        self._gun = joined([blob(0.36, "#35868c", 2), gun, eye, trunnions]).mottled().attach(self.node)
 
     def ride(self, body: Pose, turret: Turret, fraction: float) -> None:
-        pivot = rotate(body.attitude, turret.place)
-        place(self.node, body.offset + pivot, pointing(rotate(body.attitude, turret.barrel(fraction)), pivot))
+        place(self.node, body.offset + rotate(body.attitude, turret.place), body.attitude)
+        self._gun.look_at(turret.barrel(fraction), turret.place)
 
 
 def _hearth() -> Mesh:

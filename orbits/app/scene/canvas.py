@@ -74,6 +74,7 @@ class Canvas:
         """Radians across one pixel of the buffer, in the middle of the picture."""
         self.corner_cosine = 0.0
         """Of the angle from the middle of the picture to its corners."""
+        self.far = 0.0
 
     def aim(self, camera: Camera) -> None:
         place(self._eye, ZERO, camera.attitude)
@@ -85,7 +86,8 @@ class Canvas:
         self.buffer.set_size(*self.size)
         self._lens.set_film_size(2 * width / height, 2)
         self._lens.set_focal_length(camera.zoom)
-        self._lens.set_near_far(camera.near, camera.near * CULLING_RANGE)
+        self.far = camera.near * CULLING_RANGE
+        self._lens.set_near_far(camera.near, self.far)
         self.corner_cosine = camera.zoom / math.hypot(camera.zoom, 1, width / height)
         self.pixel_angle = 2 / (camera.zoom * self.size[1])
         self._uniforms["near"], self._uniforms["viewport"] = camera.near, self.size

@@ -1,9 +1,11 @@
 """Grass, flowers and pebbles round the eye. Nothing collides with them."""
 
+import math
+
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Array, Vec, norm
+from ballistics.vector import Array, Vec
 from orbits.app.scene.landscape import BEACH_HEIGHT, CLIFF_SLOPES, patches
 from orbits.app.scene.mesh import Mesh, blend, geometry, joined, lengths, paint, shaded, units
 from orbits.app.scene.shading import SHADOW_VIEW, Layer, blended, program
@@ -14,6 +16,8 @@ from orbits.world.terrain import Terrain
 
 FAR_AWAY = Vec(np.inf, 0.0, 0.0)
 TILE = 14.0
+SLACK = 1.0
+"""Metres that the eye may move before the tiles are chosen again."""
 MOST_IN_A_TILE = 600
 DENSITY = 1.5
 """Spots tried in a square metre."""
@@ -49,7 +53,8 @@ class Cover:
         _, self._tile_of, counts = np.unique(cells, return_inverse=True, return_counts=True)
         self._centres = np.stack([np.bincount(self._tile_of, axis) / counts for axis in centres.T], axis=1)
         self._tiles: dict[int, NodePath] = {}
-        self._last_eye, self._solids = FAR_AWAY, list[Solid]()
+        self._last_eye, self._reach = FAR_AWAY, 0.0
+        self._missing, self._solids = list[int](), list[Solid]()
 
     def keep_off(self, solids: list[Solid]) -> None:
         self._solids, self._last_eye = solids, FAR_AWAY
@@ -57,16 +62,17 @@ class Cover:
             self._tiles.popitem()[1].remove_node()
 
     def update(self, eye: Vec, reach: float) -> None:
-        stride = norm(eye - self._last_eye)
-        if stride < 0.05:
-            return
-        self._last_eye = eye
-        wanted = set(np.flatnonzero(lengths(self._centres - eye) < reach + TILE * 0.7).tolist())
-        for tile in self._tiles.keys() - wanted:
-            self._tiles.pop(tile).remove_node()
+        stride = math.dist(eye, self._last_eye)
+        if stride > SLACK or reach != self._reach:
+            self._last_eye, self._reach = eye, reach
+            wanted = set(np.flatnonzero(lengths(self._centres - eye) < reach + TILE * 0.7).tolist())
+            for tile in self._tiles.keys() - wanted:
+                self._tiles.pop(tile).remove_node()
+            self._missing = sorted(wanted - self._tiles.keys())
         # One tile a frame keeps up with any walk; after a jump across the world, all are needed at once.
-        for tile in sorted(wanted - self._tiles.keys())[: None if stride > TILE else 1]:
+        for tile in self._missing[: None if stride > TILE else 1]:
             self._tiles[tile] = self._grow(tile)
+            self._missing.remove(tile)
 
     def _grow(self, tile: int) -> NodePath:
         land, random = self._land[np.flatnonzero(self._tile_of == tile)], np.random.default_rng(tile)

@@ -1,15 +1,10 @@
-"""Models for the players or ships nearest the eye, placed between two ticks."""
+"""Models for the players or ships nearest the eye."""
 
 from collections.abc import Callable
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Generic, Protocol, TypeVar
 
-import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Array, Vec
-from orbits.app.scene.camera import place
-from orbits.app.scene.mesh import lengths, units
-from orbits.world.frames import Quat
 from orbits.world.tables import Records
 
 MOST_MODELS = 24
@@ -22,18 +17,6 @@ class HasNode(Protocol):
 Model = TypeVar("Model", bound=HasNode)
 
 
-class Pose(NamedTuple):
-    offset: Vec
-    """From the eye."""
-    attitude: Quat
-
-
-def offsets_between(records: Records, fraction: float, eye: Vec) -> Array:
-    """Where things are from the eye, a fraction of the way through the last tick."""
-    start = records["last_position"]
-    return np.asarray(start - eye + (records["position"] - start) * fraction)
-
-
 class Crowd(Generic[Model]):
     """Each model is made when its owner first comes within `sight` metres."""
 
@@ -42,23 +25,18 @@ class Crowd(Generic[Model]):
         self._models: dict[int, Model] = {}
         self._shown: set[int] = set()
 
-    def place(self, records: Records, offsets: Array, fraction: float) -> list[tuple[int, Model, Pose]]:
-        """Returns the index, model and pose of each that is drawn, nearest first."""
-        distances = lengths(offsets).tolist()
-        in_sight = (index for index, distance in enumerate(distances) if distance < self._sight)
+    def place(self, seen: Records) -> list[tuple[int, Model]]:
+        """Given their PILOTED records. Returns the index and model of each that is drawn, nearest first."""
+        distances = seen["distance"].tolist()
+        in_sight = [index for index, distance in enumerate(distances) if distance < self._sight]
         nearest = sorted(in_sight, key=distances.__getitem__)[:MOST_MODELS]
-        self._show(set(nearest))
-        # In one tick nothing turns far, so a straight blend of quaternions serves.
-        start, end = records["last_attitude"], records["attitude"]
-        same_sign = np.copysign(fraction, np.einsum("ij,ij->i", start, end))[:, None]
-        attitudes, points = units(start * (1 - fraction) + end * same_sign).tolist(), offsets.tolist()
-        placed = []
+        if (wanted := set(nearest)) != self._shown:
+            self._show(wanted)
+        offsets, attitudes = seen["offset"].tolist(), seen["attitude"].tolist()
         for index in nearest:
             x, y, z, w = attitudes[index]
-            model, pose = self._models[index], Pose(Vec(*points[index]), Quat(Vec(x, y, z), w))
-            place(model.node, *pose)
-            placed.append((index, model, pose))
-        return placed
+            self._models[index].node.set_pos_quat(tuple(offsets[index]), (w, x, y, z))
+        return [(index, self._models[index]) for index in nearest]
 
     def _show(self, wanted: set[int]) -> None:
         for index in self._shown - wanted:

@@ -7,12 +7,13 @@ import numpy as np
 from panda3d.core import NodePath
 
 from ballistics.vector import ZERO, Array, Vec, norm
+from orbits.app.outlook.poses import Pose
 from orbits.app.scene.camera import place
 from orbits.app.scene.gear import BRASS, IRON
 from orbits.app.scene.mesh import Mesh, joined, paint, shaded
 from orbits.app.scene.shapes import box, lathe, rounded_box
-from orbits.world.frames import Frame, compose, rotate
-from orbits.world.solids import Solid, run_turn, solid_table
+from orbits.world.frames import rotate
+from orbits.world.solids import Run, Solid, run_turn
 
 MATERIAL_COLOURS = {
     "rock": "#9a948e",
@@ -39,24 +40,29 @@ class Fixtures:
         self.node = parent.attach_new_node("fixtures")
         self._origin = solids[0].centre
         """Vertices are measured from here, since the body's centre may be too far for float32."""
-        still = (_placed(solid, self._origin) for solid in solids if not solid.run)
-        self._still = joined(still).attach(self.node)
-        runners = [solid for solid in solids if solid.run]
+        runs = {solid.run: [other for other in solids if other.run == solid.run] for solid in solids}
+        joined(_placed(solid, self._origin) for solid in runs.pop(None, [])).attach(self.node)
         self._runners = [
-            (_placed(solid, solid.centre).attach(self.node), solid.centre, record)
-            for solid, record in zip(runners, solid_table(runners))
+            (joined(_placed(solid, self._origin) for solid in group).attach(self.node), _as_record(run))
+            for run, group in runs.items()
+            if run
         ]
 
-    def update(self, offset: Vec, frame: Frame, t: float, ground: float) -> None:
-        """`offset` is from the eye to the centre of the body, whose usual ground has the radius `ground`."""
-        in_sight = norm(offset) - ground < SIGHT
-        (self.node.show if in_sight else self.node.hide)()
-        if not in_sight:
+    def update(self, body: Pose, t: float, ground: float) -> None:
+        """The body's usual ground has the radius `ground`."""
+        if norm(body.offset) - ground > SIGHT:
+            self.node.hide()
             return
-        place(self._still, offset + rotate(frame.attitude, self._origin), frame.attitude)
-        for node, centre, record in self._runners:
-            attitude = compose(frame.attitude, run_turn(record, t))
-            place(node, offset + rotate(attitude, centre), attitude)
+        self.node.show()
+        place(self.node, body.offset + rotate(body.attitude, self._origin), body.attitude)
+        for node, record in self._runners:
+            turned = run_turn(record, t)
+            place(node, rotate(turned, self._origin) - self._origin, turned)
+
+
+def _as_record(run: Run) -> dict[str, object]:
+    """Python reads a dictionary several times as fast as a row of an array."""
+    return {"runs": True, **vars(run)}
 
 
 def _placed(solid: Solid, origin: Vec) -> Mesh:

@@ -8,7 +8,7 @@ import numpy as np
 from panda3d.core import NodePath
 
 from ballistics.vector import ZERO, Array, Vec, norm, unit
-from orbits.app.scene.cover import Cover
+from orbits.app.scene.cover import FAR_AWAY, Cover
 from orbits.app.scene.landscape import ground_mesh, sea_mesh
 from orbits.app.scene.mesh import Mesh, joined, lengths, paint, units
 from orbits.app.scene.props import props_mesh
@@ -22,6 +22,8 @@ from orbits.world.world import World
 PIECE_CENTRES = units(grid_directions(2)[grid_triangles(2)].sum(axis=1))
 VAST_FACET = 12.0
 """Triangles wider than this many metres get smaller ones painted on them."""
+CULLING_SLACK = 0.02
+"""The eye may move by this share of the radius before the pieces are chosen again."""
 FLOAT32_REACH = 1e4
 """Metres from a mesh's origin within which float32 is good to a few millimetres."""
 
@@ -115,6 +117,7 @@ class _Pieces:
         self.node, self.land, self._radius = node, land, radius
         self._pieces = [node.attach_new_node("piece") for _ in PIECE_CENTRES]
         self._shown = np.ones(len(PIECE_CENTRES), bool)
+        self._last_eye = FAR_AWAY
         self._reach = np.zeros(len(PIECE_CENTRES))
         """The angle from each piece's centre within which an eye at the radius can see some of it."""
         for index, part in _split(land + props):
@@ -125,7 +128,10 @@ class _Pieces:
             self._widen(index, part.corners)
 
     def cull(self, eye: Vec) -> None:
-        horizon = math.acos(self._radius / max(norm(eye), self._radius))
+        if math.dist(eye, self._last_eye) < CULLING_SLACK * self._radius:
+            return
+        self._last_eye = eye
+        horizon = math.acos(1 / (max(norm(eye) / self._radius, 1) + CULLING_SLACK)) + 2 * CULLING_SLACK
         shown = PIECE_CENTRES @ unit(eye) >= np.cos(np.minimum(self._reach + horizon, np.pi))
         for index in np.flatnonzero(shown != self._shown):
             (NodePath.unstash if shown[index] else NodePath.stash)(self._pieces[index])

@@ -11,7 +11,7 @@ from ballistics.vector import ZERO, Array, Vec, vec
 from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.mesh import geometry, lengths, paint, rewrite, sheet, unbounded
 from orbits.app.scene.shading import Layer, Uniforms, blended
-from orbits.world.frames import UNTURNED, WORLD_FRAME, Frame, rotate, unrotate
+from orbits.world.frames import UNTURNED, Quat, rotate, unrotate
 
 SEGMENT = np.dtype([("vertex", "f4", 3), ("other", "f4", 3), ("along", "f4", 2)])
 """Its two ends, and how far along the line each is as a share of the whole."""
@@ -35,14 +35,6 @@ class Guide(ABC):
         if self.shown:
             self._node.stash()
         self.shown = False
-
-    def remove(self) -> None:
-        self._node.remove_node()
-        self.shown = False
-
-    @property
-    def removed(self) -> bool:
-        return self._node.is_empty()
 
     @abstractmethod
     def update(self, camera: Camera) -> None:
@@ -71,16 +63,15 @@ class Ribbon(Guide):
         node = unbounded(parent.attach_new_node(geometry(np.zeros(6, SEGMENT))))
         super().__init__(blended(node, "ribbon", Layer.GUIDES), colour, opacity, on_top)
         node.set_shader_inputs(width=width, dashed=float(dashed), fade=fade)
-        self.frame = WORLD_FRAME
-        """The frame that the points are in. Set it to move the line without giving its points again."""
+        self._origin, self._attitude = ZERO, UNTURNED
         self._points = np.empty((0, 3))
         self._segments = np.zeros((0, 6), SEGMENT)
         self._count = 0
         self._anchor, self._good_within = ZERO, -1.0
 
-    def show(self, points: Array, frame: Frame = WORLD_FRAME) -> None:
+    def show(self, points: Array) -> None:
         """Draw through a copy of (N, 3) points."""
-        self._count, self.frame, self._good_within = len(points), frame, -1.0
+        self._count, self._good_within = len(points), -1.0
         if self._count < 2:
             self.hide()
             return
@@ -90,8 +81,12 @@ class Ribbon(Guide):
         self._points[: self._count] = points
         self._reveal()
 
+    def move(self, origin: Vec, attitude: Quat = UNTURNED) -> None:
+        """Place the axes that the points are in."""
+        self._origin, self._attitude = origin, attitude
+
     def update(self, camera: Camera) -> None:
-        attitude, eye = self.frame.attitude, camera.position - self.frame.origin
+        attitude, eye = self._attitude, camera.position - self._origin
         # The map's many lines are all in frames that do not turn.
         turned = attitude is not UNTURNED
         eye = unrotate(attitude, eye) if turned else eye

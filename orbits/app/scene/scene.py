@@ -13,7 +13,6 @@ from orbits.app.scene.system import System
 from orbits.app.scene.things import Hero, Things
 from orbits.errors import InputError, plain, suggest
 from orbits.sim.simulation import Simulation
-from orbits.sim.state import DT
 from orbits.world.world import World
 
 CLOCK_PERIOD = 3600.0
@@ -70,16 +69,18 @@ class Scene:
 
     def draw(self, camera: Camera, t: float) -> None:
         """Arrange the world alone, as the camera sees it at a time."""
-        self._things.hide()
         self._draw_world(camera, t)
+        self._things.hide()
+        self._cast_shadows(camera)
 
     def draw_simulation(
         self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None
     ) -> None:
         """Arrange a simulation and its world, a fraction of the way through the last tick."""
-        self.world, t = sim.world, sim.time - (1 - fraction) * DT
-        self._things.update(camera, sim, fraction, t, hero)
-        self._draw_world(camera, t)
+        self.world = sim.world
+        self._draw_world(camera, sim.time_at(fraction))
+        self._things.update(camera, sim, fraction, self._system.outlook, hero)
+        self._cast_shadows(camera)
 
     def ribbon(
         self,
@@ -117,17 +118,18 @@ class Scene:
         self.root.node().remove_all_children()
 
     def _draw_world(self, camera: Camera, t: float) -> None:
-        system = self._system
         self.canvas.aim(camera)
         self._uniforms["clock"], self._uniforms["starfield"] = t % CLOCK_PERIOD, self.starfield
-        self._uniforms["torch"] = (*camera.axes[1].tolist(), self.torch)
-        system.update(camera, t, self.canvas, QUALITIES[self._quality])
-        carrier = self._things.cabin or (system.host_frame if system.height < DEPTH else None)
-        self._shadows.aim(camera, system.toward_star, carrier)
-        self._guides = [guide for guide in self._guides if not guide.removed]
+        self._uniforms["torch"] = (*camera.forward, self.torch)
+        self._system.update(camera, t, self.canvas, QUALITIES[self._quality])
         for guide in self._guides:
             if guide.shown:
                 guide.update(camera)
+
+    def _cast_shadows(self, camera: Camera) -> None:
+        system = self._system
+        carrier = self._things.cabin or (system.host_pose if system.height < DEPTH else None)
+        self._shadows.aim(camera, system.toward_star, carrier)
 
     def _open(self, quality: str) -> None:
         if quality not in QUALITIES:

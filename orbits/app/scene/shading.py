@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from panda3d.core import BitMask32, ColorBlendAttrib, NodePath, PTA_float, PTA_LMatrix4f, Shader
+from panda3d.core import BitMask32, ColorBlendAttrib, LMatrix4f, NodePath, PTA_float, PTA_LMatrix4f, Shader
 
 GLSL = Path(__file__).parent / "glsl"
 SHADOW_VIEW = BitMask32.bit(1)
@@ -63,9 +63,9 @@ class Uniforms:
         for name, size in sizes.items():
             shared = PTA_LMatrix4f.empty_array(1) if size == 16 else PTA_float.empty_array(size)
             node.set_shader_input(name, shared)
-            self._values[name] = np.asarray(memoryview(shared)).reshape(-1)  # type: ignore[arg-type]
+            self._values[name] = np.asarray(memoryview(shared))  # type: ignore[arg-type]
 
-    def __setitem__(self, name: str, value: ArrayLike) -> None:
+    def __setitem__(self, name: str, value: ArrayLike | LMatrix4f) -> None:
         self._values[name][:] = value
 
 

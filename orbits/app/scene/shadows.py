@@ -2,23 +2,26 @@
 
 import math
 
-import numpy as np
 from panda3d.core import Camera as CameraNode
 from panda3d.core import (
     FrameBufferProperties,
     GraphicsOutput,
+    LMatrix4f,
+    LQuaternionf,
     NodePath,
     OrthographicLens,
     SamplerState,
     Texture,
+    look_at,
 )
 
-from ballistics.vector import Vec
-from orbits.app.scene.camera import Camera, axes_of
+from ballistics.vector import Z_AXIS, ZERO, Vec
+from orbits.app.outlook.poses import Pose
+from orbits.app.scene.camera import Camera
 from orbits.app.scene.canvas import make_buffer, remove_buffer
 from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import SHADOW_VIEW, Uniforms, program
-from orbits.world.frames import Frame
+from orbits.world.frames import rotate, unrotate
 
 DEPTH = 120.0
 
@@ -27,7 +30,11 @@ class Shadows:
     def __init__(self, window: GraphicsOutput, root: NodePath, quality: Quality) -> None:
         texels, self._reach = quality.shadow_texels, quality.shadow_reach
         self._texel = 2 * self._reach / texels
-        self._anchor = np.zeros(3)
+        self._root, self._anchor = root, ZERO
+        across, deep = 0.5 / self._reach, 0.5 / DEPTH
+        self._map_from_viewer = LMatrix4f(
+            (across, 0, 0, 0), (0, 0, deep, 0), (0, across, 0, 0), (0.5, 0.5, 0.5, 1)
+        )
         self._uniforms = Uniforms(root, shadow_from_scene=16, shadow_texel=2)
         depths = Texture("shadows")
         depths.setup_2d_texture(1, 1, Texture.T_float, Texture.F_depth_component)
@@ -43,28 +50,23 @@ class Shadows:
         self._viewer = root.attach_new_node(_star_camera(self._reach))
         self._buffer.make_display_region().set_camera(self._viewer)
 
-    def aim(self, camera: Camera, toward_star: Vec, carrier: Frame | None) -> None:
+    def aim(self, camera: Camera, toward_star: Vec, carrier: Pose | None) -> None:
         """Cover what is before the eye, with texels fixed to `carrier`; without one, cast no shadows."""
         active = carrier is not None
         self._buffer.set_active(active)
         self._uniforms["shadow_texel"] = (self._texel * active, self._texel / (2 * self._reach))
         if carrier is None:
             return
-        carried = axes_of(carrier.attitude)
-        self._viewer.set_pos(0, 0, 0)
-        self._viewer.look_at(-toward_star, tuple(carried[2].tolist()))
-        axes, wanted = np.array(self._viewer.get_mat())[:3, :3], camera.axes[1] * (self._reach / 3)
+        look_at(facing := LQuaternionf(), -toward_star, rotate(carrier.attitude, Z_AXIS))
+        wanted = camera.forward * (self._reach / 3)
+        middle = carrier.offset + rotate(carrier.attitude, self._anchor)
+        middle = wanted if math.dist(wanted, middle) > self._reach else middle
         # Moving by whole texels keeps the shadows' edges from crawling.
-        origin = carrier.origin - camera.position
-        offset = self._anchor @ carried + origin
-        offset = wanted if math.dist(wanted, offset) > self._reach else offset
-        offset += np.rint(axes @ (wanted - offset) / self._texel) @ axes * self._texel
-        self._anchor = carried @ (offset - origin)
-        self._viewer.set_pos(*offset.tolist())
-        to_map = np.eye(4)
-        to_map[:3, :3] = axes[[0, 2, 1]].T / (2 * self._reach, 2 * self._reach, 2 * DEPTH)
-        to_map[3, :3] = 0.5 - offset @ to_map[:3, :3]
-        self._uniforms["shadow_from_scene"] = to_map.ravel()
+        texels = facing.conjugate().xform((wanted - middle) / self._texel)
+        middle += Vec(*facing.xform(round(texels) * self._texel))
+        self._anchor = unrotate(carrier.attitude, middle - carrier.offset)
+        self._viewer.set_pos_quat(middle, facing)
+        self._uniforms["shadow_from_scene"] = self._root.get_mat(self._viewer) * self._map_from_viewer
 
     def close(self) -> None:
         self._viewer.remove_node()

@@ -6,14 +6,13 @@ from functools import cache
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import Array, Vec, vec
+from ballistics.vector import ZERO, Array, Vec, vec
 from orbits.app.scene import shapes
-from orbits.app.scene.camera import axes_of, pointing
+from orbits.app.scene.camera import pointing
 from orbits.app.scene.flames import Flame
 from orbits.app.scene.mesh import Mesh, joined, paint, sheet, units
 from orbits.app.scene.shading import Layer, blended
 from orbits.sim.layout import Part, Thruster, Trim, ship_layout
-from orbits.world.frames import Quat
 
 FLAME_LENGTH = 9.0
 """In radii of its nozzle, at full thrust."""
@@ -31,17 +30,24 @@ class ShipModel:
             Flame(self.node, vec(jet.position), vec(jet.direction), jet.size, FLAME_LENGTH * jet.size)
             for jet in layout.thruster
         ]
-        self._nozzles = np.array([jet.position for jet in layout.thruster])
+        nozzles = np.array([jet.position for jet in layout.thruster])
         self._pushes = -np.array([jet.direction for jet in layout.thruster])
-        self._twists = 0.7 * units(np.cross(self._nozzles, self._pushes))
+        self._twists, self._middles = 0.7 * units(np.cross(nozzles, self._pushes)), nozzles - self._pushes
+        self._burning, self._flare = list[float](), (ZERO, 0.0)
+        half_size = np.array(layout.cabin.size) / 2 + 0.02
+        self.cabin = self.node.attach_new_node("cabin")
+        """In this node's axes, the cabin is a unit box."""
+        self.cabin.set_pos_hpr_scale(layout.cabin.centre, (0, 0, 0), tuple(half_size))
 
     def fire(self, thrust: Array, torque: Array) -> tuple[Vec, float]:
         """Light the thrusters that would give these. Returns the middle of the flames and their strength."""
-        throttles = np.maximum(self._pushes @ thrust + self._twists @ torque, 0)
-        for flame, throttle in zip(self._flames, np.sqrt(throttles).tolist()):
-            flame.burn(throttle if throttle > 0.12 else 0.0)
-        total = float(throttles.sum())
-        return vec(throttles @ (self._nozzles - self._pushes) / (total or 1.0)), total
+        if (burning := thrust.tolist() + torque.tolist()) != self._burning:
+            throttles = np.maximum(self._pushes @ thrust + self._twists @ torque, 0)
+            for flame, throttle in zip(self._flames, np.sqrt(throttles).tolist()):
+                flame.burn(throttle if throttle > 0.12 else 0.0)
+            total = float(throttles.sum())
+            self._burning, self._flare = burning, (vec(throttles @ self._middles / (total or 1.0)), total)
+        return self._flare
 
 
 @cache
@@ -52,15 +58,6 @@ def ship_mesh(*, glass: bool) -> Mesh:
         pieces += [_part_mesh(part) for part in layout.part if part.paint]
         pieces += [_nozzle(jet) for jet in layout.thruster]
     return joined(pieces).mottled(0.012)
-
-
-def cabin_from_scene(offset: Vec, attitude: Quat) -> Array:
-    """The matrix, for row vectors, that takes the cabin of a ship at an offset from the eye to a unit box."""
-    cabin, matrix = ship_layout().cabin, np.eye(4)
-    half_size = np.array(cabin.size) / 2 + 0.02
-    matrix[:3, :3] = axes_of(attitude).T / half_size
-    matrix[3, :3] = -(offset @ matrix[:3, :3]) - cabin.centre / half_size
-    return matrix
 
 
 def _part_mesh(part: Part) -> Mesh:

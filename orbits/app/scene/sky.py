@@ -1,22 +1,17 @@
 """What is too far to have a size: the starfield, its nebulae, and distant bodies as points of light."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
-from ballistics.vector import Array
+from orbits.app.outlook.points import CORNERS, POINT
 from orbits.app.scene.landscape import patches
-from orbits.app.scene.mesh import blend, geometry, lengths, rewrite, unbounded, units
-from orbits.app.scene.palette import distant_colour
+from orbits.app.scene.mesh import blend, geometry, rewrite, unbounded, units
 from orbits.app.scene.shading import Layer, blended
-from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
 from orbits.world.tables import Records
 
 STARS = 4200
 GALACTIC_POLE = np.array([0.36, 0.48, 0.8])
-POINT = np.dtype([("vertex", "f4", 3), ("spot", "f4", 2), ("tint", "f4", 4)])
-"""A direction; a radius in pixels and a distance, 0 for infinite; a colour, and how well it shows by day."""
 
 
 def add_starfield(parent: NodePath) -> None:
@@ -32,43 +27,19 @@ def add_starfield(parent: NodePath) -> None:
 
 
 class Points:
-    """Points of light that move, in one colour or one each."""
+    """Points of light that move."""
 
-    def __init__(self, parent: NodePath, colours: Array) -> None:
-        self._node, self._colours = _points(parent, np.zeros(0, POINT), Layer.LIGHTS), colours
-        self._dark = True
+    def __init__(self, parent: NodePath) -> None:
+        self._node, self._count = _points(parent, np.zeros(0, POINT), Layer.LIGHTS), 0
 
-    def show(self, offsets: Array, clearances: ArrayLike, radii: ArrayLike, brightness: Array) -> None:
-        """Each is drawn a clearance nearer than it is, so that what it stands for does not hide it."""
-        was_dark, self._dark = self._dark, brightness.max(initial=0) <= 0
-        if was_dark and self._dark:
-            return
-        rows, distances = np.empty(len(offsets), POINT), np.maximum(lengths(offsets), 1e-30)
-        rows["vertex"], rows["tint"] = (
-            offsets / distances[:, None],
-            self._colours * np.maximum(brightness, 0)[:, None],
-        )
-        rows["spot"][:, 0], rows["spot"][:, 1] = radii, np.maximum(distances - clearances, distances / 2)
-        rewrite(self._node, rows.view(f"V{POINT.itemsize}").repeat(6))
-
-
-class Beacons:
-    """Each body as a point of light, which fades as its disc grows."""
-
-    def __init__(self, parent: NodePath, bodies: tuple[Body, ...]) -> None:
-        stars = np.array([body.star for body in bodies])
-        moons = np.array([bool(body.parent and not body.parent.star) for body in bodies])
-        self._points = Points(parent, np.array([distant_colour(body) for body in bodies]) + (0, 0, 0, 0.55))
-        self._clearances = np.array([2 * body.radius for body in bodies])
-        self._radii, self._fade = np.select([stars, moons], [44.0, 6.0], 9.0), np.where(stars, 12.0, 3.0)
-
-    def update(self, offsets: Array, pixels: Array) -> None:
-        """`pixels` is the radius of each body's disc."""
-        self._points.show(offsets, self._clearances, self._radii, 1.3 - pixels / self._fade)
+    def show(self, vertices: Records) -> None:
+        if len(vertices) or self._count:
+            rewrite(self._node, vertices)
+        self._count = len(vertices)
 
 
 def _points(parent: NodePath, rows: Records, layer: Layer) -> NodePath:
-    return blended(unbounded(parent.attach_new_node(geometry(np.repeat(rows, 6)))), "point", layer)
+    return blended(unbounded(parent.attach_new_node(geometry(np.repeat(rows, CORNERS)))), "point", layer)
 
 
 def _add_nebulae(parent: NodePath) -> None:

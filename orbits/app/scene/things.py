@@ -1,29 +1,31 @@
 """What a simulation holds, drawn part of the way through its last tick."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-from panda3d.core import LQuaternionf, NodePath
+from panda3d.core import NodePath
 
 from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm
+from orbits.app.outlook.bodies import BodyOutlook
+from orbits.app.outlook.poses import Pose, pose_of
+from orbits.app.outlook.things import ThingOutlook
 from orbits.app.scene.astronaut import Activity, Astronaut
 from orbits.app.scene.bursts import SECONDS, Burst, Bursts
 from orbits.app.scene.camera import Camera, place
 from orbits.app.scene.camp import Barrel, Campfire
-from orbits.app.scene.crowd import Crowd, Pose, offsets_between
-from orbits.app.scene.gear import Held, Tool
-from orbits.app.scene.mesh import lengths, paint
-from orbits.app.scene.shading import MAIN_VIEW, SHADOW_VIEW, Uniforms
-from orbits.app.scene.ship import ShipModel, cabin_from_scene
+from orbits.app.scene.crowd import Crowd
+from orbits.app.scene.gear import Held, Tool, arrow_mesh, ball_mesh
+from orbits.app.scene.shading import SHADOW_VIEW, Uniforms
+from orbits.app.scene.ship import ShipModel
 from orbits.app.scene.sky import Points
 from orbits.app.scene.suit import own_hand
 from orbits.app.scene.thrown import Thrown
+from orbits.flight.arcs import KINDS
 from orbits.game.practice import PracticeRange
 from orbits.sim.player import Player
 from orbits.sim.simulation import Simulation
-from orbits.world.frames import Frame, rotate
+from orbits.world.frames import rotate
 from orbits.world.tables import NONE
 from orbits.world.world import World
 
@@ -46,74 +48,79 @@ class Hero(NamedTuple):
 
 class Things:
     def __init__(self, parent: NodePath, root: NodePath, world: World) -> None:
-        self.node = parent.attach_new_node("simulation")
-        self.cabin: Frame | None = None
-        """The frame of the ship that the eye is in or beside."""
+        self.node, self._root = parent.attach_new_node("simulation"), root
+        self.cabin: Pose | None = None
+        """Of the ship that the eye is in or beside."""
         self._uniforms = Uniforms(root, cabin_from_scene=16, fire=4)
+        self._outlook = ThingOutlook()
         self._astronauts = Crowd(lambda index: Astronaut(self.node, index), PLAYER_SIGHT)
         self._ships = Crowd(lambda _: ShipModel(self.node), SHIP_SIGHT)
-        self._thrown, self._bursts = Thrown(self.node), Bursts(self.node)
-        self._ship_lights = Points(self.node, paint("#9fe8ff", 1.0))
+        self._arrows = Thrown(self.node, arrow_mesh())
+        self._balls = Thrown(self.node, ball_mesh().scaled(*[KINDS["ball"].radius] * 3))
+        self._lights, self._bursts = Points(self.node), Bursts(self.node)
         self._campfire, self._barrel = Campfire(self.node, world), Barrel(self.node)
-        self._poses: dict[str, Pose] = {}
         self._hand = self.node.attach_new_node("hand")
         self._hand.set_scale(HAND_SCALE)
         self._hand.hide(SHADOW_VIEW)
         self._held = Held(self._hand, own_hand())
-        self._time, self._fire = np.inf, (ZERO, 0.0)
+        self._time, self._fire = math.inf, (ZERO, 0.0)
 
     def hide(self) -> None:
         self.node.hide()
         self.cabin, self._uniforms["cabin_from_scene"], self._uniforms["fire"] = None, 0.0, 0.0
 
-    def update(self, camera: Camera, sim: Simulation, fraction: float, t: float, hero: Hero | None) -> None:
+    def update(
+        self, camera: Camera, sim: Simulation, fraction: float, bodies: BodyOutlook, hero: Hero | None
+    ) -> None:
         self.node.show()
-        self._fire, self._poses = (ZERO, 0.0), {}
-        self._draw_ships(camera.position, sim, fraction)
-        self._draw_players(camera.position, sim, fraction, min(abs(t - self._time), 1.0), hero)
-        self._draw_camp(camera.position, sim, fraction, t)
+        t, outlook, self._fire = sim.time_at(fraction), self._outlook, (ZERO, 0.0)
+        outlook.update(sim.state, fraction, camera.position)
+        self._draw_ships(sim)
+        self._draw_players(sim, min(abs(t - self._time), 1.0), hero)
+        self._draw_camp(sim, fraction, t, bodies)
         self._draw_hand(camera, hero)
-        self._thrown.update(sim.state, fraction, camera.position)
-        self._bursts.show(self._find_bursts(camera.position, sim, t))
+        self._arrows.show(outlook.arrows)
+        self._balls.show(outlook.balls)
+        self._lights.show(outlook.lights)
+        self._bursts.show(self._find_bursts(sim, t, bodies))
         self._uniforms["fire"], self._time = (*self._fire[0], self._fire[1]), t
 
-    def _draw_ships(self, eye: Vec, sim: Simulation, fraction: float) -> None:
-        self.cabin, self._uniforms["cabin_from_scene"], records = None, 0.0, sim.state.ships
-        offsets = offsets_between(records, fraction, eye)
-        for rank, (index, model, pose) in enumerate(self._ships.place(records, offsets, fraction)):
-            self._poses[sim.ships[index].name], record = pose, records[index]
+    def _draw_ships(self, sim: Simulation) -> None:
+        drawn, self.cabin = self._ships.place(self._outlook.ships), None
+        self._uniforms["cabin_from_scene"] = self._root.get_mat(drawn[0][1].cabin) if drawn else 0.0
+        for index, model in drawn:
+            pose, record = pose_of(self._outlook.ships[index]), sim.state.ships[index]
             middle, strength = model.fire(record["firing"], record["twisting"])
             if strength := WRECK_LIGHT if record["wreck_ticks"] else THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)
-            if rank == 0:
-                self._uniforms["cabin_from_scene"] = cabin_from_scene(*pose).ravel()
-                if norm(pose.offset) < BESIDE_SHIP:
-                    self.cabin = Frame(eye + pose.offset, ZERO, ZERO, pose.attitude, ZERO)
-        # From afar, a ship is its navigation light.
-        self._ship_lights.show(offsets, 10.0, 6.0, np.minimum(lengths(offsets) / 600 - 0.3, 1))
+            if not self.cabin and norm(pose.offset) < BESIDE_SHIP:
+                self.cabin = pose
 
-    def _draw_players(
-        self, eye: Vec, sim: Simulation, fraction: float, seconds: float, hero: Hero | None
-    ) -> None:
-        records, activities = sim.state.players, _activities(sim)
-        offsets = offsets_between(records, fraction, eye)
-        for index, model, pose in self._astronauts.place(records, offsets, fraction):
-            self._poses[sim.players[index].name], activity, unseen = pose, activities(index), False
-            if hero and hero.player.index == index:
-                activity, unseen = activity._replace(tool=hero.tool, draw=hero.draw), hero.first_person
-            model.animate(activity, seconds)
-            # Seen from inside, an astronaut is only a shadow.
-            (model.node.hide if unseen else model.node.show)(MAIN_VIEW)
-            self._glow(pose.offset, JETPACK_LIGHT * norm(activity.jet))
+    def _draw_players(self, sim: Simulation, seconds: float, hero: Hero | None) -> None:
+        seen, records = self._outlook.players, sim.state.players
+        if not (drawn := self._astronauts.place(seen)):
+            return
+        # Reading whole columns is far quicker than reading each player's record.
+        paces, grounded = seen["pace"].tolist(), (records["floor"] != NONE).tolist()
+        seated, jets, pitches = [records[field].tolist() for field in ("seated", "firing", "pitch")]
+        for index, model in drawn:
+            own = hero if hero and hero.player.index == index else None
+            holding = (own.tool, own.draw) if own else (None, 0.0)
+            activity = Activity(
+                paces[index], grounded[index], seated[index], jets[index], pitches[index], *holding
+            )
+            model.animate(activity, seconds, only_shadow=bool(own and own.first_person))
+            if any(jets[index]):
+                self._glow(pose_of(seen[index]).offset, JETPACK_LIGHT * math.hypot(*jets[index]))
 
-    def _draw_camp(self, eye: Vec, sim: Simulation, fraction: float, t: float) -> None:
-        if (body := self._campfire.body) and (pose := self._pose_of(body, eye, sim, t)):
+    def _draw_camp(self, sim: Simulation, fraction: float, t: float, bodies: BodyOutlook) -> None:
+        if body := self._campfire.body:
             flicker = 1 + 0.08 * (math.sin(11 * t) + math.sin(17.3 * t))
-            self._glow(self._campfire.ride(pose), CAMPFIRE_LIGHT * flicker)
+            self._glow(self._campfire.ride(bodies.pose(body.index)), CAMPFIRE_LIGHT * flicker)
         turret = next((agent.turret for agent in sim.agents if isinstance(agent, PracticeRange)), None)
         (self._barrel.node.show if turret else self._barrel.node.hide)()
-        if turret and (pose := self._pose_of(turret.body.name, eye, sim, t)):
-            self._barrel.ride(pose, turret, fraction)
+        if turret:
+            self._barrel.ride(bodies.pose(turret.body.index), turret, fraction)
 
     def _draw_hand(self, camera: Camera, hero: Hero | None) -> None:
         if not (hero and hero.first_person and not hero.player.seated):
@@ -125,44 +132,28 @@ class Things:
 
     def _glow(self, offset: Vec, strength: float) -> None:
         """Only one flame lights its surroundings: the one that is brightest at the eye."""
-        if strength and strength / (10 + norm(offset)) > self._fire[1] / (10 + norm(self._fire[0])):
+        if strength / (10 + norm(offset)) > self._fire[1] / (10 + norm(self._fire[0])):
             self._fire = offset, strength
 
-    def _find_bursts(self, eye: Vec, sim: Simulation, t: float) -> Iterator[Burst]:
+    def _find_bursts(self, sim: Simulation, t: float, bodies: BodyOutlook) -> Iterator[Burst]:
         """They follow from the simulation's own events, so they pause, warp and replay with it."""
-        for index in np.flatnonzero(sim.state.ships["wreck_ticks"]):
-            if pose := self._poses.get(sim.ships[index].name):
-                for k, axis in enumerate((Z_AXIS, X_AXIS, -X_AXIS)):
-                    age = (t + k * SECONDS / 3) % SECONDS
-                    yield Burst(pose.offset, rotate(pose.attitude, axis), "fire", 7.0, age)
+        for index in sim.state.ships["wreck_ticks"].nonzero()[0]:
+            pose = pose_of(self._outlook.ships[index])
+            for k, axis in enumerate((Z_AXIS, X_AXIS, -X_AXIS)):
+                age = (t + k * SECONDS / 3) % SECONDS
+                yield Burst(pose.offset, rotate(pose.attitude, axis), "fire", 7.0, age)
         for event in reversed(sim.events):
             if t - event.time > SECONDS:
                 return
-            if (hit := event.hit) and event.time <= t and (pose := self._pose_of(hit.body, eye, sim, t)):
+            if (hit := event.hit) and event.time <= t:
+                pose = self._pose_of(hit.body, sim, bodies)
                 offset = pose.offset + rotate(pose.attitude, Vec(*hit.local_position.tolist()))
                 scale = math.sqrt(min(max(hit.speed / 30, 0.1), 4.0))
                 yield Burst(offset, Vec(*hit.normal.tolist()), hit.material, scale, t - event.time)
 
-    def _pose_of(self, name: str, eye: Vec, sim: Simulation, t: float) -> Pose | None:
-        """Of a body, or of a ship or player that is drawn."""
-        if name not in self._poses and any(body.name == name for body in sim.world.bodies):
-            frame = sim.world.frame(name, t)
-            self._poses[name] = Pose(frame.origin - eye, frame.attitude)
-        return self._poses.get(name)
-
-
-def _activities(sim: Simulation) -> Callable[[int], Activity]:
-    """Reading whole columns is far quicker than reading each player's record."""
-    records = sim.state.players
-    hulls = sim.state.stage.hulls[records["carrier"] - len(sim.world.bodies)]
-    attitudes, velocities = hulls["attitude"].tolist(), hulls["velocity"].tolist()
-    floors, seated, jets, pitches = (
-        records[field].tolist() for field in ("floor", "seated", "firing", "pitch")
-    )
-
-    def activity(index: int) -> Activity:
-        x, y, z, w = attitudes[index]
-        over_ground = Vec(*LQuaternionf(-w, x, y, z).xform(tuple(velocities[index])))
-        return Activity(over_ground, floors[index] != NONE, seated[index], Vec(*jets[index]), pitches[index])
-
-    return activity
+    def _pose_of(self, name: str, sim: Simulation, bodies: BodyOutlook) -> Pose:
+        for owners, seen in ((sim.ships, self._outlook.ships), (sim.players, self._outlook.players)):
+            for owner in owners:
+                if owner.name == name:
+                    return pose_of(seen[owner.index])
+        return bodies.pose(sim.world.body(name).index)
