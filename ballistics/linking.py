@@ -2,8 +2,8 @@
 
 Numba's `register_jitable` optimises each function and generates its machine code, then does both again
 inside every caller, all the way up. Here a function stops at unoptimised LLVM code and the kernel is
-optimised once, which shortens the first launch severalfold. This is the only module that uses Numba's
-compiler internals, and the reason why requirements.txt caps its version.
+optimised once, which shortens the first launch severalfold. This module and `cache` use Numba's internals,
+which is why requirements.txt caps its version.
 """
 
 from collections.abc import Callable
