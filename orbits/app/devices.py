@@ -19,6 +19,8 @@ class Devices:
         self._window, self._on_key = base.win, on_key
         self._down: set[str] = set()
         self._captured, self._settling, self._last = False, 0, self.pointer
+        self._focused: bool | None = None
+        """None until the window first has the focus, which some desktops never report."""
         thrower = base.dataRoot.find("**/buttons0").node()
         assert isinstance(thrower, ButtonThrower)
         # Raw keys keep their place on any layout and with Shift held; mouse buttons have no raw form.
@@ -45,30 +47,45 @@ class Devices:
         }
         return {key: mark.upper() for key, mark in marks.items() if len(mark) == 1}
 
-    def capture(self, captured: bool) -> None:
-        if captured != self._captured:
-            self._captured, self._settling = captured, SETTLING_FRAMES
-            self._request(WindowProperties.M_relative if captured else WindowProperties.M_absolute)
+    def lost_focus(self) -> bool:
+        """Whether the user has turned to another window since the last call."""
+        if self._window.get_properties().get_foreground():
+            self._focused = True
+        elif self._focused:
+            self._focused = False
+            self._down.clear()  # no release will come for these
+            return True
+        return False
 
-    def forget_keys(self) -> None:
-        """After the window has lost the keyboard, no release will come for the keys that were down."""
-        self._down.clear()
+    def capture(self, wanted: bool) -> None:
+        """Hide the pointer and keep it in the window, except while another window has the focus."""
+        captured = wanted and self._focused is not False
+        if captured == self._captured:
+            return
+        self._captured, self._settling = captured, SETTLING_FRAMES
+        if captured:
+            # macOS pins the pointer where it is, and outside the window it would not be heard.
+            self._centre_pointer()
+        self._request(WindowProperties.M_relative if captured else WindowProperties.M_absolute)
 
     def movement(self) -> tuple[float, float]:
         """Pixels right and down since the last call."""
         before, self._last = self._last, self.pointer
         moved = self._last[0] - before[0], self._last[1] - before[1]
         if self._captured and self._window.get_properties().mouse_mode != WindowProperties.M_relative:
-            # Relative mode was refused, so keep the pointer inside, and away from the edges.
+            # Windows refuses relative mode, so keep the pointer inside, and away from the edges.
             if self._settling == 1:
                 self._request(WindowProperties.M_confined)
-            middle = self._window.get_x_size() // 2, self._window.get_y_size() // 2
-            if self._last != middle and self._window.move_pointer(0, *middle):
-                self._last = middle
+            self._centre_pointer()
         if self._settling or not self._window.get_pointer(0).in_window:
             self._settling = max(self._settling - 1, 0)
             return 0.0, 0.0
         return moved
+
+    def _centre_pointer(self) -> None:
+        middle = self._window.get_x_size() // 2, self._window.get_y_size() // 2
+        if self._last != middle and self._window.move_pointer(0, *middle):
+            self._last = middle
 
     def _request(self, mode: int) -> None:
         self._window.request_properties(WindowProperties(cursor_hidden=self._captured, mouse_mode=mode))

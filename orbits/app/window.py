@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import GraphicsWindow
@@ -16,7 +15,7 @@ from orbits.app.hud.hud import Hud
 from orbits.app.play.desk import Desk
 from orbits.app.play.session import Session
 from orbits.app.play.settings import SettingsFile
-from orbits.app.play.warmup import Compiler, Part, if_cached, use_extras, use_first
+from orbits.app.play.warmup import Warmup
 from orbits.app.shell import Shell
 from orbits.game.game import Game
 from orbits.game.replay import Replay
@@ -24,7 +23,6 @@ from orbits.sim.archive import Archive
 from orbits.world.schema import WorldSpec
 from orbits.world.world import World
 
-Result = TypeVar("Result")
 SHORTEST_FRAME = 1 / 250
 """Where the driver does not wait for the screen, this keeps the loop from using a whole core."""
 
@@ -76,39 +74,25 @@ class Window:
         assert isinstance(base.win, GraphicsWindow)
         self._base, self._window, self._cleanup = base, base.win, cleanup
         self._hud = Hud(base.win, base.render2d)
-        self._compilers: dict[Part, Compiler] = {}
+        self._warmup = cleanup.enter_context(closing(Warmup(self._show_loading)))
         # Left to itself, ShowBase ends the process when the window closes, before a recording is written.
         base.ignore("window-event")
 
     def prepared(self, start: Callable[[], Session]) -> Session:
-        """The session, once its first frame's kernels are ready; the others may still be on their way."""
+        """The session, after a loading screen."""
         self._show_loading(None)
-        parts: list[Part] = ["first frame", "extras"]
-        session = if_cached(lambda: use_first(start()))
-        if session is None:
-            self._compile(*parts)
-        while session is None and parts:
-            self._wait_for(self._compilers[parts.pop(0)])
-            session = if_cached(lambda: use_first(start()))
-        session = session or start()
-        session.equipped = bool(if_cached(lambda: use_extras(session.game)))
-        if not session.equipped:
-            self._compile("extras")
-        return session
+        return self._warmup.session(start)
 
     def frames(self, desk: Desk, file: SettingsFile) -> Iterator[Shell]:
         """Run the app, yielding after each frame."""
         shell = self._cleanup.enter_context(closing(Shell(self._base, self._hud, desk, file)))
         devices = Devices(self._base, shell.key)
         shell.bindings.printed = devices.printed_keys()
-        last, focused = time.perf_counter(), False
+        last = time.perf_counter()
         while shell.running and self._poll():
-            was_focused, focused = focused, self._window.get_properties().get_foreground()
-            if was_focused and not focused:
-                devices.forget_keys()
+            if devices.lost_focus():
                 shell.lose_focus()
-            if not shell.session.equipped and self._compilers["extras"].done:
-                shell.session.equipped = use_extras(shell.session.game)
+            self._warmup.equip(shell.session)
             devices.capture(not shell.wants_pointer)
             shell.mouse(devices.pointer, devices.movement())
             self._base.eventMgr.doEvents()
@@ -123,16 +107,6 @@ class Window:
         """Collect the window's input, and say whether it is still open."""
         self._base.dgTrav.traverse(self._base.dataRootNode)
         return not self._window.is_closed()
-
-    def _compile(self, *parts: Part) -> None:
-        for part in parts:
-            if part not in self._compilers:
-                self._compilers[part] = self._cleanup.enter_context(closing(Compiler(part)))
-
-    def _wait_for(self, compiler: Compiler) -> None:
-        while not compiler.done:
-            self._show_loading(compiler.progress)
-            time.sleep(0.25)
 
     def _show_loading(self, progress: float | None) -> None:
         if not self._poll():

@@ -8,8 +8,6 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-import platformdirs
-
 ROOT = Path(__file__).parents[2]
 PATIENCE = 30
 
@@ -19,7 +17,7 @@ class Desktop:
         self.app, self.environment, self.size = app, environment, size
 
     def ask(self, expression):
-        """Its value after the next frame, with `shell`, `session`, `game` and `player` in scope."""
+        """Its next value, with `window` in scope, and then `shell`, `session`, `game` and `player`."""
         print(expression, file=self.app.stdin, flush=True)
         return json.loads(self.app.stdout.readline())
 
@@ -42,7 +40,7 @@ class Desktop:
 
 
 @contextmanager
-def desktop(home, *arguments, size=(480, 270)):
+def desktop(home, *arguments, size=(480, 270), **variables):
     """The app's settings and saves go under `home`; its kernels stay in the usual cache."""
     screen = ["-screen", "0", f"{size[0]}x{size[1]}x24"]
     with ExitStack() as stack:
@@ -50,12 +48,12 @@ def desktop(home, *arguments, size=(480, 270)):
             stack, ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", *screen], stderr=subprocess.DEVNULL
         )
         environment = {
-            "NUMBA_CACHE_DIR": str(platformdirs.user_cache_path("pocket-orbits")),
             **os.environ,
             "DISPLAY": f":{int(server.stdout.readline())}",
             "XDG_CONFIG_HOME": str(home / "config"),
             "XDG_DATA_HOME": str(home / "data"),
             "PYTHONPATH": str(ROOT),
+            **variables,
         }
         probe = [sys.executable, Path(__file__).with_name("probe.py")]
         command = [*probe, *arguments, "--size", f"{size[0]}x{size[1]}"]

@@ -1,12 +1,9 @@
 import sys
-from contextlib import closing
 
-import numba
 import numpy as np
 import pytest
 from matplotlib.image import imread
 
-from orbits.app.play.warmup import Compiler, if_cached
 from orbits.cli import run
 
 
@@ -60,15 +57,3 @@ def test_bad_arguments_are_explained(orbits, arguments, words):
 def test_a_recording_cannot_take_the_place_of_the_world_file(orbits, home):
     (world := home / "mine.toml").write_text('[[body]]\nname = "Home"\nradius = 80\nsurface_gravity = 9\n')
     assert "is the world file" in orbits("play", world, "--record", world)[1]
-
-
-def test_a_job_that_would_compile_is_refused_and_can_be_run_later():
-    double = numba.njit(lambda x: 2 * x)
-    assert if_cached(lambda: double(4)) is None and not double.signatures
-    assert double(4) == if_cached(lambda: double(4)) == 8
-
-
-def test_closing_the_window_ends_a_compiler():
-    with closing(Compiler("first frame")) as compiler:
-        assert not compiler.done
-    assert compiler.done

@@ -1,6 +1,8 @@
 """The real window on an X server of its own, with real key presses and mouse moves."""
 
+import os
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -64,6 +66,17 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
         app.tap("Escape", "Up", "Return")
         assert app.app.wait(PATIENCE) == 0
         assert "bit for bit" in app.app.stdout.read()
+
+
+def test_the_first_launch_shows_its_progress_and_leaves_no_compiler_behind(home):
+    with desktop(home, "play", NUMBA_CACHE_DIR=str(home / "cache"), PROBE_LOADING="yes") as app:
+        app.until("any(text.endswith('%') and ' 0%' not in text for text, _ in window._hud.cover.words)")
+        children = app.ask("[compiler._child.pid for compiler in window._warmup._compilers.values()]")
+        app.app.send_signal(signal.SIGINT)
+        assert app.app.wait(PATIENCE) == 130 and len(children) == 2
+    for child in children:
+        with pytest.raises(ProcessLookupError):
+            os.kill(child, 0)
 
 
 def walk_turn_and_jump(app):

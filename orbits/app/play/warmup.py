@@ -6,13 +6,15 @@ A child fills the disk cache by using the kernels once; the window then loads th
 import os
 import subprocess
 import sys
-import tempfile
+import threading
+import time
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import AbstractContextManager
 from typing import Any, Literal, TypeVar
 
 from numba.core import event
 
+from ballistics import cache
 from orbits.app.play.orbit_lines import free_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Forecaster
@@ -25,36 +27,97 @@ from orbits.world.world import load_world
 
 Result = TypeVar("Result")
 Part = Literal["first frame", "extras"]
-PASSES = {"first frame": 4700, "extras": 4700}
-"""About how many passes the compiler makes over each part."""
+PARTS: tuple[Part, ...] = ("first frame", "extras")
+PASSES = 5000
+"""About how many passes the compiler makes over either part."""
 
 
-class NotCached(Exception):
-    """A kernel would have to be compiled."""
+class Warmup:
+    """Gets a session's kernels ready, calling `show` with the share done for as long as it must wait."""
 
+    def __init__(self, show: Callable[[float], None]) -> None:
+        self._show = show
+        self._compilers: dict[Part, Compiler] = {}
 
-class _Listener(event.Listener):  # type: ignore[misc]
-    def __init__(self, started: Callable[[], object]) -> None:
-        self._started = started
+    def session(self, start: Callable[[], Session]) -> Session:
+        """The session, once its first frame's kernels are ready; the others may still be on their way."""
+        session = self._playable(lambda: use_first(start()))
+        session.equipped = bool(if_cached(lambda: use_extras(session.game)))
+        if not (session.equipped or self._delegate("extras")):
+            session.equipped = self._compile_here(lambda: use_extras(session.game))
+            session.messages.say(f"Cannot write to {cache.FOLDER}, so every launch will compile", "bad")
+        return session
 
-    def on_start(self, _: Any) -> None:
-        self._started()
+    def equip(self, session: Session) -> None:
+        """Give a session the other kernels, if they have just come."""
+        if not session.equipped and self._compilers["extras"].done:
+            session.equipped = use_extras(session.game)
 
-    def on_end(self, _: Any) -> None:
-        pass
+    def close(self) -> None:
+        for compiler in self._compilers.values():
+            compiler.close()
 
+    def _playable(self, start: Callable[[], Session]) -> Session:
+        session = if_cached(start)
+        if session is None and self._delegate(*PARTS):
+            # A world whose rails are released needs some of the extras from its first frame.
+            for compiler in self._compilers.values():
+                while not compiler.done:
+                    self._show(_share(compiler.passes))
+                    time.sleep(0.25)
+                if session := if_cached(start):
+                    break
+        return session or self._compile_here(start)
 
-def if_cached(job: Callable[[], Result]) -> Result | None:
-    """The job's result, or None as soon as it needs a kernel that is not in the cache."""
+    def _delegate(self, *parts: Part) -> bool:
+        """Have children compile these parts, unless they could not hand them over."""
+        if not cache.has_room():
+            return False
+        self._compilers |= {part: Compiler(part) for part in parts if part not in self._compilers}
+        return True
 
-    def refuse() -> None:
-        raise NotCached
+    def _compile_here(self, job: Callable[[], Result]) -> Result:
+        passes = 0
 
-    try:
-        with event.install_listener("numba:compile", _Listener(refuse)):
+        def count() -> None:
+            nonlocal passes
+            if passes % 50 == 0:
+                self._show(_share(passes))
+            passes += 1
+
+        with _listening("numba:run_pass", count):
             return job()
-    except NotCached:
-        return None
+
+
+class Compiler:
+    """A child process that compiles one part, and writes a byte for each pass."""
+
+    def __init__(self, part: Part) -> None:
+        self.passes = 0
+        # With -P and our own path, it runs the same code as we do, whatever the working folder holds.
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, part],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        threading.Thread(target=self._count, daemon=True).start()
+
+    @property
+    def done(self) -> bool:
+        """If the child failed, whatever it left undone is compiled on first use."""
+        return self._child.poll() is not None
+
+    def close(self) -> None:
+        self._child.kill()
+        self._child.wait()
+
+    def _count(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as pipe:
+            while marks := os.read(pipe.fileno(), PASSES):
+                self.passes += len(marks)
 
 
 def use_first(session: Session) -> Session:
@@ -74,38 +137,43 @@ def use_extras(game: Game) -> bool:
     return True
 
 
-class Compiler:
-    """A child process that compiles one part."""
+class _NotCached(Exception):
+    """A kernel would have to be compiled."""
 
-    def __init__(self, part: Part) -> None:
-        self._part = part
-        self._ticks = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the child
-        root = Path(__file__).parents[3]
-        self._child = subprocess.Popen(
-            [sys.executable, "-m", __name__, part],
-            cwd=root,
-            stdin=subprocess.DEVNULL,
-            stdout=self._ticks,
-            stderr=subprocess.DEVNULL,
-        )
 
-    @property
-    def done(self) -> bool:
-        """If the child failed, whatever it left undone is compiled on first use."""
-        return self._child.poll() is not None
+def if_cached(job: Callable[[], Result]) -> Result | None:
+    """The job's result, or None as soon as it needs a kernel that is not in the cache."""
 
-    @property
-    def progress(self) -> float:
-        return min(os.fstat(self._ticks.fileno()).st_size / PASSES[self._part], 0.99)
+    def refuse() -> None:
+        raise _NotCached
 
-    def close(self) -> None:
-        self._child.kill()
-        self._child.wait()
-        self._ticks.close()
+    try:
+        with _listening("numba:compile", refuse):
+            return job()
+    except _NotCached:
+        return None
+
+
+def _listening(kind: str, started: Callable[[], object]) -> AbstractContextManager[Any]:
+    """While it lasts, `started` is called whenever one of Numba's events of this kind begins."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: Any) -> None:
+            started()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    return event.install_listener(kind, Listener())  # type: ignore[no-any-return]
+
+
+def _share(passes: int) -> float:
+    return min(passes / PASSES, 0.99)
 
 
 def _compile(part: str) -> None:
-    with event.install_listener("numba:run_pass", _Listener(lambda: os.write(sys.stdout.fileno(), b"."))):
+    # If the window's process is killed, the next write fails, and that ends this one too.
+    with _listening("numba:run_pass", lambda: os.write(sys.stdout.fileno(), b".")):
         game = Game(load_world())
         if part == "extras":
             use_extras(game)
