@@ -7,21 +7,28 @@ from typing import Literal
 import numpy as np
 from direct.showbase.ShowBase import ShowBase
 from numpy.typing import NDArray
-from panda3d.core import GraphicsPipeSelection, WindowProperties, load_prc_file_data
+from panda3d.core import GraphicsPipe, GraphicsPipeSelection, WindowProperties, load_prc_file_data
 
 from orbits.errors import InputError
 
-# Nothing here runs ShowBase's task that sweeps out old render states, so they are freed as they fall unused.
 SETTINGS = """
+window-type none
 gl-version 3 2
 textures-power-2 none
+model-cache-dir
+
+# Be quiet, unless the driver refuses something: a shader that fails would otherwise just draw nothing.
 notify-level fatal
+notify-level-glgsg error
 default-directnotify-level error
 print-pipe-types false
-model-cache-dir
-window-type none
+
+# Nothing here runs ShowBase's task that sweeps out old render states, so free them as they fall unused.
 garbage-collect-states false
 transform-cache false
+
+# On Windows, the font would not be found if Python had been started by a path typed in another case.
+vfs-case-sensitive false
 """
 WITHOUT_OPENGL = "check, aim, trial, stability, sweep, tune and replay"
 NO_WINDOW = (
@@ -39,17 +46,18 @@ class _Base(ShowBase):
         """The sound device is left for `Sounds` to open."""
 
 
-def open_display(size: tuple[int, int], *, offscreen: bool = False, title: str = "Pocket Orbits") -> ShowBase:
+def open_display(size: tuple[int, int], *, offscreen: bool = False) -> ShowBase:
     """Start Panda3D with a window of this many pixels. Only one can be open: `destroy()` it first."""
     load_prc_file_data("pocket-orbits", SETTINGS)
     base = _Base(windowType="none")
-    properties = WindowProperties(size=size, title=title)
     kind: Literal["offscreen", "onscreen"] = "offscreen" if offscreen else "onscreen"
     for module in _modules(offscreen):
         pipe = GraphicsPipeSelection.get_global_ptr().make_module_pipe(module)
         if pipe and pipe.is_valid():
             base.pipe, base.windowType = pipe, kind
-            base.open_main_window(props=properties, type=kind, size=size, pipe=pipe, requireWindow=False)
+            pixels = size if offscreen else _zoomed(size, pipe)
+            properties = WindowProperties(size=pixels, title="Pocket Orbits")
+            base.open_main_window(props=properties, type=kind, size=pixels, pipe=pipe, requireWindow=False)
             if base.win and _speaks_glsl_150(base):
                 base.disable_mouse()
                 return base
@@ -71,6 +79,13 @@ def _modules(offscreen: bool) -> list[str]:
         return ["pandagl"]
     # Without DISPLAY, Panda3D would guess at ":0", which may be somebody else's screen.
     return ["p3headlessgl"] * offscreen + ["pandagl"] * bool(os.environ.get("DISPLAY"))
+
+
+def _zoomed(size: tuple[int, int], pipe: GraphicsPipe) -> tuple[int, int]:
+    """Enlarged as the desktop enlarges other windows on a dense screen, so far as there is room."""
+    room = 0.9 * min(pipe.get_display_width() / size[0], pipe.get_display_height() / size[1])
+    zoom = max(min(pipe.get_display_zoom(), room), 1.0)
+    return round(zoom * size[0]), round(zoom * size[1])
 
 
 def _speaks_glsl_150(base: ShowBase) -> bool:

@@ -1,8 +1,8 @@
 """The sound of a hit on each material, synthesised from damped tones and a burst of filtered noise."""
 
+import io
 import math
 import os
-import tempfile
 import wave
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from panda3d.core import AudioManager, AudioSound, Filename, load_prc_file_data
+from panda3d.core import (
+    AudioManager,
+    AudioSound,
+    VirtualFileMountRamdisk,
+    VirtualFileSystem,
+    load_prc_file_data,
+)
 
 from ballistics.vector import Array
 
@@ -71,6 +77,14 @@ def loudness(speed: float, distance: float) -> float:
     return math.sqrt(min(speed / FULL_SPEED, 1.0)) / (1 + distance / HALF_DISTANCE)
 
 
+def _wav(samples: Array) -> bytes:
+    content = io.BytesIO()
+    with wave.open(content, "wb") as file:
+        file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+        file.writeframes((samples * 32767).astype(np.int16).tobytes())
+    return content.getvalue()
+
+
 @contextmanager
 def _stderr_discarded() -> Iterator[None]:
     """OpenAL and ALSA print a page of complaints, from C, when they find no device."""
@@ -94,11 +108,7 @@ class Sounds:
             self._manager = AudioManager.create_AudioManager()
         self._voices: dict[str, list[AudioSound]] = {}
         if self._manager.is_valid():
-            # Panda3D reads sounds only from files; short ones it keeps in memory.
-            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-                self._voices = {
-                    name: self._load(Path(folder, f"{name}.wav"), TIMBRES[name]) for name in TIMBRES
-                }
+            self._voices = {name: self._load(name) for name in TIMBRES}
 
     def play(self, name: str, speed: float = FULL_SPEED, distance: float = 0.0) -> None:
         """Sound a key of TIMBRES, for a hit at a speed and a distance from the listener."""
@@ -113,9 +123,12 @@ class Sounds:
         self._manager.stop_all_sounds()
         self._voices.clear()
 
-    def _load(self, path: Path, timbre: Timbre) -> list[AudioSound]:
-        with wave.open(str(path), "wb") as file:
-            file.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
-            file.writeframes((synthesise(timbre) * 32767).astype(np.int16).tobytes())
-        name = Filename.from_os_specific(str(path))
-        return [self._manager.get_sound(name, False, AudioManager.SM_sample) for _ in range(VOICES)]
+    def _load(self, name: str) -> list[AudioSound]:
+        """Panda3D reads sounds only from files, so it is lent a folder in memory."""
+        files, folder = VirtualFileSystem.get_global_ptr(), VirtualFileMountRamdisk()
+        path = f"/pocket-orbits/{name}.wav"
+        files.mount(folder, "/pocket-orbits", 0)
+        files.write_file(path, _wav(synthesise(TIMBRES[name])), False)
+        voices = [self._manager.get_sound(path, False, AudioManager.SM_sample) for _ in range(VOICES)]
+        files.unmount(folder)
+        return voices
