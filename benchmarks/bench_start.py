@@ -13,7 +13,7 @@ from benchmarks.timing import Comparison
 ROOT = Path(__file__).parents[1]
 PLAY_UNTIL_READY = """
 from orbits.app.window import Window
-from orbits.cli import main
+from orbits.__main__ import main
 
 def frames(window, *arguments, usual=Window.frames):
     for shell in usual(window, *arguments):

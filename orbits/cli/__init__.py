@@ -8,12 +8,8 @@ import sys
 import typer
 
 from orbits.cli import aim, play, render, replay, stability, sweep, trial, tune, worlds
-from orbits.cli.interrupts import stop_promptly_on_interrupt
 from orbits.cli.output import BAD_INPUT, complain
 from orbits.errors import InputError
-from orbits.process import tune_process
-
-__all__ = ["main"]
 
 commands = typer.Typer(
     help="A toy solar system to walk, fly, throw across and test for stability.",
@@ -32,12 +28,6 @@ commands.command()(stability.stability)
 commands.command()(sweep.sweep)
 commands.command()(tune.tune)
 commands.command()(replay.replay)
-
-
-def main() -> None:
-    stop_promptly_on_interrupt()
-    tune_process()
-    run(sys.argv[1:])
 
 
 def run(arguments: list[str]) -> None:

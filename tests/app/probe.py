@@ -1,15 +1,16 @@
 """Runs the real command line, and between frames answers each line of input with its value as JSON."""
 
 import json
+import os
 import queue
 import sys
 import threading
 
+from orbits.__main__ import main
 from orbits.app.window import Window
-from orbits.cli import main
 
 questions = queue.SimpleQueue()
-unprobed_frames = Window.frames
+unprobed_frames, unprobed_loading = Window.frames, Window._show_loading
 
 
 def listen():
@@ -17,17 +18,26 @@ def listen():
         questions.put(line)
 
 
+def answer(**names):
+    if not questions.empty():
+        print(json.dumps(eval(questions.get(), names), default=lambda array: array.tolist()), flush=True)
+
+
 def probed_frames(window, *arguments):
     for shell in unprobed_frames(window, *arguments):
-        if not questions.empty():
-            session = shell.session
-            names = {"window": window, "shell": shell, "session": session}
-            names |= {"game": session.game, "player": session.game.player}
-            print(json.dumps(eval(questions.get(), names), default=lambda array: array.tolist()), flush=True)
+        session = shell.session
+        answer(window=window, shell=shell, session=session, game=session.game, player=session.game.player)
         yield shell
+
+
+def probed_loading(window, progress):
+    unprobed_loading(window, progress)
+    answer(window=window)
 
 
 if __name__ == "__main__":
     threading.Thread(target=listen, daemon=True).start()
     Window.frames = probed_frames
+    if os.environ.get("PROBE_LOADING"):
+        Window._show_loading = probed_loading
     main()

@@ -69,7 +69,7 @@ def test_the_schema_carries_keys_ranges_and_help(orbits, tmp_path):
 def test_ctrl_c_ends_a_process_that_python_cannot_interrupt():
     script = (
         "import os, signal, threading\n"
-        "from orbits.cli.interrupts import stop_promptly_on_interrupt\n"
+        "from orbits.process import stop_promptly_on_interrupt\n"
         "signal.signal(signal.SIGINT, lambda *_: None)\n"
         "stop_promptly_on_interrupt()\n"
         "os.kill(os.getpid(), signal.SIGINT)\n"
