@@ -80,9 +80,14 @@ def _plus(a: _Pair, b: _Pair, factor: float) -> _Pair:
 
 
 @inlined
+def _speed(velocity: _Pair) -> float:
+    return math.sqrt(velocity.level.x * velocity.level.x + velocity.upward.x * velocity.upward.x)
+
+
+@inlined
 def _acceleration(air: Air, g: float, velocity: _Pair) -> _Pair:
     level, upward = velocity
-    speed = math.sqrt(level.x * level.x + upward.x * upward.x)
+    speed = _speed(velocity)
     rate = -air.linear - air.quadratic * speed
     gain = -air.quadratic / speed if speed > 0.0 else 0.0
     by_level, by_upward = level.x * level.y + upward.x * upward.y, level.x * level.z + upward.x * upward.z
@@ -96,7 +101,7 @@ def _integrate(air: Air, g: float, velocity: _Pair, time: float, stride: float) 
     position, forgotten = _Pair(ZERO, ZERO), 0.0
     for _ in range(_MOST_STEPS):
         start = _acceleration(air, g, velocity)
-        speed = math.hypot(velocity.level.x, velocity.upward.x)
+        speed = _speed(velocity)
         damping, change = air.linear + air.quadratic * speed, abs(start.level.x) + abs(start.upward.x)
         if time <= 0.0 or (forgotten > _FORGOTTEN and change <= 1e-13 * g + _STILL):
             return _plus(position, velocity, time), velocity
@@ -107,13 +112,13 @@ def _integrate(air: Air, g: float, velocity: _Pair, time: float, stride: float) 
         for weight in _WEIGHTS:
             substeps += 2
             leap = 2.0 * step / substeps
-            even, odd = velocity, _plus(velocity, start, 0.5 * leap)
-            for index in range(substeps // 2):
-                if index > 0:
-                    odd = _plus(odd, _acceleration(air, g, even), leap)
-                pull = _acceleration(air, g, odd)
-                even = _plus(even, pull, leap)
-                position, after = _plus(position, odd, weight * leap), _plus(after, pull, weight * leap)
+            odd = _plus(velocity, start, 0.5 * leap)
+            even, odds = _plus(velocity, _acceleration(air, g, odd), leap), odd
+            for _ in range(1, substeps // 2):
+                odd = _plus(odd, _acceleration(air, g, even), leap)
+                even, odds = _plus(even, _acceleration(air, g, odd), leap), _plus(odds, odd, 1.0)
+            position = _plus(position, odds, weight * leap)
+            after = _plus(after, _plus(even, velocity, -1.0), weight)
         velocity, time, forgotten = after, time - step, forgotten + damping * step
     return _plus(position, velocity, math.nan), velocity
 

@@ -7,7 +7,7 @@ from ballistics.air import FINE_STRIDE, ROUGH_STRIDE, Air, coast, terminal_speed
 from ballistics.compiled import inlined, jitable, kernel
 from ballistics.newton import Arrival, correct_time
 from ballistics.vacuum import Scene
-from ballistics.vector import ZERO, Vec, norm, unit
+from ballistics.vector import ZERO, Vec, dot, norm, unit
 
 # Misses that end the correction, as shares of the distance over which drag is nonlinear. The step that
 # follows the last flight squares them.
@@ -76,21 +76,24 @@ def next_chance(throw: Throw, speed: float, time: float, horizon: float) -> floa
     """The first time from `time` on at which a launch no faster than `speed` might hit.
 
     Drag shrinks the difference δ of two flights' velocities by at least (linear + quadratic δ / 2) δ,
-    so every such launch stays within a known ball around the dropped one.
+    so every such launch stays within a known ball around the dropped one. The ball cannot reach the target
+    before it has closed the gap along the line that joins them now.
     """
     air = throw.air
     airspeed = speed + norm(throw.scene.shooter_velocity - air.wind)
-    pull = norm(air.gravity) + norm(throw.scene.target_acceleration)
     while time < horizon:
         offset, motion = _from_dropped(throw, time)
         radius = airspeed * _glide(air.linear, time)
         slowing = 0.5 * air.quadratic * radius
         gap = norm(offset) - radius * (math.log1p(slowing) / slowing if slowing > 0.0 else 1.0)
-        closing = norm(motion) + airspeed * math.exp(-air.linear * time) / (1.0 + slowing)
+        line = unit(offset)
+        closing = airspeed * math.exp(-air.linear * time) / (1.0 + slowing) - dot(motion, line)
+        downhill = max(dot(unit(air.gravity), line), 0.0)
+        pull = max(-dot(throw.scene.target_acceleration, line), 0.0)
         # However long the wait, falling adds no more than the terminal speed to the closing speed.
-        wait = _time_to_cover(gap, closing, pull)
         wait = max(
-            wait, _time_to_cover(gap, closing + terminal_speed(air), norm(throw.scene.target_acceleration))
+            _time_to_cover(gap, closing, pull + downhill * norm(air.gravity)),
+            _time_to_cover(gap, closing + downhill * terminal_speed(air), pull),
         )
         if not wait > 1e-3 * time:
             break
@@ -100,7 +103,12 @@ def next_chance(throw: Throw, speed: float, time: float, horizon: float) -> floa
 
 @inlined
 def _time_to_cover(gap: float, speed: float, pull: float) -> float:
-    return 2.0 * gap / (speed + math.sqrt(speed * speed + 2.0 * pull * gap)) if gap > 0.0 else 0.0
+    if not gap > 0.0:
+        return 0.0
+    final_speed = math.sqrt(speed * speed + 2.0 * pull * gap)
+    if speed > 0.0:
+        return 2.0 * gap / (final_speed + speed)
+    return (final_speed - speed) / pull if pull > 0.0 else math.inf
 
 
 @inlined
@@ -113,8 +121,8 @@ def _cold_guess(throw: Throw, time: float) -> Vec:
 
 
 @inlined
-def _warm_guess(throw: Throw, time: float, near: Aim) -> Vec:
-    """Extrapolate t u(t), which without air is exactly a parabola."""
+def extrapolated(throw: Throw, time: float, near: Aim) -> Vec:
+    """The launch at a time near another's, by way of t u(t), which without air is exactly a parabola."""
     delay = time - near.time
     curve = (throw.scene.target_acceleration - throw.air.gravity) * 0.5
     return near.velocity + (near.drift * near.time + curve * delay) * (delay / time)
@@ -124,7 +132,7 @@ def _warm_guess(throw: Throw, time: float, near: Aim) -> Vec:
 def aim_at(throw: Throw, time: float, near: Aim, fine: bool) -> Aim:
     """The launch that hits at `time`, starting from a neighbouring one or from `NO_AIM`."""
     flight = Throw(throw.scene, throw.air, throw.pace, FINE_STRIDE if fine else ROUGH_STRIDE)
-    guess = _warm_guess(throw, time, near)
+    guess = extrapolated(throw, time, near)
     for cold in (False, True):
         guess = _cold_guess(throw, time) if cold else guess
         reach = (norm(guess) + throw.pace) * _glide(throw.air.linear, time)

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Protocol
 
 from ballistics.air import FINE_STRIDE, Air, Resistance
-from ballistics.air_aim import NO_AIM, Aim, Throw, aim_at, next_chance
+from ballistics.air_aim import NO_AIM, Aim, Throw, aim_at, extrapolated, next_chance
 from ballistics.compiled import inlined, jitable, kernel, method
 from ballistics.goals import speed_excess
 from ballistics.roots import dip, opposite, roots_between, sample, snapped
@@ -52,7 +52,12 @@ class Reading(NamedTuple):
     aim: Aim
 
 
-_UNREAD = Reading(math.nan, math.nan, math.nan, 0.0, NO_AIM)
+@inlined
+def _unread_at(time: float) -> Reading:
+    return Reading(time, math.nan, math.nan, 0.0, NO_AIM)
+
+
+_UNREAD = _unread_at(math.nan)
 
 
 class Search(NamedTuple):
@@ -131,20 +136,22 @@ def _advance(search: Search, last: Reading, horizon: float) -> tuple[Reading, Re
 def find_shots(search: Search, times: Array, shots: Array) -> int:
     """Fill `times`, and `shots` with velocity and impact in alternate rows, and count them."""
     start, horizon = _time_range(search.throw)
-    count, last = 0, Reading(start, math.nan, math.nan, 0.0, NO_AIM)
+    count, last = 0, _unread_at(start)
     for _ in range(_MOST_SAMPLES):
         first, last = _advance(search, last, horizon)
         if math.isnan(last.at):
             break
         if math.isnan(first.value + last.value):
             continue
-        for time in roots_between(search, first, last, _LAST_STEP):
+        for time, near in roots_between(search, first, last, _LAST_STEP):
             if time > 0.0 and count < len(times):
-                root = sample(search, time, first if time - first.at < last.at - time else last)
+                # From a fine flight, so short a last step needs no other.
+                aim = near.aim if abs(near.value) < search.close else sample(search, time, near).aim
+                velocity = extrapolated(search.throw, time, aim)
                 # A goal that jumps across zero is not met there.
-                if abs(root.value) < _JUMP:
+                if aim.time > 0.0 and abs(_measure(search.goal, velocity, time)) < _JUMP:
                     times[count] = time
-                    put(shots[2 * count], root.aim.velocity)
+                    put(shots[2 * count], velocity)
                     put(shots[2 * count + 1], target_at(search.throw.scene, time))
                     count += 1
     return count
@@ -162,12 +169,14 @@ def open_search(throw: Throw, goal: Measure) -> Search:
     return Search(throw, goal, FASTEST * throw.pace, _CLOSE)
 
 
-def least_air_speed(throw: Throw) -> tuple[float, float]:
+@kernel
+def least_air_speed(vectors: Vectors, drag: Resistance) -> tuple[float, float]:
     """The least speed that hits, and its flight time: NaN if that speed is only approached."""
+    throw = throw_of(scene_of(vectors), drag, 0.0)
     goal = SpeedGoal(0.0, 0.1 * throw.pace)
     start, horizon = _time_range(throw)
     least, best = math.inf, math.nan
-    falling = last = _UNREAD._replace(at=start)
+    falling = last = _unread_at(start)
     for _ in range(_MOST_SAMPLES):
         search = Search(throw, goal, min(1.05 * least + 1e-3 * throw.pace, FASTEST * throw.pace), math.inf)
         first, last = _advance(search, last, horizon)

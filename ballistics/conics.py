@@ -92,13 +92,14 @@ def _solve(curve: TimeCurve) -> tuple[float, float]:
     if curve.revolutions == 0.0:
         fastest = 3.0 + 4.0 / curve.wanted
         start = sample(curve, min(_first_guess(curve), fastest), unused)
-        return refine(curve, start, 0.0, fastest, False, _LAST_STEP), math.nan
+        return refine(curve, start, 0.0, fastest, False, _LAST_STEP).at, math.nan
     # Outside these ends the whole turns alone take too long.
     closure = math.pow(curve.revolutions * math.pi / curve.wanted, 2.0 / 3.0)
     if closure >= 1.0:
         return math.nan, math.nan
     edge = 0.9 * closure / (1.0 + math.sqrt(1.0 - closure))
-    return roots_between(curve, sample(curve, edge, unused), sample(curve, 2.0 - edge, unused), _LAST_STEP)
+    roots = roots_between(curve, sample(curve, edge, unused), sample(curve, 2.0 - edge, unused), _LAST_STEP)
+    return roots[0].at, roots[1].at
 
 
 @jitable

@@ -40,7 +40,7 @@ class Passage(NamedTuple):
         first, end = self.sample(0.0), min(until, 0.1 * self._time_scale())
         for _ in range(_MOST_DOUBLINGS):
             last = self.sample(end if math.isinf(until) else until)
-            found += [time for time in roots_between(self, first, last, _LAST_STEP) if time > 0.0]
+            found += [root.at for root in roots_between(self, first, last, _LAST_STEP) if root.at > 0.0]
             if last.at == until or self._gone(last):
                 break
             first, end = last, 2.0 * end

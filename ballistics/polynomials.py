@@ -73,8 +73,8 @@ def quartic_roots(curve: Curve, quartic: Quartic, bound: float, roots: Array) ->
         if first.at < end <= bound:
             last = sample(curve, end, first)
             for root in roots_between(curve, first, last, _LAST_STEP):
-                if root < bound and count < MOST_ROOTS:
-                    roots[count] = root
+                if root.at < bound and count < MOST_ROOTS:
+                    roots[count] = root.at
                     count += 1
             first = last
     return count

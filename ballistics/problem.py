@@ -98,7 +98,7 @@ class Problem:
         """The least speed that hits, and its flight time: NaN if that speed is only approached."""
         if self.drag is None:
             return least_speed(self.vectors, np.empty(MOST_ROOTS))
-        return least_air_speed(throw_of(self.scene, self.drag, 0.0))
+        return least_air_speed(self.vectors, self.drag)
 
     def _shot(self, velocity: Vec, time: float) -> list[Shot]:
         size, impact = self.dimensions, target_at(self.scene, time)

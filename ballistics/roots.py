@@ -26,6 +26,12 @@ class Sample(NamedTuple):
     bend: float
 
 
+class Root(NamedTuple):
+    at: float
+    near: Any
+    """The last sample that was taken on the way there."""
+
+
 class Curve(Protocol):
     """In kernels, a NamedTuple."""
 
@@ -52,7 +58,7 @@ def _middle(low: float, high: float) -> float:
 
 
 @jitable
-def refine(curve: Curve, here: Any, low: float, high: float, rising: bool, tolerance: float) -> float:
+def refine(curve: Curve, here: Any, low: float, high: float, rising: bool, tolerance: float) -> Root:
     """The one root in a bracket, by steps to the root of the osculating parabola (Cauchy's method).
 
     It converges cubically, beside a double root too, and ends on a relative step under `tolerance`.
@@ -73,7 +79,7 @@ def refine(curve: Curve, here: Any, low: float, high: float, rising: bool, toler
         if not low < at < high or (count > _PATIENCE and count % 2 == 1):
             at = _middle(low, high)
         here = sample(curve, at, here)
-    return at
+    return Root(at, here)
 
 
 @jitable
@@ -97,16 +103,16 @@ def dip(curve: Curve, first: Any, last: Any, tolerance: float) -> Any:
 
 
 @jitable
-def _root_after(curve: Curve, first: Any, last: Any, tolerance: float) -> float:
+def _root_after(curve: Curve, first: Any, last: Any, tolerance: float) -> Root:
     if not opposite(first.value, last.value):
-        return last.at if last.value == 0.0 and first.value != 0.0 else math.nan
+        return Root(last.at if last.value == 0.0 and first.value != 0.0 else math.nan, last)
     start = first if abs(first.value * last.slope) < abs(last.value * first.slope) else last
     return refine(curve, start, first.at, last.at, last.value > 0.0, tolerance)
 
 
 @jitable
-def roots_between(curve: Curve, first: Any, last: Any, tolerance: float) -> tuple[float, float]:
-    """The roots after one sample and up to another, NaN for each that is absent. One turn at most between."""
+def roots_between(curve: Curve, first: Any, last: Any, tolerance: float) -> tuple[Root, Root]:
+    """The roots after one sample and up to another, at NaN if absent. One turn at most lies between."""
     turn = first
     dips = opposite(first.slope, last.slope) and not opposite(first.slope, -first.value)
     if dips and not opposite(first.slope, -last.value):

@@ -72,6 +72,15 @@ def _air() -> Iterator[Comparison]:
     yield Comparison("drag, every arc", ours, "ballistic-solver, both arcs", both, 1)
     yield Comparison("drag, every arc", ours, "ballistic-solver, low arc only", one, 1)
 
+    target, velocity, speed, drag = shots[0]
+    ours, theirs = side_by_side(
+        lambda: solve_speed(ORIGIN, target, speed / 2, GRAVITY, target_velocity=velocity, drag=drag),
+        lambda: ballistic_solver.solve(target, velocity, speed / 2, drag.quadratic, low),
+    )
+    yield Comparison(
+        "drag, out of range, with the speed needed", ours, "ballistic-solver, low arc", theirs, 1
+    )
+
 
 def _lambert(rng, rows=2_000) -> Iterator[Comparison]:
     origins, targets = rng.normal(size=(2, rows, 3))
