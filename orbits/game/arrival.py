@@ -9,7 +9,7 @@ from orbits.sim.autopilot import morning_side
 from orbits.sim.berth import FOOTPRINT, level_sites
 from orbits.sim.events import Event
 from orbits.sim.player import Player
-from orbits.sim.ship import Ship
+from orbits.sim.ship import Ship, place_ship
 from orbits.sim.simulation import Simulation
 from orbits.sim.start import ship_berth, site_beside
 from orbits.world.bodies import Body
@@ -58,7 +58,7 @@ def send_home(sim: Simulation, traveller: Player | Ship) -> None:
     if sim.world.start:
         sim.return_to_start(traveller)
     elif isinstance(traveller, Ship):
-        traveller.float_at(*_safe_orbit(sim))
+        place_ship(traveller, *_safe_orbit(sim))
         for player in traveller.crew:
             player.move_to(traveller)
     elif sim.ships:

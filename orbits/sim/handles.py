@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import Array, Vec, vec
+from ballistics.vector import Array, Vec
 from orbits.arguments import vector
-from orbits.world.frames import Quat, compose, inverse, put_quat, quat, rotation_vector, turn
+from orbits.world.frames import Frame, Quat, blended, put_quat, quat
 from orbits.world.tables import NONE, Record
 
 if TYPE_CHECKING:
@@ -73,25 +73,30 @@ class Pilotable(Handle):
 
     @lock.setter
     def lock(self, target: "str | Ship | None") -> None:
-        self.record["lock"] = self.sim.carrier_of(target)
+        if isinstance(target, Pilotable):
+            self.record["lock"] = target.carrier
+        else:
+            self.record["lock"] = NONE if target is None else self.sim.world.body(target).index
 
     def pose(self, fraction: float = 1.0) -> tuple[Vec, Quat]:
         """Position and attitude a fraction of the way through the last tick, for drawing between ticks."""
         record = self.record
+        position, attitude = Vec(*record["position"].tolist()), quat(record["attitude"].tolist())
         if fraction == 1.0:
-            return vec(record["position"]), quat(record["attitude"])
-        start, attitude = vec(record["last_position"]), quat(record["last_attitude"])
-        swing = rotation_vector(compose(quat(record["attitude"]), inverse(attitude)))
-        return start + (vec(record["position"]) - start) * fraction, compose(turn(swing * fraction), attitude)
+            return position, attitude
+        start, last = Vec(*record["last_position"].tolist()), quat(record["last_attitude"].tolist())
+        return start + (position - start) * fraction, blended(last, attitude, fraction)
 
-    def _appear(self, position: Vec, velocity: Vec, attitude: Quat) -> None:
-        record, hull = self.record, self.hull
-        record["position"] = record["last_position"] = hull["world_position"] = position
-        record["velocity"] = hull["world_velocity"] = velocity
-        put_quat(record["attitude"], attitude)
-        put_quat(record["last_attitude"], attitude)
-        record["dominant"] = self.sim.world.field(np.array([position]), self.sim.time)["dominant"][0]
-        hull["time"] = self.sim.time
+
+def appear(thing: Pilotable, frame: Frame) -> None:
+    """Put a player or ship somewhere at once, with no motion to draw between ticks."""
+    record, hull, sim = thing.record, thing.hull, thing.sim
+    record["position"] = record["last_position"] = hull["world_position"] = frame.origin
+    record["velocity"] = hull["world_velocity"] = frame.velocity
+    put_quat(record["attitude"], frame.attitude)
+    put_quat(record["last_attitude"], frame.attitude)
+    record["dominant"] = sim.world.field(np.array([frame.origin]), sim.time)["dominant"][0]
+    hull["time"] = sim.time
 
 
 class Controls:

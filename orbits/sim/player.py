@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Array, Vec, norm, vec
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Array, Vec, vec
 from orbits.arguments import number, vector
 from orbits.errors import InputError
 from orbits.flight.stage import cabin_distance
 from orbits.sim.collision import HEIGHT, RADIUS
 from orbits.sim.gait import looked
-from orbits.sim.handles import Axes, Controls, Pilotable, Switch
+from orbits.sim.handles import Axes, Controls, Pilotable, Switch, appear
 from orbits.sim.layout import ship_layout
 from orbits.world.frames import (
     UNTURNED,
@@ -35,6 +35,7 @@ from orbits.world.tables import NONE
 
 if TYPE_CHECKING:
     from orbits.sim.ship import Ship
+    from orbits.sim.simulation import Simulation
 
 MASS = 80.0
 EYE = Z_AXIS * 1.6
@@ -42,6 +43,8 @@ SHOULDER = Vec(0.17, 0.12, 1.45)
 """Where shots start. It is inside the suit, so never behind a wall or under a slope."""
 SUIT = Solid(Z_AXIS * (HEIGHT / 2), Z_AXIS * (HEIGHT / 2 - RADIUS), RADIUS, material="suit", name="suit")
 SEAT_REACH = 1.8
+TOUCHING = 0.01
+"""Metres from a suit, within which a launch counts as that player's."""
 
 
 class PlayerControls(Controls):
@@ -114,9 +117,12 @@ class Player(Pilotable):
 
     @property
     def can_sit(self) -> bool:
-        near = norm(vec(self.record["local_position"]) - vec(ship_layout().seat)) < SEAT_REACH
-        upright = rotate(quat(self.record["local_attitude"]), Z_AXIS).z > 0.9
-        return near and upright and self.ship is not None and self.ship.pilot is None
+        record, ship = self.record, self.ship
+        if ship is None or math.dist(record["local_position"], ship_layout().seat) >= SEAT_REACH:
+            return False
+        return (
+            not self.seated and rotate(quat(record["local_attitude"]), Z_AXIS).z > 0.9 and ship.pilot is None
+        )
 
     def sit(self) -> bool:
         """Take the pilot's seat, if it is free and the player is near it and upright."""
@@ -138,27 +144,9 @@ class Player(Pilotable):
         for field in ("attitude", "last_attitude", "local_attitude"):
             put_quat(record[field], compose(quat(record[field]), own_turn))
 
-    def gap_to(self, point: Array) -> float:
-        """How far a world point is outside the suit."""
-        offset, up = point - self.position, self.up
-        return float(np.linalg.norm(offset - up * np.clip(offset @ up, RADIUS, HEIGHT - RADIUS))) - RADIUS
-
-    def check_place(self, place: "Site | Ship", offset: ArrayLike) -> None:
-        cabin = ship_layout().cabin
-        if isinstance(place, Site):
-            self.sim.world.body(place.body)
-            if vector("offset", offset).any():
-                raise InputError("offset is for a cabin; at a site, change its latitude, longitude or height")
-        elif not any(place is ship for ship in self.sim.ships):
-            raise InputError(
-                f"a player's place must be a Site or one of this simulation's ships, not {place!r}"
-            )
-        elif cabin_distance(place.hull, vec(cabin.floor + vector("offset", offset))) > 0:
-            raise InputError(f"offset {offset!r} is outside the cabin, whose size is {cabin.size}")
-
     def move_to(self, place: "Site | Ship", offset: ArrayLike = (0, 0, 0)) -> None:
         """Appear at rest at a site, facing north, or in a ship's cabin at an offset from mid-floor."""
-        self.check_place(place, offset)
+        check_place(self.sim, place, offset)
         sim, record = self.sim, self.record
         if isinstance(place, Site):
             carrier, outer = sim.world.body(place.body).index, sim.world.frame(place.body, sim.time)
@@ -172,8 +160,7 @@ class Player(Pilotable):
             point = vec(ship_layout().cabin.floor + vector("offset", offset))
             normal, standing = Z_AXIS, point.z == ship_layout().cabin.floor[2]
         inner = Frame(point, ZERO, ZERO, attitude, ZERO)
-        frame = nested(outer, inner)
-        self._appear(frame.origin, frame.velocity, frame.attitude)
+        appear(self, nested(outer, inner))
         put_frame(self.hull, inner)
         self.hull["parent"] = carrier
         record["cabin"] = NONE if isinstance(place, Site) else carrier
@@ -184,14 +171,38 @@ class Player(Pilotable):
 
     def push(self, velocity_change: ArrayLike) -> None:
         """Add to the velocity at once, as a jump pad does, leaving the ground."""
-        self.recoil(vec(vector("velocity_change", velocity_change)))
+        recoil(self, vec(vector("velocity_change", velocity_change)))
         self.record["floor"] = NONE
-
-    def recoil(self, velocity_change: Vec) -> None:
-        self.record["velocity"] += velocity_change
-        if ship := self.ship:
-            self.record["local_velocity"] += rotate(inverse(ship.frame.attitude), velocity_change)
 
     @property
     def _attitude(self) -> Quat:
         return quat(self.record["attitude"])
+
+
+def check_place(sim: "Simulation", place: "Site | Ship", offset: ArrayLike) -> None:
+    cabin = ship_layout().cabin
+    if isinstance(place, Site):
+        sim.world.body(place.body)
+        if vector("offset", offset).any():
+            raise InputError("offset is for a cabin; at a site, change its latitude, longitude or height")
+    elif not any(place is ship for ship in sim.ships):
+        raise InputError(f"a player's place must be a Site or one of this simulation's ships, not {place!r}")
+    elif cabin_distance(place.hull, vec(cabin.floor + vector("offset", offset))) > 0:
+        raise InputError(f"offset {offset!r} is outside the cabin, whose size is {cabin.size}")
+
+
+def recoil(player: Player, velocity_change: Vec) -> None:
+    player.record["velocity"] += velocity_change
+    if ship := player.ship:
+        player.record["local_velocity"] += rotate(inverse(ship.frame.attitude), velocity_change)
+
+
+def wearer_at(sim: "Simulation", point: Array, radius: float) -> int:
+    """The carrier of a player whose suit touches a sphere, or NONE."""
+    offsets, reach = point - sim.state.players["position"], radius + TOUCHING
+    for index in np.flatnonzero(np.linalg.norm(offsets, axis=1) < 2 * SUIT.bound + reach):
+        player, offset = sim.players[index], offsets[index]
+        spine = player.up * np.clip(offset @ player.up, RADIUS, HEIGHT - RADIUS)
+        if np.linalg.norm(offset - spine) - RADIUS < reach:
+            return player.carrier
+    return NONE

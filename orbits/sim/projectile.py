@@ -53,28 +53,25 @@ class Projectile(Handle):
         """The latest: for a ball that has stopped, where it lies."""
         return self._impact("last_impact")
 
-    def start(self, kind: ProjectileKind, position: Array, velocity: Array) -> None:
-        """Begin a flight in this record, forgetting any earlier one."""
-        state, rows = self.sim.state, slice(self.index, self.index + 1)
-        for table in (state.projectiles, state.flights):
-            table[rows].view(np.uint8).fill(0)
-        record, flight = self.record, self.flight
-        start_flight(flight, kind, position, velocity, self.sim.time)
-        record["thrower"] = record["cabin"] = NONE
-        record["kind"], record["mass"], record["launch_time"] = (
-            KIND_NAMES.index(kind.name),
-            kind.mass,
-            self.sim.time,
-        )
-        record["position"] = record["last_position"] = position
-        record["velocity"], record["heading"] = velocity, unit(vec(velocity))
-        for ship in self.sim.ships:
-            point = local_point(ship.frame, vec(position))
-            if cabin_distance(ship.hull, point) < 0:
-                motion = local_velocity(ship.frame, vec(position), vec(velocity))
-                record["cabin"] = flight["carrier"] = ship.carrier
-                record["local_position"] = flight["start_position"] = point
-                record["local_velocity"] = flight["start_velocity"] = motion
-
     def _impact(self, which: str) -> Hit | None:
         return describe_impact(self.flight[which], self.sim.scenery) if self.flight["impact_count"] else None
+
+
+def start_projectile(projectile: Projectile, kind: ProjectileKind, position: Array, velocity: Array) -> None:
+    """Begin a flight in its record, forgetting any earlier one."""
+    sim, rows = projectile.sim, slice(projectile.index, projectile.index + 1)
+    for table in (sim.state.projectiles, sim.state.flights):
+        table[rows].view(np.uint8).fill(0)
+    record, flight = projectile.record, projectile.flight
+    start_flight(flight, kind, position, velocity, sim.time)
+    record["thrower"] = record["cabin"] = NONE
+    record["kind"], record["mass"], record["launch_time"] = KIND_NAMES.index(kind.name), kind.mass, sim.time
+    record["position"] = record["last_position"] = position
+    record["velocity"], record["heading"] = velocity, unit(vec(velocity))
+    for ship in sim.ships:
+        point = local_point(ship.frame, vec(position))
+        if cabin_distance(ship.hull, point) < 0:
+            motion = local_velocity(ship.frame, vec(position), vec(velocity))
+            record["cabin"] = flight["carrier"] = ship.carrier
+            record["local_position"] = flight["start_position"] = point
+            record["local_velocity"] = flight["start_velocity"] = motion

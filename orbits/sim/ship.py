@@ -8,11 +8,12 @@ from ballistics.vector import Z_AXIS, ZERO, Array, Vec
 from orbits.arguments import number
 from orbits.sim.autopilot import Autopilot
 from orbits.sim.berth import resting_pose
-from orbits.sim.handles import Axes, Controls, Pilotable, Switch
+from orbits.sim.handles import Axes, Controls, Pilotable, Switch, appear
 from orbits.sim.layout import ship_layout
 from orbits.world.frames import (
     UNTURNED,
     Frame,
+    Quat,
     nested,
     put_frame,
     read_frame,
@@ -127,34 +128,36 @@ class Ship(Pilotable):
     def wrecked(self) -> bool:
         return bool(self.record["wreck_ticks"])
 
-    def fit_out(self) -> None:
-        """Fill a new ship's records from the layout file."""
-        record, hull, layout = self.record, self.hull, ship_layout()
-        record["mass"], record["inertia"], record["full_thrust"] = layout.mass, layout.inertia, layout.thrust
-        record["full_torque"] = np.multiply(layout.inertia, layout.angular_acceleration)
-        record["reaction"], hull["has_cabin"], hull["cabin_gravity"] = True, True, layout.cabin.gravity
-        hull["cabin_centre"] = layout.cabin.centre
-        hull["cabin_half_size"] = np.divide(layout.cabin.size, 2) + CABIN_MARGIN
-
-    def float_at(self, position: Vec, velocity: Vec) -> None:
-        self._settle(Frame(position, velocity, ZERO, UNTURNED, ZERO), NONE)
-
     def park_at(self, site: Site, heading_deg: float = 0.0) -> None:
         """Appear on its legs at a site, facing a compass heading."""
-        point, attitude = resting_pose(self.sim.world, site, number("heading_deg", heading_deg))
-        self._settle(Frame(point, ZERO, ZERO, attitude, ZERO), self.sim.world.body(site.body).index)
+        world = self.sim.world
+        point, attitude = resting_pose(world, site, number("heading_deg", heading_deg))
+        in_body = Frame(point, ZERO, ZERO, attitude, ZERO)
+        _settle(self, nested(world.frame(site.body, self.sim.time), in_body), world.body(site.body).index)
+        put_frame(self.hull, in_body)
         self.record["ground_normal"] = rotate(attitude, Z_AXIS)
 
-    def _settle(self, frame: Frame, body: int) -> None:
-        record, hull, world = self.record, self.hull, self.sim.world
-        put_frame(hull, frame)
-        if body != NONE:
-            frame = nested(world.frame(world.bodies[body].name, self.sim.time), frame)
-        put_frame(record, frame)
-        self._appear(frame.origin, frame.velocity, frame.attitude)
-        hull["parent"], record["touching"], record["parked"], record["wreck_ticks"] = (
-            body,
-            body,
-            body != NONE,
-            0,
-        )
+
+def fit_out(ship: Ship) -> None:
+    """Fill a new ship's records from the layout file."""
+    record, hull, layout = ship.record, ship.hull, ship_layout()
+    record["mass"], record["inertia"], record["full_thrust"] = layout.mass, layout.inertia, layout.thrust
+    record["full_torque"] = np.multiply(layout.inertia, layout.angular_acceleration)
+    record["reaction"], hull["has_cabin"], hull["cabin_gravity"] = True, True, layout.cabin.gravity
+    hull["cabin_centre"] = layout.cabin.centre
+    hull["cabin_half_size"] = np.divide(layout.cabin.size, 2) + CABIN_MARGIN
+
+
+def place_ship(ship: Ship, position: Vec, velocity: Vec, attitude: Quat = UNTURNED) -> None:
+    """Make it appear in flight."""
+    frame = Frame(position, velocity, ZERO, attitude, ZERO)
+    _settle(ship, frame, NONE)
+    put_frame(ship.hull, frame)
+
+
+def _settle(ship: Ship, frame: Frame, body: int) -> None:
+    record = ship.record
+    put_frame(record, frame)
+    appear(ship, frame)
+    ship.hull["parent"] = record["touching"] = body
+    record["parked"], record["wreck_ticks"] = body != NONE, 0

@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import Array, cross, norm, vec
+from ballistics.vector import cross, norm, vec
 from orbits.arguments import number, require, vector, whole_number
 from orbits.errors import InputError
 from orbits.flight.arcs import FLIGHT
@@ -16,9 +16,9 @@ from orbits.flight.stage import HULL
 from orbits.sim.events import AGENT_TICKS, Agent, Event
 from orbits.sim.layout import ship_layout
 from orbits.sim.news import attend
-from orbits.sim.player import MASS, SUIT, Player
-from orbits.sim.projectile import Projectile
-from orbits.sim.ship import Ship
+from orbits.sim.player import MASS, SUIT, Player, check_place, recoil, wearer_at
+from orbits.sim.projectile import Projectile, start_projectile
+from orbits.sim.ship import Ship, fit_out, place_ship
 from orbits.sim.start import ship_berth
 from orbits.sim.state import CLOCK, CONTACT, DT, PLAYER, PROJECTILE, SHIP, State
 from orbits.sim.tick import run_ticks
@@ -30,8 +30,6 @@ from orbits.world.world import World
 MAX_PLAYERS = 1000
 MAX_SHIPS = 100
 MAX_PROJECTILES = 20_000
-TOUCHING = 0.01
-"""Metres from a suit, within which a launch counts as that player's."""
 POOL_SIZE = 96
 """Beyond this many thrown things, each new throw takes the place of an old one."""
 WORK_PER_CALL = 50_000
@@ -108,8 +106,8 @@ class Simulation:
 
     def add_player(self, place: Site | Ship, offset: ArrayLike = (0, 0, 0)) -> Player:
         """A player at rest at a site and facing north, or in a cabin at an offset from mid-floor."""
+        check_place(self, place, offset)
         player = Player(self, len(self.players))
-        player.check_place(place, offset)
         self._add_hull(player, MAX_PLAYERS)
         self.players.append(player)
         player.record["mass"] = MASS
@@ -123,9 +121,9 @@ class Simulation:
         ship = Ship(self, len(self.ships))
         self._add_hull(ship, MAX_SHIPS)
         self.ships.append(ship)
-        ship.fit_out()
+        fit_out(ship)
         self.restage(self.world)
-        ship.float_at(*start)
+        place_ship(ship, *start)
         return ship
 
     def park_ship(self, site: Site, heading_deg: float = 0.0) -> Ship:
@@ -143,8 +141,8 @@ class Simulation:
         """
         start = projectile_kind(kind), vector("position", position), vector("velocity", velocity)
         projectile = self._free_projectile(pooled)
-        projectile.start(*start)
-        projectile.flight["thrower"] = self._wearer_at(projectile.position, projectile.flight["radius"])
+        start_projectile(projectile, *start)
+        projectile.flight["thrower"] = wearer_at(self, projectile.position, projectile.flight["radius"])
         projectile.record["pooled"] = pooled
         return projectile
 
@@ -157,7 +155,7 @@ class Simulation:
         projectile = self.launch(position, carried + relative, kind=kind, pooled=True)
         projectile.flight["thrower"] = projectile.record["thrower"] = player.carrier
         momentum = vec(relative) * projectile.mass
-        player.recoil(momentum / -player.mass)
+        recoil(player, momentum / -player.mass)
         if ship := player.ship:
             # A player is a point mass at the feet, so the twist of a throw from the shoulder is the ship's.
             ship.hull["angular_impulse"] -= cross(vec(position - player.position), momentum)
@@ -211,11 +209,6 @@ class Simulation:
         for agent in list(self.agents):
             agent.notice(self, event)
 
-    def carrier_of(self, target: str | Ship | None) -> int:
-        if target is None:
-            return NONE
-        return target.carrier if isinstance(target, Ship) else self.world.body(target).index
-
     def ship_numbered(self, carrier: int) -> Ship | None:
         return self._ships_by_carrier.get(int(carrier))
 
@@ -250,14 +243,6 @@ class Simulation:
             stage=stage, **{owner.table: _grown(getattr(self.state, owner.table))}
         )
         owner.record["carrier"], owner.record["lock"] = len(self.world.bodies) + len(stage.hulls) - 1, NONE
-
-    def _wearer_at(self, point: Array, radius: float) -> int:
-        """The carrier of a player whose suit touches a sphere, or NONE."""
-        distances = np.linalg.norm(self.state.players["position"] - point, axis=1)
-        near = (
-            self.players[index] for index in np.flatnonzero(distances < 2 * SUIT.bound + radius + TOUCHING)
-        )
-        return next((player.carrier for player in near if player.gap_to(point) < radius + TOUCHING), NONE)
 
     def _free_projectile(self, pooled: bool) -> Projectile:
         records, flights = self.state.projectiles, self.state.flights

@@ -133,6 +133,14 @@ def inverse(q: Quat) -> Quat:
 
 
 @jitable
+def blended(start: Quat, end: Quat, fraction: float) -> Quat:
+    """An attitude part of the way between two that differ little, as they do from tick to tick."""
+    rest, share = 1.0 - fraction, math.copysign(fraction, dot(start.axis, end.axis) + start.w * end.w)
+    # Composing restores its length.
+    return compose(UNTURNED, Quat(start.axis * rest + end.axis * share, start.w * rest + end.w * share))
+
+
+@jitable
 def perpendicular(direction: Vec) -> Vec:
     """Some unit vector at right angles to a unit vector."""
     return unit(across(X_AXIS if abs(direction.x) < 0.9 else Y_AXIS, direction))

@@ -10,6 +10,7 @@ from orbits.game.hints import ACTIONS
 from orbits.game.puppet import Puppet
 from orbits.game.replay import Replay
 from orbits.game.tour import tour
+from orbits.sim.ship import place_ship
 from tests.game.helpers import FAR, HOME, MOON, SUN, bits, done, lone_planet, small_world, take_seat
 
 ALL = ["lap", "runner", "orbit", "moon", "cabin", "planet", "rails"]
@@ -108,7 +109,9 @@ def test_a_jetpack_landing_counts_and_a_crash_does_not():
     game = Game(small_world())
     take_seat(game)
     above, velocity = game.world.locate(Site("Moon", 0, 0, 20), game.sim.time)
-    game.ship.float_at(vec(above), vec(velocity + 2 * (game.world.position("Moon", game.sim.time) - above)))
+    place_ship(
+        game.ship, vec(above), vec(velocity + 2 * (game.world.position("Moon", game.sim.time) - above))
+    )
     assert "crash" in [event.kind for event in game.step(400)] and not done(game)
     game.player.move_to(Site("Moon", 0, 0, 5))
     game.step(180)

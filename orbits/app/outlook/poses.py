@@ -1,11 +1,10 @@
 """Where something is from the eye, part of the way through the last tick."""
 
-import math
 from typing import NamedTuple
 
 from ballistics.compiled import jitable
-from ballistics.vector import Vec, dot, vec
-from orbits.world.frames import UNTURNED, Quat, compose, quat
+from ballistics.vector import Vec, vec
+from orbits.world.frames import Quat
 from orbits.world.tables import Record
 
 
@@ -23,12 +22,3 @@ def pose_of(record: Record) -> Pose:
 def offset_between(thing: Record, fraction: float, eye: Vec) -> Vec:
     start = vec(thing.last_position)
     return start - eye + (vec(thing.position) - start) * fraction
-
-
-@jitable
-def attitude_between(thing: Record, fraction: float) -> Quat:
-    """In one tick nothing turns far, so a straight blend of quaternions serves."""
-    start, end, rest = quat(thing.last_attitude), quat(thing.attitude), 1.0 - fraction
-    share = math.copysign(fraction, dot(start.axis, end.axis) + start.w * end.w)
-    # Composing restores its length.
-    return compose(UNTURNED, Quat(start.axis * rest + end.axis * share, start.w * rest + end.w * share))

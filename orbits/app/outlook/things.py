@@ -7,10 +7,10 @@ import numpy as np
 from ballistics.compiled import jitable, kernel
 from ballistics.vector import ZERO, Vec, norm, put, vec
 from orbits.app.outlook.points import CORNERS, POINT, add_point
-from orbits.app.outlook.poses import attitude_between, offset_between
+from orbits.app.outlook.poses import offset_between
 from orbits.sim.projectile import KIND_NAMES
 from orbits.sim.state import State
-from orbits.world.frames import put_quat, quat, unrotate
+from orbits.world.frames import blended, put_quat, quat, unrotate
 from orbits.world.tables import Record, Records
 
 MOST_COPIES = 96
@@ -66,7 +66,7 @@ class ThingOutlook:
 @jitable
 def _put_pose(seen: Record, thing: Record, fraction: float, eye: Vec) -> None:
     put(seen.offset, offset_between(thing, fraction, eye))
-    put_quat(seen.attitude, attitude_between(thing, fraction))
+    put_quat(seen.attitude, blended(quat(thing.last_attitude), quat(thing.attitude), fraction))
     seen.distance = norm(vec(seen.offset))
 
 
