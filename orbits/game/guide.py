@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
-import numpy as np
 from pydantic import Field
 
 from ballistics.vector import ZERO, Vec, norm, unit, vec
@@ -52,8 +51,9 @@ class Circuit:
 
     def go_to(self, offset: Vec, most: float = math.pi) -> None:
         """A step of more than `most` radians moves it on without counting."""
-        step = shortest_turn(vec(self.direction), unit(offset), ZERO)
-        self.direction, self.turned = unit(offset), vec(self.turned) + (step if norm(step) <= most else ZERO)
+        before, self.direction = Vec(*self.direction), (direction := unit(offset))
+        if norm(step := shortest_turn(before, direction, ZERO)) <= most:
+            self.turned = Vec(*self.turned) + step
 
 
 @dataclass
@@ -211,27 +211,21 @@ class Guide:
         if (body := player.body) != self.progress.placed_on:
             self.progress.placed_on = None
             if any(moon.name == body for moon in self.moons):
-                ship = player.ship
-                if (
-                    (ship.landed and not ship.wrecked)
-                    if ship
-                    else player.record["floor"] == player.record["dominant"]
-                ):
+                ship, on_ground = player.ship, player.record["floor"] == player.record["dominant"]
+                if (ship.landed and not ship.wrecked) if ship else on_ground:
                     self._finish("moon")
 
     def _watch_orbits(self) -> None:
-        state, world = self._sim.state, self._sim.world
+        world, records = self._sim.world, self._sim.state.projectiles
+        positions, centres = records["position"].tolist(), self._sim.state.after["position"].tolist()
+        # The pool may have given a shot's place to a ball from the turret.
+        thrown = ((records["thrower"] != NONE) & (records["cabin"] == NONE)).tolist()
         for index, shot in self.progress.shots.items():
             if shot.circuit:
-                body, record = world.body(shot.body), state.projectiles[index]
-                offset = vec(np.subtract(record["position"], state.after[body.index]["position"]).tolist())
+                body = world.body(shot.body)
+                offset = Vec(*positions[index]) - Vec(*centres[body.index])
                 shot.circuit.go_to(offset)
-                # The pool may have given its place to a ball from the turret.
-                if (
-                    norm(offset) > ORBIT_ROOM * body.gravity_radius
-                    or record["thrower"] == NONE
-                    or record["cabin"] != NONE
-                ):
+                if norm(offset) > ORBIT_ROOM * body.gravity_radius or not thrown[index]:
                     shot.circuit = None
                 elif shot.circuit.angle >= math.tau:
                     self._finish("orbit")

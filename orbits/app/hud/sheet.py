@@ -129,7 +129,8 @@ class Sheet:
 
     def box(self, rect: Rect, fill: Colour, radius: float = 0, outline: Colour = CLEAR) -> None:
         scale = self.surface.scale
-        left, top, width, height = (max(round(n * scale), least) for n, least in zip(rect, (-9, -9, 1, 1)))
+        left, top = round(rect.x * scale), round(rect.y * scale)
+        width, height = max(round(rect.width * scale), 1), max(round(rect.height * scale), 1)
         shape = (width, height, min(radius * scale, width / 2, height / 2), max(scale, 1) * (outline[3] > 0))
         self._shape((left + width / 2, top + height / 2, 0.0), shape, fill, outline)
 

@@ -1,5 +1,6 @@
 """What the instruments read."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -77,8 +78,11 @@ def cabin(ship: Ship) -> Card:
 
 
 def bearing(traveller: Pilotable, target: int, moment: Moment) -> Bearing:
-    own, frame = moment.frame_of(traveller), moment.frame(target)
-    toward, motion = unit(frame.origin - own.origin), own.velocity - frame.velocity
-    bodies = moment.sim.world.bodies
-    distance = norm(frame.origin - own.origin) - (bodies[target].radius if target < len(bodies) else 0.0)
+    own, bodies = moment.frame_of(traveller), moment.sim.world.bodies
+    if target < len(bodies):
+        position, velocity = moment.centre(target), Vec(*moment.motions[target]["velocity"].tolist())
+    else:
+        position, velocity = moment.frame(target)[:2]
+    toward, motion = unit(position - own.origin), own.velocity - velocity
+    distance = math.dist(position, own.origin) - (bodies[target].radius if target < len(bodies) else 0.0)
     return Bearing(distance, dot(motion, toward), across(motion, toward))

@@ -15,6 +15,8 @@ from typing import Any, Literal, TypeVar
 from numba.core import event
 
 from ballistics import cache
+from orbits.app.outlook.bodies import BodyOutlook, View
+from orbits.app.outlook.things import ThingOutlook
 from orbits.app.play.orbit_lines import free_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Forecaster
@@ -123,7 +125,15 @@ class Compiler:
 def use_first(session: Session) -> Session:
     """Call the kernels that the first frame needs, without running a tick."""
     run_ticks(session.game.sim.state, 0)
+    _use_outlook(session)
     return session
+
+
+def _use_outlook(session: Session) -> None:
+    sim, camera = session.game.sim, session.camera
+    BodyOutlook(sim.world).update(sim.world, sim.time, View(camera.position, camera.forward, 0.0, 1.0))
+    ThingOutlook().update(sim.state, 1.0, camera.position)
+    session.sight()
 
 
 def use_extras(game: Game) -> bool:
@@ -176,6 +186,8 @@ def _compile(part: str) -> None:
     with _listening("numba:run_pass", lambda: os.write(sys.stdout.fileno(), b".")):
         game = Game(load_world())
         if part == "extras":
+            # The first frame needs these too, and this child has time to spare.
+            _use_outlook(Session(game))
             use_extras(game)
         else:
             use_first(Session(game))
