@@ -15,6 +15,7 @@ from orbits.game.course import lay_out
 from orbits.game.guide import Guide, Progress
 from orbits.game.practice import PracticeRange, TurretState
 from orbits.game.recording import CHECK_TICKS, Recording, action
+from orbits.game.reloading import carry_player, carry_ship
 from orbits.game.weapons import Weapon, weapons_for
 from orbits.sim.archive import Archive, Damage, FilePath
 from orbits.sim.events import Event
@@ -248,10 +249,11 @@ class Game:
             send_home(self.sim, player)
 
     def reloaded(self, world: World) -> Self:
-        """A game in an edited world, at the same time and with the player on the same spot if it exists."""
-        game, home = type(self)(world, self.sim.time), self.player.body
-        if home and home in (body.name for body in world.bodies if not body.star) and not self.player.ship:
-            game.player.move_to(self.world.site_at(home, self.player.position, self.sim.time))
+        """A game in an edited world, at the same time, with the player and the ship where they were."""
+        game = type(self)(world, self.sim.time)
+        if self.ship and game.ship:
+            carry_ship(self.ship, game.ship)
+        carry_player(self.player, game.player)
         game.guide.take_over(self.guide)
         game._start_recording()
         return game

@@ -185,6 +185,31 @@ def test_an_edited_world_keeps_the_clock_the_place_and_the_list(game):
     assert game.reloaded(small_world(SUN, FAR)).player.body == "Far"
 
 
+def test_an_edit_that_moves_the_planet_keeps_the_view_and_the_motion(game):
+    def outlook(game):
+        frame, player = game.world.frame("Home", game.sim.time), game.player
+        return [*(player.position - frame.origin), *(player.velocity - frame.velocity), *player.gaze]
+
+    moved = small_world(SUN, HOME | {"orbit": {"radius": 15000}}, MOON, FAR)
+    game.look(100, -30)
+    game.hold(jump=True, jet=(0, 0.3, 1))
+    game.step(120)
+    assert outlook(game.reloaded(moved)) == pytest.approx(outlook(game), abs=1e-6)
+
+    game.player.move_to(game.ship, (0, 1.2, 0))
+    game.sit()
+    game.fly_to("Moon")
+    game.step(400)
+    edited = game.reloaded(moved)
+    assert outlook(edited) == pytest.approx(outlook(game), abs=0.5)
+    assert edited.flown_ship.autopilot.destination == "Moon"
+    game.step(3600)
+    edited = game.reloaded(moved)
+    assert edited.ship.landed == "Moon"
+    assert edited.ship.hull["position"] == pytest.approx(game.ship.hull["position"], abs=0.05)
+    assert game.reloaded(small_world(SUN, HOME)).ship.landed == "Home"
+
+
 def test_warp_changes_no_outcome():
     slow, fast = Game(small_world()), Game(small_world())
     for game, warp in ((slow, 1), (fast, 100)):

@@ -1,0 +1,80 @@
+"""Carrying a player and their ship over into an edited world, to the same places by the same bodies."""
+
+import math
+
+import numpy as np
+
+from ballistics.vector import Y_AXIS, Array, dot, vec
+from orbits.sim.handles import Pilotable
+from orbits.sim.layout import ship_layout
+from orbits.sim.player import Player
+from orbits.sim.ship import Ship, place_ship
+from orbits.sim.start import ship_berth
+from orbits.world.frames import rotate, unrotate
+from orbits.world.site import Site
+from orbits.world.world import World
+
+AT_BERTH = 5.0
+"""A ship this near its berth goes to the new one, since the edit may have moved the start."""
+
+
+def carry_ship(old: Ship, new: Ship) -> None:
+    new.cabin_gravity, new.reaction = old.cabin_gravity, old.reaction
+    new.controls.damping, world = old.controls.damping, new.sim.world
+    if old.wrecked or _at_berth(old) or not (site := _site_of(old, world)):
+        return
+    if old.landed:
+        new.park_at(Site(site.body, site.latitude_deg, site.longitude_deg), _heading_deg(old, site))
+        return
+    position = world.locate(site, new.sim.time)[0]
+    place_ship(new, vec(position), vec(_velocity_by(old, site.body, world)), old.frame.attitude)
+    if (destination := old.autopilot.destination) and destination in (body.name for body in world.bodies):
+        new.autopilot.engage(destination)
+
+
+def carry_player(old: Player, new: Player) -> None:
+    sim, floor = new.sim, ship_layout().cabin.floor
+    if old.ship and sim.ships:
+        room = np.divide(ship_layout().cabin.size, 2)
+        right, forward, _ = np.clip(old.record["local_position"] - floor, -room, room)
+        new.move_to(sim.ships[0], (right, forward, 0.0))
+        right, forward, _ = unrotate(old.ship.frame.attitude, vec(old.forward))
+        new.look(math.degrees(math.atan2(right, forward)), old.pitch_deg)
+        if old.seated:
+            new.sit()
+    elif site := _site_of(old, sim.world):
+        on_ground = old.record["floor"] == old.record["dominant"] and old.grounded and site.height < 0.01
+        new.move_to(Site(site.body, site.latitude_deg, site.longitude_deg) if on_ground else site)
+        new.look(_heading_deg(old, site), old.pitch_deg)
+        if not old.grounded:
+            new.push(_velocity_by(old, site.body, sim.world) - new.velocity)
+
+
+def _site_of(thing: Pilotable, edited: World) -> Site | None:
+    """By its dominant body, or else the nearest; None if the edit has removed that or set it alight."""
+    world, now = thing.sim.world, thing.sim.time
+    distances = np.linalg.norm(world.motions(now)["position"] - thing.position, axis=1)
+    body = world.body(thing.body) if thing.body else world.bodies[int(distances.argmin())]
+    kept = any((other.name, other.star) == (body.name, body.star) for other in edited.bodies)
+    return world.site_at(body.name, thing.position, now) if kept else None
+
+
+def _heading_deg(thing: Pilotable, site: Site) -> float:
+    body = thing.sim.world.frame(site.body, thing.sim.time)
+    forward = unrotate(body.attitude, rotate(thing.pose()[1], Y_AXIS))
+    return math.degrees(math.atan2(dot(forward, vec(site.east)), dot(forward, vec(site.north))))
+
+
+def _velocity_by(thing: Pilotable, body: str, edited: World) -> Array:
+    """Its velocity past a body, added to that body's in the edited world."""
+    now = thing.sim.time
+    return thing.velocity - thing.sim.world.velocity(body, now) + edited.velocity(body, now)
+
+
+def _at_berth(ship: Ship) -> bool:
+    world = ship.sim.world
+    if not (ship.landed and world.start):
+        return False
+    return (
+        math.dist(ship.position, world.locate(ship_berth(world, world.start)[0], ship.sim.time)[0]) < AT_BERTH
+    )
