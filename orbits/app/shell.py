@@ -19,6 +19,7 @@ from orbits.app.play.map_mouse import MapMouse
 from orbits.app.play.menu import Menu
 from orbits.app.play.session import Session
 from orbits.app.play.settings import SettingsFile
+from orbits.app.play.watching import Watch
 from orbits.app.scene import Scene, suited_quality
 from orbits.app.sound import Sounds
 from orbits.errors import InputError
@@ -31,6 +32,7 @@ class Shell:
     def __init__(self, base: ShowBase, hud: Hud, desk: Desk, file: SettingsFile) -> None:
         self.desk, self.file, self.hud = desk, file, hud
         self.bindings = Bindings(file.settings.keys)
+        self._settings_watch = Watch(file.path)
         self.menu: Menu | None = None
         self.help_open, self.hud_shown, self.running = False, True, True
         self._suited_quality = suited_quality(base.win)
@@ -43,7 +45,7 @@ class Shell:
         # Full collections would otherwise walk all that the libraries have built, and cost a frame each time.
         gc.freeze()
         if file.fault:
-            self.session.messages.say(file.fault, "bad")
+            self.session.messages.say(file.fault, "bad", "file")
 
     @property
     def session(self) -> Session:
@@ -83,6 +85,8 @@ class Shell:
         covered = self.menu is not None or self.help_open
         with self._reporting_faults():
             self.desk.reload_if_edited(seconds)
+            if self._settings_watch.changed(seconds):
+                self._reread_settings()
         with self._reporting_faults(pausing=True):
             if not covered:
                 self.session.advance(seconds)
@@ -157,6 +161,15 @@ class Shell:
             self._holding[key] = action
             commands.press(session, action)
             self.perform(action)
+
+    def _reread_settings(self) -> None:
+        before = self.file.settings
+        self.file.read()
+        # The menu's own changes come back this way too.
+        if self.file.settings != before:
+            self.bindings = Bindings(self.file.settings.keys, self.bindings.printed)
+            self._let_go()
+            self.session.messages.say("Settings reloaded", "good", "file")
 
     def _visit(self, world_file: Path) -> None:
         self.desk.visit(world_file)

@@ -148,6 +148,17 @@ def test_help_and_hints_show_the_real_keys(start, pair):
     assert {action.meaning for action in ACTIONS.values()} <= set(texts(shell)) and "PgUp" in texts(shell)
 
 
+def test_saving_the_settings_file_rebinds_at_once_and_a_broken_edit_changes_nothing(start, pair):
+    shell = start(pair())
+    tap(shell, "escape", "escape")
+    for keys, said in (("['page_up']", "Settings reloaded"), ("['w']", "is the key of both")):
+        shell.file.path.write_text(f"[keys]\njump = {keys}")
+        for _ in range(3):
+            shell.frame(0.3)
+        assert said in shell.session.messages.shown[-1].text
+        assert "PgUp" in texts(shell)
+
+
 def test_the_menu_stops_time_changes_settings_and_starts_another_world(start, pair):
     shell = start(pair())
     tap(shell, "escape")

@@ -1,7 +1,6 @@
 """Meshes, shaders and sounds, none of which needs OpenGL."""
 
 import os
-import shutil
 import subprocess
 import sys
 import typing
@@ -14,7 +13,6 @@ from orbits.app import sound
 from orbits.app.scene import Camera, bursts, shapes
 from orbits.app.scene.camera import axes_of
 from orbits.app.scene.props import VARIANTS, props_mesh
-from orbits.app.scene.shading import GLSL, source
 from orbits.app.scene.ship import ship_mesh
 from orbits.sim.layout import ship_layout
 from orbits.world.frames import UNTURNED, unrotate

@@ -153,9 +153,11 @@ def key_named(text: str) -> str:
 class Bindings:
     """The usual keys, but for the actions in `changes`."""
 
-    def __init__(self, changes: Mapping[str, Sequence[str]] | None = None) -> None:
+    def __init__(
+        self, changes: Mapping[str, Sequence[str]] | None = None, printed: dict[str, str] | None = None
+    ) -> None:
         self.keys = {name: action.keys for name, action in ACTIONS.items()}
-        self.printed: dict[str, str] = {}
+        self.printed = printed or {}
         """What the keyboard in use prints on a key, where that differs from its name."""
         for name, keys in (changes or {}).items():
             if name not in ACTIONS:

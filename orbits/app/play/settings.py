@@ -65,9 +65,13 @@ class SettingsFile:
         self.path = path or platformdirs.user_config_path("pocket-orbits") / "settings.toml"
         self.settings, self.fault = Settings(), ""
         try:
-            self.settings = _parse(self._text(), self.path)
+            self.read()
         except InputError as error:
             self.fault = f"{error}\nUsing the default settings until it is mended."
+
+    def read(self) -> None:
+        """If it raises an InputError, the settings stay as they were."""
+        self.settings, self.fault = _parse(self._text(), self.path), ""
 
     def create(self) -> None:
         """Write the commented defaults if there is no file yet, so that there is one to edit."""
