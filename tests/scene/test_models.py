@@ -1,6 +1,7 @@
 """Meshes, shaders and sounds, none of which needs OpenGL."""
 
 import os
+import shutil
 import subprocess
 import sys
 import typing
@@ -13,6 +14,7 @@ from orbits.app import sound
 from orbits.app.scene import Camera, bursts, shapes
 from orbits.app.scene.camera import axes_of
 from orbits.app.scene.props import VARIANTS, props_mesh
+from orbits.app.scene.shading import GLSL, source
 from orbits.app.scene.ship import ship_mesh
 from orbits.sim.layout import ship_layout
 from orbits.world.frames import UNTURNED, unrotate
@@ -71,6 +73,16 @@ def test_projection():
     assert camera.project(camera.position + Vec(1e4, -7e3, -4e3)) == pytest.approx((0.7, -0.4))
     assert camera.project(camera.position - camera.forward) is None
     assert norm(Camera.looking(ZERO, (0, 0, 2), (0, 0, 1)).forward - vec((0, 0, 1))) < 1e-12
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in GLSL.glob("*.glsl")))
+def test_shaders_are_strictly_glsl_150(name, tmp_path):
+    if not (validator := shutil.which("glslangValidator")):
+        pytest.skip("needs glslangValidator, from Debian's glslang-tools")
+    (tmp_path / "a.vert").write_text(source(name, "VERTEX"))
+    (tmp_path / "a.frag").write_text(source(name, "FRAGMENT"))
+    run = subprocess.run([validator, "-l", "a.vert", "a.frag"], cwd=tmp_path, capture_output=True, text=True)
+    assert run.returncode == 0, run.stdout
 
 
 def test_every_material_has_debris_and_a_sound_of_its_own():
