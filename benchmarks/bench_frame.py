@@ -72,14 +72,14 @@ def cpu_seconds(job):
 
 
 def measured(base, shell, world, scene):
-    """Frames at 60 a second. A software renderer empties the CPU's caches, so they are timed both ways."""
+    """The median round. A software renderer empties the CPU's caches, so frames are timed both ways."""
     frame, rounds = partial(shell.frame, 1 / 60), []
     for _ in range(1 if scene is warping else ROUNDS):
         shell.desk.session = crowded(world)
         frame()
         scene(shell)
         rounds.append([cpu_seconds(frame) for _ in range(FRAMES)][SETTLING_FRAMES:])
-    alone, between, whole = min(rounds, key=mean), [], []
+    alone, between, whole = sorted(rounds, key=mean)[len(rounds) // 2], [], []
     for _ in range(DRAWN_FRAMES):
         start = time.perf_counter()
         between.append(cpu_seconds(frame))

@@ -17,8 +17,8 @@ from orbits.world.world import World
 
 SAMPLES = 96
 """Along each side of the square."""
-ROWS_PER_FRAME = 4
-"""The samples are renewed a few rows at a time, and shown once all are."""
+ROWS_AT_ONCE, RENEWAL_FRAMES = 16, 4
+"""The samples are renewed so many rows at a time, once in so many frames, and shown once all are."""
 ARROWS = 32
 MOST_RADII = 32
 GOLDEN_SHARE = 0.381966
@@ -51,10 +51,9 @@ class MapOverlays:
         self._plane.set_shader_inputs(pulls=self._textures[0], owners=self._textures[1], cells=float(ARROWS))
         self._plane.hide()
         steps = (np.arange(SAMPLES) + 0.5) * 2 / SAMPLES - 1
-        self._grid = np.stack([*np.meshgrid(steps, steps), np.zeros((SAMPLES, SAMPLES))], axis=-1).reshape(
-            -1, 3
-        )
-        self._row, self._covers = 0, (-1, 0.0)
+        x, y = np.meshgrid(steps, steps)
+        self._grid = np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)])
+        self._frames, self._covers = 0, (-1, 0.0)
 
     def draw(self, session: Session) -> None:
         self._draw_radii(session)
@@ -66,9 +65,13 @@ class MapOverlays:
             return
         # The square grows in steps, so that zooming does not sample all of it in every frame.
         reach = 2 ** (round(2 * math.log2(0.75 * chart.distance)) / 2)
-        rows = ROWS_PER_FRAME if self._covers == (chart.focus, reach) else SAMPLES
-        self._covers, self._row = (chart.focus, reach), (self._row + rows) % SAMPLES * (rows < SAMPLES)
-        self._sample(session, slice(self._row * SAMPLES, (self._row + rows) * SAMPLES), reach)
+        self._frames += 1
+        if self._covers != (chart.focus, reach):
+            self._covers, self._frames = (chart.focus, reach), 0
+            self._sample(session, slice(0, len(self._grid)), reach)
+        elif self._frames % RENEWAL_FRAMES == 0:
+            row = (self._frames // RENEWAL_FRAMES - 1) * ROWS_AT_ONCE % SAMPLES
+            self._sample(session, slice(row * SAMPLES, (row + ROWS_AT_ONCE) * SAMPLES), reach)
         self._plane.set_pos(session.moment.centre(chart.focus) - session.camera.position)
         self._plane.set_scale(reach)
         self._plane.set_shader_input("shown", (float(shown[0]), float(shown[1])))
@@ -87,9 +90,8 @@ class MapOverlays:
 
     def _draw_radii(self, session: Session) -> None:
         bodies = session.game.world.bodies if session.map_open else ()
-        large = [b for b in bodies if not b.star and b.gravity_radius > 0.008 * session.chart.distance][
-            :MOST_RADII
-        ]
+        least = 0.008 * session.chart.distance
+        large = [body for body in bodies if not body.star and body.gravity_radius > least][:MOST_RADII]
         while len(self._radii) < len(large):
             self._radii.append(
                 self._scene.marker("#ffffff", width=1.2, least_pixels=0, dot=False, on_top=True)

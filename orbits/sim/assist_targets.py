@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import ZERO, Vec, unit, vec
+from ballistics.vector import ZERO, Vec, dot, unit, vec
 from orbits.aiming.marks import Mark
 from orbits.aiming.throws import Obstacle
 from orbits.arguments import vector
@@ -94,10 +94,13 @@ def _middle(sim: Simulation, carrier: int, solid: int) -> Target:
 
 def _speck_near(sim: Simulation, eye: Vec, along: Vec, nearest_hit: float) -> Body | None:
     """The small or very distant body nearest the ray, unless the ray meets something well before it."""
-    offsets, radii = sim.state.after["position"] - eye, sim.state.stage.world.bodies["radius"]
-    distances = np.maximum(np.linalg.norm(offsets, axis=1), radii)
-    angles, sizes = np.arccos(np.clip(offsets @ along / distances, -1, 1)), np.arcsin(radii / distances)
-    picked = (sizes < SPECK) & (angles < SPECK) & (distances - 2.0 * radii < nearest_hit)
-    if nearest_hit == math.inf:
-        picked |= angles < sizes
-    return sim.world.bodies[int(np.where(picked, angles, np.inf).argmin())] if picked.any() else None
+    best, best_angle = None, math.inf
+    for body, centre in zip(sim.world.bodies, sim.state.after["position"].tolist()):
+        distance = max(math.dist(centre, eye), body.radius)
+        angle = math.acos(min(max(dot(Vec(*centre) - eye, along) / distance, -1.0), 1.0))
+        size = math.asin(body.radius / distance)
+        beyond_rays = nearest_hit == math.inf and angle < size
+        speck = size < SPECK and angle < SPECK and distance - 2.0 * body.radius < nearest_hit
+        if (beyond_rays or speck) and angle < best_angle:
+            best, best_angle = body, angle
+    return best

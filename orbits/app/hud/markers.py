@@ -29,6 +29,7 @@ MOST_LABELS = 16
 LABELLED_RADIUS = 0.22
 """A body that looks larger than this, in half-heights, needs no name."""
 SHIP_LABELLED_BEYOND = 25.0
+HARD_LANDING = 12.0
 SAME_SPECK = 0.025
 LOCK_INSET = (130, 120)
 """The lock's pointer stays this far inside the window when its target is out of sight."""
@@ -50,9 +51,8 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
     taken += [Rect(x - 3, y - 3, 6, 6) for x, y in places]
     for rank, (sighting, (x, y)) in enumerate(zip(named, places)):
         radius = sighting.radius * sheet.surface.height / 2
-        if not (0 < x < sheet.surface.width and 0 < y < sheet.surface.height) or _crowded(
-            sighting, named[:rank]
-        ):
+        on_screen = 0 < x < sheet.surface.width and 0 < y < sheet.surface.height
+        if not on_screen or _crowded(sighting, named[:rank]):
             continue
         text = wording.name(sighting.name)
         if not session.map_open and sighting.off_axis < 0.1:
@@ -166,17 +166,15 @@ def _arrow(sheet: Sheet, x: float, y: float, angle: float, start: float, end: fl
 
 def _landings(sheet: Sheet, session: Session, taken: list[Rect]) -> None:
     for forecast in session.forecasts:
-        if (landing := forecast.landing) and (
-            at := _place(sheet, session, landing.placed(session.moment)[0])
-        ):
-            text, colour = wording.duration(forecast.seconds_left(session.game.sim.time)), AMBER
-            if forecast.trail.style == "course":
-                text, colour = (
-                    f"{text}, {wording.speed(landing.hit.speed)}",
-                    RED if landing.hit.speed > 12 else CYAN,
-                )
-            if _label(sheet, *at, 18, text, colour, taken):
-                sheet.box(taken[-1]._replace(x=taken[-1].x - 4, width=taken[-1].width + 8), TAG, 5)
+        landing = forecast.landing
+        if not (landing and (at := _place(sheet, session, landing.placed(session.moment)[0]))):
+            continue
+        text, colour = wording.duration(forecast.seconds_left(session.game.sim.time)), AMBER
+        if forecast.trail.style == "course":
+            text += f", {wording.speed(landing.hit.speed)}"
+            colour = RED if landing.hit.speed > HARD_LANDING else CYAN
+        if _label(sheet, *at, 18, text, colour, taken):
+            sheet.box(taken[-1]._replace(x=taken[-1].x - 4, width=taken[-1].width + 8), TAG, 5)
 
 
 def _travellers(sheet: Sheet, session: Session, taken: list[Rect]) -> None:

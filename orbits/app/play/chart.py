@@ -89,11 +89,12 @@ class Chart:
 
     def camera(self, moment: Moment, seconds: float) -> Camera:
         top = float(moment.sim.state.stage.world.bodies["top"][self.focus])
-        farthest = 50 * (float(np.abs(moment.centres - moment.centres[self.focus]).max()) + 4 * top)
+        middle = moment.centre(self.focus)
+        farthest = 50 * (max(math.dist(centre, middle) for centre in moment.centres.tolist()) + 4 * top)
         self._wanted_distance = min(max(self._wanted_distance, 1.6 * top), farthest)
         self.distance *= (self._wanted_distance / self.distance) ** approach(seconds, 0.16)
         self._glide *= 1 - approach(seconds, 0.09)
-        self.centre = moment.centre(self.focus) + self._glide
+        self.centre = middle + self._glide
         attitude = compose(turn(Z_AXIS * self._yaw), turn(X_AXIS * self._pitch))
         position = self.centre - rotate(attitude, Y_AXIS) * self.distance
         return Camera(position, attitude, FOV_DEG, near=self.distance * 1e-4)
@@ -136,6 +137,5 @@ class Chart:
             stalest = next((index for index in newest if index not in self.shots), None)
             stalest = next(iter(self.shots)) if stalest is None else stalest
             self.shots.pop(stalest, None)
-            self.shots[stalest] = self._forecaster.coast(
-                game.sim.projectiles[stalest], self.focus, "shot"
-            ).trail
+            shot = game.sim.projectiles[stalest]
+            self.shots[stalest] = self._forecaster.coast(shot, self.focus, "shot").trail

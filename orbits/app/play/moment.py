@@ -20,12 +20,12 @@ class Moment:
         """Of the bodies."""
         return self.sim.world.motions(self.time)
 
-    @property
+    @cached_property
     def centres(self) -> Array:
         return self.motions["position"]
 
     def centre(self, body: int) -> Vec:
-        return Vec(*self.motions[body]["position"].tolist())
+        return Vec(*self.centres[body].tolist())
 
     def frame_of(self, thing: Pilotable) -> Frame:
         if (carrier := thing.carrier) not in self._frames:

@@ -22,14 +22,15 @@ class Guide(ABC):
 
     def __init__(self, node: NodePath, colour: str, opacity: float, on_top: bool) -> None:
         self._node, self.shown = node, False
-        self._style = Uniforms(node, tint=4)
+        self._style, self._tint = Uniforms(node, tint=4), ("", 0.0)
         node.set_depth_test(not on_top)
         node.set_two_sided(True)
         node.stash()
         self.tint(colour, opacity)
 
     def tint(self, colour: str, opacity: float = 1.0) -> None:
-        self._style["tint"] = paint(colour, opacity)
+        if (colour, opacity) != self._tint:
+            self._tint, self._style["tint"] = (colour, opacity), paint(colour, opacity)
 
     def hide(self) -> None:
         if self.shown:

@@ -1,21 +1,23 @@
 """The ship, built from its layout file."""
 
 import itertools
+import math
 from functools import cache
 
 import numpy as np
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Array, Vec, vec
+from ballistics.vector import ZERO, Array, Vec, cross, dot, unit, vec
 from orbits.app.scene import shapes
 from orbits.app.scene.camera import pointing
 from orbits.app.scene.flames import Flame
-from orbits.app.scene.mesh import Mesh, joined, paint, sheet, units
+from orbits.app.scene.mesh import Mesh, joined, paint, sheet
 from orbits.app.scene.shading import Layer, blended
 from orbits.sim.layout import Part, Thruster, Trim, ship_layout
 
 FLAME_LENGTH = 9.0
 """In radii of its nozzle, at full thrust."""
+LEAST_THROTTLE = 0.015
 
 
 class ShipModel:
@@ -30,24 +32,33 @@ class ShipModel:
             Flame(self.node, vec(jet.position), vec(jet.direction), jet.size, FLAME_LENGTH * jet.size)
             for jet in layout.thruster
         ]
-        nozzles = np.array([jet.position for jet in layout.thruster])
-        self._pushes = -np.array([jet.direction for jet in layout.thruster])
-        self._twists, self._middles = 0.7 * units(np.cross(nozzles, self._pushes)), nozzles - self._pushes
-        self._burning, self._flare = list[float](), (ZERO, 0.0)
+        self._thrusters = list(map(_effect, layout.thruster))
+        self._burning, self._flare = (ZERO, ZERO), (ZERO, 0.0)
         half_size = np.array(layout.cabin.size) / 2 + 0.02
         self.cabin = self.node.attach_new_node("cabin")
         """In this node's axes, the cabin is a unit box."""
         self.cabin.set_pos_hpr_scale(layout.cabin.centre, (0, 0, 0), tuple(half_size))
 
-    def fire(self, thrust: Array, torque: Array) -> tuple[Vec, float]:
+    def fire(self, thrust: Vec, torque: Vec) -> tuple[Vec, float]:
         """Light the thrusters that would give these. Returns the middle of the flames and their strength."""
-        if (burning := thrust.tolist() + torque.tolist()) != self._burning:
-            throttles = np.maximum(self._pushes @ thrust + self._twists @ torque, 0)
-            for flame, throttle in zip(self._flames, np.sqrt(throttles).tolist()):
-                flame.burn(throttle if throttle > 0.12 else 0.0)
-            total = float(throttles.sum())
-            self._burning, self._flare = burning, (vec(throttles @ self._middles / (total or 1.0)), total)
+        if (thrust, torque) != self._burning:
+            self._burning, self._flare = (thrust, torque), self._light(thrust, torque)
         return self._flare
+
+    def _light(self, thrust: Vec, torque: Vec) -> tuple[Vec, float]:
+        middle, total = ZERO, 0.0
+        for flame, (push, twist, centre) in zip(self._flames, self._thrusters):
+            throttle = dot(push, thrust) + dot(twist, torque)
+            flame.burn(math.sqrt(throttle) if throttle > LEAST_THROTTLE else 0.0)
+            if throttle > 0:
+                middle, total = middle + centre * throttle, total + throttle
+        return middle / (total or 1.0), total
+
+
+def _effect(jet: Thruster) -> tuple[Vec, Vec, Vec]:
+    """How far a thruster answers to thrust and to torque, and the middle of its flame."""
+    nozzle, push = vec(jet.position), -vec(jet.direction)
+    return push, unit(cross(nozzle, push)) * 0.7, nozzle - push
 
 
 @cache

@@ -25,13 +25,14 @@ from orbits.flight.arcs import KINDS
 from orbits.game.practice import PracticeRange
 from orbits.sim.player import Player
 from orbits.sim.simulation import Simulation
+from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 from orbits.world.tables import NONE
 from orbits.world.world import World
 
 BESIDE_SHIP = 25.0
 CAMPFIRE_LIGHT, THRUSTER_LIGHT, JETPACK_LIGHT, WRECK_LIGHT = 7.0, 7.0, 4.0, 40.0
-PLAYER_SIGHT, SHIP_SIGHT = 400.0, 8000.0
+PLAYER_SIGHT, CAMP_SIGHT, SHIP_SIGHT = 400.0, 600.0, 8000.0
 HAND_SCALE = 0.3
 """The tool in first person is this much smaller and nearer, so that it does not poke through walls."""
 
@@ -90,7 +91,7 @@ class Things:
         self._uniforms["cabin_from_scene"] = self._root.get_mat(drawn[0][1].cabin) if drawn else 0.0
         for index, model in drawn:
             pose, record = pose_of(self._outlook.ships[index]), sim.state.ships[index]
-            middle, strength = model.fire(record["firing"], record["twisting"])
+            middle, strength = model.fire(Vec(*record["firing"].tolist()), Vec(*record["twisting"].tolist()))
             if strength := WRECK_LIGHT if record["wreck_ticks"] else THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)
             if not self.cabin and norm(pose.offset) < BESIDE_SHIP:
@@ -114,13 +115,14 @@ class Things:
                 self._glow(pose_of(seen[index]).offset, JETPACK_LIGHT * math.hypot(*jets[index]))
 
     def _draw_camp(self, sim: Simulation, fraction: float, t: float, bodies: BodyOutlook) -> None:
-        if body := self._campfire.body:
+        if (body := self._campfire.body) and (pose := _if_near(self._campfire.node, body, bodies)):
             flicker = 1 + 0.08 * (math.sin(11 * t) + math.sin(17.3 * t))
-            self._glow(self._campfire.ride(bodies.pose(body.index)), CAMPFIRE_LIGHT * flicker)
+            self._glow(self._campfire.ride(pose), CAMPFIRE_LIGHT * flicker)
         turret = next((agent.turret for agent in sim.agents if isinstance(agent, PracticeRange)), None)
-        (self._barrel.node.show if turret else self._barrel.node.hide)()
-        if turret:
-            self._barrel.ride(bodies.pose(turret.body.index), turret, fraction)
+        if turret is None:
+            self._barrel.node.hide()
+        elif pose := _if_near(self._barrel.node, turret.body, bodies):
+            self._barrel.ride(pose, turret, fraction)
 
     def _draw_hand(self, camera: Camera, hero: Hero | None) -> None:
         if not (hero and hero.first_person and not hero.player.seated):
@@ -157,3 +159,11 @@ class Things:
                 if owner.name == name:
                     return pose_of(seen[owner.index])
         return bodies.pose(sim.world.body(name).index)
+
+
+def _if_near(node: NodePath, body: Body, bodies: BodyOutlook) -> Pose | None:
+    """The pose of the body that a small thing stands on. From too far to see that, its node is hidden."""
+    pose = bodies.pose(body.index)
+    near = norm(pose.offset) < 1.5 * body.radius + CAMP_SIGHT
+    (node.show if near else node.hide)()
+    return pose if near else None
