@@ -9,7 +9,7 @@ from orbits import load_world
 from orbits.app.pictures import Studio, studio
 from orbits.app.play.session import Session
 from orbits.game.game import Game
-from orbits.game.tour import Moment, tour
+from orbits.game.tour import Highlight, tour
 
 IMAGES = Path(__file__).parent / "images"
 SIZE = (1280, 720)
@@ -23,7 +23,7 @@ STILLS = {
     "arriving": "arrow",
     "rails released": "map",
 }
-# From each of these moments: how many frames to film, and the seconds of play between them.
+# From each of these highlights: how many frames to film, and the seconds of play between them.
 SCENES = {
     "running target": (40, 0.1),
     "hills": (20, 0.1),
@@ -33,21 +33,21 @@ SCENES = {
 }
 
 
-def direct(session: Session, moment: Moment) -> None:
+def direct(session: Session, highlight: Highlight) -> None:
     """Choose the camera and what is held."""
     game, rig = session.game, session.rig
-    rig.third_person, rig.chase = moment.name not in ("aiming", "cabin", "launcher"), True
-    if moment.name == "take-off":
+    rig.third_person, rig.chase = highlight.name not in ("aiming", "cabin", "launcher"), True
+    if highlight.name == "take-off":
         rig.glance(55, -22)
-    rig.ride(moment.shot if moment.name == "arriving" else None)
+    rig.ride(highlight.shot if highlight.name == "arriving" else None)
     session.hands.put_away()
     session.checklist.shown = "nothing"
-    if moment.name == "aiming":
+    if highlight.name == "aiming":
         session.hands.mode = "low arc"
         session.hands.lift(game)
     else:
         session.hands.mode = "off"
-    if moment.name == "rails released":
+    if highlight.name == "rails released":
         session.map_open = True
         session.chart.open(game)
 
@@ -55,18 +55,18 @@ def direct(session: Session, moment: Moment) -> None:
 def shoot(camera: Studio, session: Session) -> Iterator[Image.Image]:
     """Play the tour, saving the stills and yielding the frames of the film."""
     frames_left, interval, due = 0, 0.0, 0.0
-    for moment in tour(session.game):
+    for highlight in tour(session.game):
         now = session.game.sim.time
-        if moment:
-            direct(session, moment)
-            if moment.name in STILLS:
-                still = camera.picture(session, hud=moment.name != "take-off")
-                Image.fromarray(still).save(IMAGES / f"{STILLS[moment.name]}.jpg", quality=88)
-            if moment.name in SCENES:
-                (frames_left, interval), due = SCENES[moment.name], now
+        if highlight:
+            direct(session, highlight)
+            if highlight.name in STILLS:
+                still = camera.picture(session, hud=highlight.name != "take-off")
+                Image.fromarray(still).save(IMAGES / f"{STILLS[highlight.name]}.jpg", quality=88)
+            if highlight.name in SCENES:
+                (frames_left, interval), due = SCENES[highlight.name], now
         if frames_left and now >= due:
             frames_left, due = frames_left - 1, due + interval
-            picture = camera.picture(session, hud=False, seconds=3.0 if moment else interval)
+            picture = camera.picture(session, hud=False, seconds=3.0 if highlight else interval)
             yield Image.fromarray(picture).resize(FILM_SIZE, Image.Resampling.LANCZOS)
 
 

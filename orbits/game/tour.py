@@ -20,27 +20,24 @@ DOWN_THE_RAMP = Vec(0.0, -11.0, 0.0)
 
 
 @dataclass(frozen=True)
-class Moment:
+class Highlight:
     """A time worth a picture."""
 
     name: str
-    weapon: str | None = None
-    """What the player holds, and is about to fire along their line of sight with this `draw`."""
-    draw: float = 0.0
     shot: Projectile | None = None
     """What there is to watch."""
 
 
-Script = Iterator[Moment | None]
+Script = Iterator[Highlight | None]
 
 
 def tour(game: Game) -> Script:
-    """Play a new game through its list, yielding None after each frame and a `Moment` now and then.
+    """Play a new game through its list, yielding None after each frame and a `Highlight` now and then.
 
     It is scripted for worlds like the shipped one, and raises `Stuck` where it meets too much.
     """
     script = _Tour(game)
-    yield Moment("start")
+    yield Highlight("start")
     for key, leg in script.legs.items():
         if key in script.left():
             yield from leg()
@@ -68,10 +65,8 @@ class _Tour(Puppet):
     def _ground(self) -> Frame:
         return self.game.world.frame(self.game.player.body or "", self.game.sim.time)
 
-    def _shoot(self, name: str, weapon: str, velocity: Vec) -> Generator[Moment, None, Projectile]:
-        chosen = self.game.weapon(weapon)
-        draw = (norm(velocity) - chosen.slowest) / (chosen.fastest - chosen.slowest)
-        yield Moment(name, weapon, min(max(draw, 0.0), 1.0))
+    def _shoot(self, name: str, weapon: str, velocity: Vec) -> Generator[Highlight, None, Projectile]:
+        yield Highlight(name)
         if not (shots := self.game.fire_solved(weapon, velocity)):
             raise Stuck(f"could not shoot at {norm(velocity):.0f} m/s with the {weapon}")
         return shots[0]
@@ -86,12 +81,12 @@ class _Tour(Puppet):
             raise Stuck(f"could not aim at the running target: {aim.reason}")
         arrow = yield from self._shoot("aiming", "bow", vec(aim.velocity))
         yield from self._finish("runner", 5, 2)
-        yield Moment("running target", shot=arrow)
+        yield Highlight("running target", shot=arrow)
         if pad := game.range.pad:
             yield from self.walk_to(self._ground, pad.place, within=0.85)
             yield from self.until(lambda: not game.player.grounded, 1, "take off from the pad")
             yield from self.wait(1.2)
-            yield Moment("jump pad")
+            yield Highlight("jump pad")
             yield from self.until(lambda: game.player.grounded, 20, "land on the mark")
             yield from self.wait(0.5)
             game.return_to_start()
@@ -111,7 +106,7 @@ class _Tour(Puppet):
 
         for name, share in (("hills", 0.2), ("far side", 0.5), ("home again", 1.0)):
             yield from run_until(share)
-            yield Moment(name)
+            yield Highlight(name)
 
     def _orbit_an_arrow(self) -> Script:
         game, player = self.game, self.game.player
@@ -128,7 +123,7 @@ class _Tour(Puppet):
         arrow = yield from self._shoot("above the air", "bow", velocity)
         game.hold(match=True)
         yield from self.wait(period / 4, HURRIED_TICKS)
-        yield Moment("arrow in orbit", shot=arrow)
+        yield Highlight("arrow in orbit", shot=arrow)
         yield from self._finish("orbit", 2 * period)
         game.return_to_start()
 
@@ -137,7 +132,7 @@ class _Tour(Puppet):
         if not game.player.ship:
             yield from self.walk_to(lambda: ship.frame, BEHIND_THE_RAMP)
             yield from self.face(lambda: rotate(ship.frame.attitude, Y_AXIS))
-            yield Moment("boarding")
+            yield Highlight("boarding")
         yield from self.walk_to(lambda: ship.frame, vec(ship_layout().seat) - Y_AXIS * 1.4, within=0.25)
         if not game.sit():
             raise Stuck("could not take the seat")
@@ -154,7 +149,7 @@ class _Tour(Puppet):
         else:
             raise Stuck("could not find anywhere to fly to")
         yield from self.until(lambda: ship.autopilot.phase == "cruising", 60, "take off")
-        yield Moment("take-off")
+        yield Highlight("take-off")
 
     def _walk_in_flight(self) -> Script:
         game, ship = self.game, self.game.sim.ships[0]
@@ -164,7 +159,7 @@ class _Tour(Puppet):
         yield from self.walk_to(lambda: ship.frame, Vec(1.2, 2.2, 0.0))
         yield from self.walk_to(lambda: ship.frame, Vec(1.0, -1.5, 0.0))
         yield from self.face(lambda: rotate(ship.frame.attitude, Vec(-0.2, 1.0, 0.0)))
-        yield Moment("cabin")
+        yield Highlight("cabin")
         yield from self._finish("cabin", 2)
 
     def _land(self) -> Script:
@@ -174,13 +169,13 @@ class _Tour(Puppet):
         yield from self.until(
             lambda: ship.autopilot.phase != "cruising", 3600, "reach the moon", HURRIED_TICKS
         )
-        yield Moment("approach")
+        yield Highlight("approach")
         yield from self._finish("moon", 120, 4)
         yield from self.walk_to(lambda: ship.frame, Vec(0.0, -2.0, 0.0))
         yield from self.walk_to(lambda: ship.frame, DOWN_THE_RAMP, within=1.0)
         yield from self.until(lambda: game.player.grounded, 20, "come down")
         yield from self.face(lambda: vec(ship.position - game.player.eye))
-        yield Moment("on the moon")
+        yield Highlight("on the moon")
 
     def _hit_a_planet(self) -> Script:
         game, world = self.game, self.game.world
@@ -197,9 +192,9 @@ class _Tour(Puppet):
                     arrow = yield from self._shoot("launcher", "launcher", vec(aim.velocity))
                     yield from self.wait(aim.time - 3, 5 * HURRIED_TICKS)
                     yield from self.wait(arrow.launch_time + aim.time - 1.2 - game.sim.time)
-                    yield Moment("arriving", shot=arrow)
+                    yield Highlight("arriving", shot=arrow)
                     yield from self._finish("planet", 10, 2)
-                    yield Moment("planet hit", shot=arrow)
+                    yield Highlight("planet hit", shot=arrow)
                     return
             yield from self.wait(20, HURRIED_TICKS)
         raise Stuck("could not find a shot at another planet")
@@ -208,4 +203,4 @@ class _Tour(Puppet):
         self.game.release_rails()
         yield from self._finish("rails", 2)
         yield from self.wait(10, HURRIED_TICKS)
-        yield Moment("rails released")
+        yield Highlight("rails released")

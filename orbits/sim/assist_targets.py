@@ -58,11 +58,6 @@ def fixture_target(sim: Simulation, body: str, name: str) -> Target:
     return _middle(sim, index, names.index(name))
 
 
-def player_target(sim: Simulation, player: Player) -> Target:
-    """The middle of a player's suit, led as if they kept going as they are."""
-    return _middle(sim, player.carrier, 0)
-
-
 def pick_target(sim: Simulation, viewer: Player, eye: ArrayLike, direction: ArrayLike) -> Target | None:
     """What a view ray points at, looking through the viewer."""
     start, along = vec(vector("eye", eye)), unit(vec(vector("direction", direction)))

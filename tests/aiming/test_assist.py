@@ -9,7 +9,7 @@ from ballistics.vector import Vec, vec
 from orbits import InputError, Simulation, Site
 from orbits.aiming import distant
 from orbits.sim.assist import AimAssist, Aimer, FixedApex, FixedSpeed, FixedTime
-from orbits.sim.assist_targets import fixture_target, pick_target, player_target, site_target
+from orbits.sim.assist_targets import fixture_target, pick_target, site_target
 from orbits.world.frames import facing
 from orbits.world.solids import Run, Solid
 
@@ -107,15 +107,14 @@ def test_a_running_target_is_led(smooth_lantern, goal):
     assert land(sim, assist.fire(), 10).part == "hare"
 
 
-def test_a_turret_leads_a_walking_player(smooth_lantern):
-    sim, player, _ = archer(smooth_lantern, Site("Meadow", 0, 0))
-    player.controls.move = (1, 0)
+def test_a_walking_player_is_led(smooth_lantern):
+    sim, _, assist = archer(smooth_lantern, Site("Meadow", 10, 0))
+    walker = sim.add_player(Site("Meadow", 0, 0))
+    walker.controls.move = (1, 0)
     sim.step(90)
-    position, velocity = smooth_lantern.locate(Site("Meadow", 14, 0, 2), sim.time)
-    aim = Aimer(sim).solve(position, velocity, player_target(sim, player), FixedSpeed(25))
-    assert (
-        land(sim, sim.launch(position, velocity + aim.velocity, kind="arrow"), aim.time).body == player.name
-    )
+    look_at(assist, walker.eye - 0.3 * walker.up)
+    assist.goal = FixedSpeed(25)
+    assert land(sim, assist.fire(), 3).body == walker.name
 
 
 @pytest.mark.parametrize("goal", [FixedSpeed(8), FixedTime(0.5), FixedApex(0.3)], ids=str)

@@ -8,6 +8,7 @@ from orbits.app.play import wording
 from orbits.app.play.hands import WeaponName
 from orbits.app.play.messages import Cue
 from orbits.app.play.session import Session
+from orbits.game.game import Game
 from orbits.sim.ship import Ship
 from orbits.world.tables import NONE
 
@@ -102,9 +103,11 @@ def _ride(session: Session) -> None:
     session.rig.ride(None if session.rig.riding else shot)
 
 
-def _switch(title: str, is_on: Callable[[Ship], bool], method: str, session: Session) -> None:
+def _switch(
+    title: str, is_on: Callable[[Ship], bool], turn: Callable[[Game, bool], None], session: Session
+) -> None:
     if ship := session.game.ship:
-        getattr(session.game, method)(not is_on(ship))
+        turn(session.game, not is_on(ship))
         session.messages.say(f"{title} {'on' if is_on(ship) else 'off'}", topic=title)
 
 
@@ -187,11 +190,11 @@ PLAYING: dict[str, Command] = {
     "use": _use,
     "lock": _lock,
     "autopilot": travel,
-    "damping": partial(_switch, "Rotation damping", lambda ship: ship.controls.damping, "set_damping"),
+    "damping": partial(_switch, "Rotation damping", lambda ship: ship.controls.damping, Game.set_damping),
     "cabin_gravity": partial(
-        _switch, "Cabin gravity", lambda ship: ship.cabin_gravity > 0, "set_cabin_gravity"
+        _switch, "Cabin gravity", lambda ship: ship.cabin_gravity > 0, Game.set_cabin_gravity
     ),
-    "reaction": partial(_switch, "Reaction on the ship", lambda ship: ship.reaction, "set_reaction"),
+    "reaction": partial(_switch, "Reaction on the ship", lambda ship: ship.reaction, Game.set_reaction),
     "add_crew": _add_crew,
     "switch_crew": _switch_crew,
     "fire": _lift,

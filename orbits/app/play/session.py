@@ -22,7 +22,7 @@ from orbits.sim.events import AGENT_TICKS, Event
 from orbits.sim.handles import Pilotable
 from orbits.world.tables import NONE
 
-COURSE_SECONDS = 0.1
+RENEWAL_SECONDS = 0.1
 """The predicted path is worked out again this often."""
 MAP_TURN_RATE = 80.0
 
@@ -200,5 +200,5 @@ class Session:
         self._since_course += seconds
         if not self.equipped or self._at_rest():
             self.course, self._since_course = None, math.inf
-        elif self._since_course >= COURSE_SECONDS:
+        elif self._since_course >= RENEWAL_SECONDS:
             self.course, self._since_course = self._forecaster.coast(self.traveller, self.reference), 0.0
