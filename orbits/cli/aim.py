@@ -10,14 +10,17 @@ import typer
 from orbits.cli.output import (
     NO,
     JsonOption,
+    PlotOption,
     WorldArgument,
     complain,
+    drawable,
     print_json,
     print_table,
     progress_bar,
     say,
 )
 from orbits.errors import InputError, plain
+from orbits.files import shown
 
 if TYPE_CHECKING:
     from orbits.aiming.sites import SiteShot, Throws
@@ -38,9 +41,15 @@ def aim(
     at: Annotated[float, typer.Option(metavar="T", help="The launch time, in seconds.")] = 0.0,
     max_flight_time: Annotated[float, typer.Option(metavar="T", help="The longest flight.")] = 600.0,
     kind: Annotated[str, typer.Option(help="What is thrown: point, arrow or ball.")] = "point",
-    plot: Annotated[Path | None, typer.Option(help="Draw the flight to a .png, .svg or .pdf file.")] = None,
+    plot: PlotOption = None,
     map_file: Annotated[
-        Path | None, typer.Option("--map", help="Draw the speed needed, by launch time and flight time.")
+        Path | None,
+        typer.Option(
+            "--map",
+            metavar="FILE",
+            callback=drawable,
+            help="Draw the speed needed, by launch time and flight time.",
+        ),
     ] = None,
     map_span: Annotated[
         float | None, typer.Option(metavar="T", help="Seconds of launch time for the map to cover.")
@@ -49,16 +58,13 @@ def aim(
 ) -> None:
     """Solve a throw between two sites, or say why there is none and when there will be."""
     from orbits.arguments import number
-    from orbits.world.file import read_spec
+    from orbits.world.file import read_playable_spec
 
-    spec, sites = read_spec(world), (parse_site("--from", origin), parse_site("--to", target))
+    spec, sites = read_playable_spec(world), (parse_site("--from", origin), parse_site("--to", target))
     span = None if map_span is None else number("--map-span", map_span, 1e-3)
-    for path in filter(None, (plot, map_file)):
-        from orbits.lab.plots import plot_format
-
-        plot_format(path)
     if plot and map_file and plot.resolve() == map_file.resolve():
-        raise InputError(f"--plot and --map cannot both be written to {plot}")
+        raise InputError(f"--plot and --map cannot both be written to {shown(plot)}")
+
     from orbits.aiming import sites as aiming
     from orbits.world.world import World
 
@@ -161,7 +167,7 @@ def _draw(
     if plot and shots:
         save_figure(flight_figure(errand, shots), plot)
     elif plot:
-        complain(f"There is no flight to draw, so {plot} was not written.")
+        complain(f"There is no flight to draw, so {shown(plot)} was not written.")
     if map_file:
         span = span or max(
             [natural_span(errand, start), *(1.3 * (shot.launch_time - start) for shot in shots)]

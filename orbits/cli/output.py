@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,13 +13,33 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from orbits.errors import plain
+from orbits.errors import InputError, plain
+from orbits.files import PLOT_SUFFIXES, require_writable, shown
 
 NO = 1
 BAD_INPUT = 2
 
 WorldArgument = Annotated[str, typer.Argument(metavar="[WORLD]", help="A world file, or a shipped name.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+
+
+def drawable(path: Path | None) -> Path | None:
+    """The callback of an option that names a plot, so that a bad one is refused before the work."""
+    if path:
+        require_writable(path, PLOT_SUFFIXES)
+    return path
+
+
+PlotOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", callback=drawable, help="Draw it to a .png, .svg or .pdf file.")
+]
+
+
+def require_new(path: Path) -> None:
+    """For a world file, which may hold the user's edits."""
+    require_writable(path)
+    if path.exists():
+        raise InputError(f"{shown(path)} exists already; choose another name, or delete it first")
 
 
 def _console(*, stderr: bool = False) -> Console:
@@ -44,7 +65,7 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def print_json(report: dict[str, Any]) -> None:
-    print(json.dumps(report, indent=2, allow_nan=False))
+    print(json.dumps(report, indent=2, allow_nan=False), flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -8,8 +8,7 @@ import typer
 
 from orbits.cli.output import WorldArgument, say
 from orbits.cli.play import SizeOption, parse_size
-from orbits.errors import InputError
-from orbits.files import replacing
+from orbits.files import replacing, require_writable, shown
 
 View = StrEnum("View", ["surface", "cabin", "map"])
 Quality = StrEnum("Quality", ["low", "medium", "high"])
@@ -25,11 +24,10 @@ def render(
     hud: Annotated[bool, typer.Option(help="Show the instruments and names.")] = True,
 ) -> None:
     """Draw a picture, with no window or display."""
-    from orbits.world.file import read_spec
+    from orbits.world.file import read_playable_spec
 
-    spec, pixels, out = read_spec(world), parse_size(size), out or Path(f"{view}.png")
-    if out.suffix.casefold() != ".png":
-        raise InputError(f"--out must name a .png file, not {out}")
+    spec, pixels, out = read_playable_spec(world), parse_size(size), out or Path(f"{view}.png")
+    require_writable(out, [".png"])
 
     from matplotlib.image import imsave
 
@@ -37,8 +35,7 @@ def render(
     from orbits.game.game import Game
     from orbits.world.world import World
 
-    with replacing(out) as file:
-        session = posed(Game(World(spec), at), view)
-        with studio(session.game.world, pixels, quality) as camera:
-            imsave(file, camera.picture(session, hud=hud), format="png")
-    say(f"Wrote {out}")
+    session = posed(Game(World(spec), at), view)
+    with studio(session.game.world, pixels, quality) as camera, replacing(out) as file:
+        imsave(file, camera.picture(session, hud=hud), format="png")
+    say(f"Wrote {shown(out)}")

@@ -1,6 +1,5 @@
 """The `stability` command, and the options that it shares with `sweep` and `tune`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -8,6 +7,7 @@ import typer
 from orbits.cli.output import (
     NO,
     JsonOption,
+    PlotOption,
     WorldArgument,
     counted,
     print_json,
@@ -47,17 +47,14 @@ def stability(
     duration: DurationOption = None,
     orbits: OrbitsOption = None,
     of: OfOption = None,
-    plot: Annotated[Path | None, typer.Option(help="Draw the run to a .png, .svg or .pdf file.")] = None,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Release a world from its rails, and say whether it holds."""
     from orbits.world.file import read_spec
 
     spec = read_spec(world)
-    if plot:
-        from orbits.lab.plots import plot_format
 
-        plot_format(plot)
     from orbits.lab.stability.report import check_stability
     from orbits.world.world import World
 

@@ -1,13 +1,17 @@
 """The `sweep` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, counted, print_json, progress_bar, say
+from orbits.cli.output import NO, JsonOption, WorldArgument, counted, drawable, print_json, progress_bar, say
 from orbits.cli.stability import DurationOption, JobsOption, OfOption, OrbitsOption
 from orbits.errors import InputError, plain
+from orbits.files import require_writable, shown
+
+if TYPE_CHECKING:
+    from orbits.lab.stability.sweeping import StabilityMap
 
 _FORMS = "BODY.KEY=FROM:TO:COUNT, the same with :log, or BODY.KEY=A,B,C"
 
@@ -20,9 +24,9 @@ def sweep(
         ),
     ],
     world: WorldArgument = "lantern",
-    out: Annotated[Path, typer.Option(help="The map. Its data and its journal go beside it.")] = Path(
-        "sweep.png"
-    ),
+    out: Annotated[
+        Path, typer.Option(callback=drawable, help="The map. Its data and its journal go beside it.")
+    ] = Path("sweep.png"),
     duration: DurationOption = None,
     orbits: OrbitsOption = None,
     of: OfOption = None,
@@ -36,16 +40,15 @@ def sweep(
     from orbits.world.file import read_spec
 
     spec = read_spec(world)
+    data, journal = out.with_suffix(".csv"), out.with_suffix(".cells.jsonl")
+    require_writable(data)
     axes = dict(map(_parse_axis, vary))
     if len(axes) < len(vary):
         raise InputError("--vary names the same value twice")
 
-    from orbits.lab.plots import plot_format
     from orbits.lab.stability.sweeping import sweep as run_sweep
     from orbits.world.world import World
 
-    plot_format(out)
-    data, journal = out.with_suffix(".csv"), out.with_suffix(".cells.jsonl")
     with progress_bar("Sweeping") as progress:
         found = run_sweep(
             World(spec),
@@ -58,20 +61,24 @@ def sweep(
             scheduler=scheduler,
             progress=progress,
         )
-    found.save_csv(data)
-    found.plot(out)
-    failed = [cell for cell in found.cells if cell.verdict == "failed"]
     if as_json:
         print_json(found.as_dict() | {"map": str(out), "data": str(data)})
     else:
-        counts = ", ".join(f"{count:,} {verdict}" for verdict, count in found.counts.items())
-        say(f"{found.world}, {counted(len(found.cells), 'cell')} of {found.duration:.6g} s: {counts}.")
-        if found.resumed:
-            say(f"{journal} already held {found.resumed:,} of them.")
-        if failed:
-            say(f"The first to fail was {list(failed[0].values)}. {failed[0].reason}")
-        say(f"Wrote {out} and {data}.")
-    raise typer.Exit(NO if len(failed) == len(found.cells) else 0)
+        _print_summary(found, journal)
+    found.save_csv(data)
+    found.plot(out)
+    if not as_json:
+        say(f"Wrote {shown(out)} and {shown(data)}.")
+    raise typer.Exit(NO if list(found.counts) == ["failed"] else 0)
+
+
+def _print_summary(found: "StabilityMap", journal: Path) -> None:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in found.counts.items())
+    say(f"{found.world}, {counted(len(found.cells), 'cell')} of {found.duration:.6g} s: {counts}.")
+    if found.resumed:
+        say(f"{shown(journal)} already held {found.resumed:,} of them.")
+    if failed := next((cell for cell in found.cells if cell.verdict == "failed"), None):
+        say(f"The first to fail was {list(failed.values)}. {failed.reason}")
 
 
 def _parse_axis(text: str) -> tuple[str, list[float]]:

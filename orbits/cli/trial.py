@@ -1,11 +1,19 @@
 """The `trial` command."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.cli.output import (
+    NO,
+    JsonOption,
+    PlotOption,
+    WorldArgument,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+)
 
 if TYPE_CHECKING:
     from orbits.lab.trials.report import TrialReport
@@ -28,17 +36,14 @@ def trial(
         float | None, typer.Option(metavar="S", help="The fastest launch; by default ample for any planet.")
     ] = None,
     max_flight_time: Annotated[float, typer.Option(metavar="T", help="The longest flight.")] = 600.0,
-    plot: Annotated[Path | None, typer.Option(help="Draw the misses to a .png, .svg or .pdf file.")] = None,
+    plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Fire seeded, solved shots in the simulation, and report each method's hits and misses."""
-    from orbits.world.file import read_spec
+    from orbits.world.file import read_playable_spec
 
-    spec = read_spec(world)
-    if plot:
-        from orbits.lab.plots import plot_format
+    spec = read_playable_spec(world)
 
-        plot_format(plot)
     from orbits.lab.trials import report as trials
     from orbits.world.world import World
 

@@ -5,9 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from orbits.cli.output import NO, JsonOption, WorldArgument, print_json, print_table, progress_bar, say
+from orbits.cli.output import (
+    NO,
+    JsonOption,
+    WorldArgument,
+    print_json,
+    print_table,
+    progress_bar,
+    require_new,
+    say,
+)
 from orbits.cli.stability import DurationOption, JobsOption, OfOption, OrbitsOption
-from orbits.errors import InputError
+from orbits.files import shown
 
 if TYPE_CHECKING:
     from orbits.lab.stability.tuning import Tuning
@@ -31,10 +40,7 @@ def tune(
 
     read_spec(world)
     out = out or Path(f"{find_world(world).stem}-tuned.toml")
-    if out.exists():
-        raise InputError(f"{out} exists already; choose another name with --out, or delete it first")
-    if not out.parent.is_dir():
-        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
+    require_new(out)
 
     from orbits.lab.stability.tuning import tune as run_tune
 
@@ -49,16 +55,18 @@ def tune(
             jobs=jobs,
             progress=progress,
         )
-    if tuning:
-        tuning.save(out)
     if as_json:
         print_json(tuning.as_dict() | {"file": str(out) if tuning else None})
     else:
-        _print_tuning(tuning, out)
+        _print_tuning(tuning)
+    if tuning:
+        tuning.save(out)
+        if not as_json:
+            say(f"Wrote {shown(out)}.")
     raise typer.Exit(0 if tuning else NO)
 
 
-def _print_tuning(tuning: "Tuning", out: Path) -> None:
+def _print_tuning(tuning: "Tuning") -> None:
     say(
         f"{tuning.world} does not hold: {tuning.problem}."
         if tuning.problem
@@ -84,5 +92,5 @@ def _print_tuning(tuning: "Tuning", out: Path) -> None:
         say()
     say(
         f"It is {tuning.verdict} for {tuning.verified_duration:.6g} s, and holds for {tuning.duration:.6g} s "
-        f"from {tuning.nearby_starts} nearby starts. Wrote {out}."
+        f"from {tuning.nearby_starts} nearby starts."
     )

@@ -7,20 +7,18 @@ from typing import Annotated
 
 import typer
 
-from orbits.cli.output import JsonOption, WorldArgument, counted, print_json, print_table, say
-from orbits.errors import InputError
-from orbits.files import MODELS, replacing
+from orbits.cli.output import JsonOption, WorldArgument, counted, print_json, print_table, require_new, say
+from orbits.files import MODELS, replacing, require_writable, shown
 
 SCHEMA_FILE = "world.schema.json"
 
 
 def new(file: Annotated[Path, typer.Argument(help="The world file to write.")]) -> None:
     """Write a commented starter world."""
-    if file.exists():
-        raise InputError(f"{file} exists already; choose another name, or delete it first")
+    require_new(file)
     with replacing(file) as out:
         out.write((MODELS / "starter.toml").read_bytes())
-    say(f"Wrote {file}. Edit it, then pass it to the check and play commands.")
+    say(f"Wrote {shown(file)}. Edit it, then pass it to the check and play commands.")
 
 
 def schema(
@@ -29,9 +27,10 @@ def schema(
     """Write a JSON Schema that gives editors completion in world files."""
     from orbits.world.schema import json_schema
 
+    require_writable(out, [".json"])
     with replacing(out) as file:
         file.write(json.dumps(json_schema(), indent=2).encode())
-    say(f'Wrote {out}. Make "#:schema ./{out.name}" the first line of a world file beside it.')
+    say(f'Wrote {shown(out)}. Make "#:schema ./{shown(out.name)}" the first line of a world file beside it.')
 
 
 def check(world: WorldArgument = "lantern", as_json: JsonOption = False) -> None:

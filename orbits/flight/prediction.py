@@ -1,5 +1,6 @@
 """A flight run ahead of time, into buffers that can be used again."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +23,12 @@ SAMPLES_PER_STEP = 16
 SAMPLE_SECONDS = 0.03
 ARCS_PER_CALL = 5000
 """A few hundredths of a second of work, after which Python may see a Ctrl-C."""
+MOST_ARCS = 20_000
+"""Enough for a ball to roll for ten minutes. A preview or a solver's trial flight ends after these."""
 
-_PROGRESS = np.dtype([("time", "f8"), ("until", "f8"), ("count", "i8"), ("seen", "i8"), ("stride", "i8")])
+_PROGRESS = np.dtype(
+    [("time", "f8"), ("until", "f8"), ("arcs", "i8"), ("count", "i8"), ("seen", "i8"), ("stride", "i8")]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,11 +60,12 @@ def _record(stage: Stage, flights: Records, progress: Records, t: float, times: 
 
 
 @kernel
-def _trace(stage: Stage, flights: Records, progress: Records, times: Array, points: Array) -> None:
+def _trace(stage: Stage, flights: Records, progress: Records, arcs: int, times: Array, points: Array) -> None:
     flight, state = flights[0], progress[0]
-    for _ in range(ARCS_PER_CALL):
+    for _ in range(arcs):
         start = state.time
         reached = fly(stage, flight, start, state.until)
+        state.arcs += 1
         if flight.stopped:
             return
         samples = min(int((reached - start) / SAMPLE_SECONDS) + 1, SAMPLES_PER_STEP)
@@ -103,16 +109,19 @@ class Predictor:
         self._flights.view(np.uint8).fill(0)
         start_flight(self._flights[0], kind, position, velocity, time)
         self._flights[0]["thrower"] = thrower
-        self._progress[0] = (time, time, 0, 0, 1)
+        self._progress[0] = (time, time, 0, 0, 0, 1)
 
-    def run(self, scenery: Scenery, duration: float) -> Prediction:
+    def run(self, scenery: Scenery, duration: float, most_arcs: float = MOST_ARCS) -> Prediction:
         """Fly the launch given to `start`."""
         flight, state = self._flights[0], self._progress[0]
         end = state["time"] + duration
-        while not flight["stopped"] and (state["time"] < end or state["seen"] == 0):
+        while (
+            not flight["stopped"] and state["arcs"] < most_arcs and (state["time"] < end or not state["seen"])
+        ):
             state["until"] = min(end, state["time"] + 8 * scenery.world.look_ahead)
             stage = scenery.stage(state["time"], state["until"])
-            _trace(stage, self._flights, self._progress, self._times, self._points)
+            arcs = int(min(most_arcs - state["arcs"], ARCS_PER_CALL))
+            _trace(stage, self._flights, self._progress, arcs, self._times, self._points)
         count = int(state["count"] + ((state["seen"] - 1) % state["stride"] != 0))
         hit = describe_impact(flight["first_impact"], scenery) if flight["impact_count"] else None
         landing = None
@@ -153,4 +162,4 @@ def predict(
     predictor = Predictor()
     launch = vector("position", position), vector("velocity", velocity)
     predictor.start(projectile_kind(kind), *launch, number("time", time))
-    return predictor.run(Scenery(world), number("duration", duration, low=0))
+    return predictor.run(Scenery(world), number("duration", duration, low=0), most_arcs=math.inf)

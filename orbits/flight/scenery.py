@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from orbits.flight.stage import Stage, make_stage
 from orbits.world.solids import Solid
 from orbits.world.tables import Records
@@ -24,7 +26,9 @@ class Scenery:
         tables = self.world.tables(start, end + self.world.look_ahead)
         if self.solids is not None:
             tables = tables._replace(solids=self.solids)
-        return make_stage(tables, self.world.look_ahead, None if self.hulls is None else self.hulls.copy())
+        # As bytes, because NumPy copies padded records field by field.
+        hulls = None if self.hulls is None else self.hulls.view(np.uint8).copy().view(self.hulls.dtype)
+        return make_stage(tables, self.world.look_ahead, hulls)
 
     def carrier(self, index: int) -> tuple[str, Sequence[Solid]]:
         """A body's or hull's name and solids."""

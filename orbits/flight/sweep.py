@@ -24,6 +24,10 @@ from orbits.world.tables import NONE, Record
 LEAST_ADVANCE = 0.008
 """Metres. Anything thicker than this cannot be passed through."""
 CLEAR_OF_THROWER = 0.1
+CAREFUL_LOOKS = 50_000
+"""Enough to skim any ground for 400 m. After these, ever longer advances bring a search to its end."""
+HURRY = 1e-6
+"""Of the arc: what each further look adds to the least advance."""
 
 
 @jitable
@@ -96,7 +100,7 @@ def sweep(stage: Stage, flight: Record, carrier: int, start: float, end: float) 
     # Resting on a surface is no hit, even after rounding.
     skin = 1e-7 + 2e-15 * norm(world_state(stage, flight, start)[0])
     pull = greatest_acceleration(flight)
-    before, gap_before, t = start, 0.0, start
+    before, gap_before, t, looks = start, 0.0, start, 0
     while True:
         clearance, wait = _look(stage, flight, carrier, t, pull)
         gap = clearance + 1.5 * skin
@@ -108,4 +112,6 @@ def sweep(stage: Stage, flight: Record, carrier: int, start: float, end: float) 
             return
         if not t < end:
             return
-        before, gap_before, t = t, gap, min(end, t + max(wait, 1e-15 * abs(t)))
+        looks += 1
+        least = max(1e-15 * abs(t), (looks - CAREFUL_LOOKS) * HURRY * (end - start))
+        before, gap_before, t = t, gap, min(end, t + max(least, wait))

@@ -8,7 +8,8 @@ import hashlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
-from orbits.sim.archive import MAX_FILE_BYTES, MAX_TEXT_BYTES, FilePath, as_line, packed, write_archive
+from orbits.files import FilePath
+from orbits.sim.archive import MAX_FILE_BYTES, MAX_TEXT_BYTES, as_line, packed, write_archive
 from orbits.sim.simulation import Simulation
 
 if TYPE_CHECKING:

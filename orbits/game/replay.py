@@ -8,9 +8,10 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 
 from orbits.errors import InputError, plain
+from orbits.files import FilePath
 from orbits.game.game import Game
 from orbits.game.recording import ACTIONS, CHECK_TICKS, fingerprint
-from orbits.sim.archive import Archive, Damage, FilePath
+from orbits.sim.archive import Archive, Damage
 from orbits.sim.events import Event
 from orbits.sim.state import DT
 

@@ -1,15 +1,12 @@
 """What the lab's plots share. They need no display, and leave Matplotlib's global settings alone."""
 
-import os
 import warnings
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from orbits.errors import InputError, plain
-from orbits.files import replacing
-
-FORMATS = ("png", "svg", "pdf")
+from orbits.errors import plain
+from orbits.files import PLOT_SUFFIXES, FilePath, replacing, require_writable
 
 
 def new_figure(title: str, width: float, height: float) -> Figure:
@@ -25,19 +22,9 @@ def label(text: str) -> str:
     return f" {escaped}" if escaped.startswith("_") else escaped
 
 
-def plot_format(path: str | os.PathLike[str]) -> str:
-    """The format that a file's name asks for. Call it before long work, to refuse a bad path early."""
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix not in FORMATS:
-        raise InputError(f"cannot draw to {path}: its name must end in .{', .'.join(FORMATS)}")
-    if not Path(path).parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
-    return suffix
-
-
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """Write the whole picture or nothing."""
-    kind = plot_format(path)
+def save_figure(figure: Figure, path: FilePath) -> None:
+    """Write the whole picture or nothing, in the format that the file's name asks for."""
+    require_writable(path, PLOT_SUFFIXES)
     with replacing(path) as file, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # it is drawn as a box
-        figure.savefig(file, format=kind)
+        figure.savefig(file, format=Path(path).suffix[1:].casefold())

@@ -6,7 +6,6 @@ The first line says what the file is and which format it has. Nothing here loads
 import gzip
 import io
 import json
-import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,8 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from orbits.errors import InputError, plain
-from orbits.files import read_limited, replacing
+from orbits.files import FilePath as FilePath
+from orbits.files import read_limited, replacing, shown
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 * 2**20
@@ -24,7 +24,6 @@ MAX_LINE_BYTES = 64 * 2**20
 MAX_TEXT_BYTES = 512 * 2**20
 
 Kind = Literal["save", "recording"]
-FilePath = str | os.PathLike[str]
 
 _REMEDIES = {"save": "load it in the game", "recording": "run it with the replay command"}
 
@@ -53,7 +52,7 @@ class Archive:
     """A file of one kind, held in memory once its checksum and format have passed."""
 
     def __init__(self, path: FilePath, kind: Kind) -> None:
-        self.name = plain(os.fspath(path))
+        self.name = shown(path)
         self._content = read_limited(Path(path), MAX_FILE_BYTES)
         if not self._content.startswith(b"\x1f\x8b"):
             raise InputError(f"{self.name} is not a Pocket Orbits {kind}, which is a file packed with gzip")

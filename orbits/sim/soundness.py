@@ -14,12 +14,15 @@ from orbits.sim.guidance import LOST
 from orbits.sim.state import DT
 from orbits.world.solids import Solid
 from orbits.world.tables import MATERIALS, NONE, Records
+from orbits.world.world import World
 
 if TYPE_CHECKING:
     from orbits.sim.simulation import Simulation
 
 FASTEST_RUNNER = 1e4
 MOST_COUNTED = 2**53
+MOST_REMOTE = 2000
+"""Segments of a free world: a few seconds of integrating."""
 
 _COUNTERS = {"ticks", "contacts", "still_ticks", "wreck_ticks", "idle_bounces", "impact_count"}
 _POSITIVE = {"step", "next_step", "inertia", "full_thrust", "full_torque"}
@@ -59,6 +62,16 @@ def check_state(sim: "Simulation") -> None:
     clock = state.clock[0]
     on_time = math.isclose(clock["start"] + clock["ticks"] * DT, clock["time"], rel_tol=1e-15, abs_tol=1e-9)
     _require(on_time, "its clocks disagree")
+    # Only the time after a release has waypoints, from which a save goes on at once.
+    if (released_at := sim.world.released_at) is not None:
+        early = (released_at - sim.time) / sim.world.look_ahead
+        _require(early <= MOST_REMOTE, "its time is too long before its world was released")
+
+
+def check_reach(world: World, time: float) -> None:
+    _require(
+        world.remoteness(time) <= MOST_REMOTE, "its time is too far from when its bodies were last placed"
+    )
 
 
 def check_fixture(solid: Solid) -> None:

@@ -9,6 +9,8 @@ from orbits.errors import plain, suggest
 from orbits.world.problems import about
 from orbits.world.schema import BodySpec, WorldSpec, name_key
 
+FACET_SIZE = 2.5
+
 
 @dataclass(frozen=True, eq=False)
 class Body:
@@ -49,6 +51,14 @@ class Body:
     @property
     def air_height(self) -> float:
         return (self.spec.air.height or self.radius / 2) if self.spec.air else 0.0
+
+    @property
+    def detail(self) -> int:
+        """Its ground has 20 × detail² triangles; 0 is a smooth sphere."""
+        terrain = self.spec.terrain
+        if self.star or not (terrain.hills or terrain.craters or terrain.dunes or terrain.sea):
+            return 0
+        return terrain.detail or 4 * min(max(round(1.15 * self.radius / FACET_SIZE / 4), 3), 24)
 
     @property
     def seed(self) -> int:

@@ -1,6 +1,7 @@
 """Finding and reading a world file. Nothing here loads Numba, so a bad file is refused at once."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -8,9 +9,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from orbits.errors import InputError, suggest
-from orbits.files import MODELS, read_limited
-from orbits.world.bodies import find_conflicts
+from orbits.errors import InputError, plain, suggest
+from orbits.files import MODELS, FilePath, read_limited, shown
+from orbits.world.bodies import find_conflicts, resolve_bodies
+from orbits.world.limits import require_playable
 from orbits.world.problems import describe, value_of
 from orbits.world.schema import FORMAT, WorldSpec, tidy_key
 
@@ -23,7 +25,7 @@ def shipped_worlds() -> dict[str, Path]:
     return {path.stem: path for path in sorted((MODELS / "worlds").glob("*.toml"))}
 
 
-def find_world(source: str | os.PathLike[str]) -> Path:
+def find_world(source: FilePath) -> Path:
     """The file that a path or a shipped name stands for."""
     if os.path.isfile(source):  # noqa: PTH113 - unlike Path.is_file, it never raises
         return Path(source)
@@ -32,10 +34,10 @@ def find_world(source: str | os.PathLike[str]) -> Path:
         if tidy_key(stem) == tidy_key(name):
             return path
     if os.path.isdir(source):  # noqa: PTH112
-        raise InputError(f"{name} is a folder; name a world file in it")
+        raise InputError(f"{shown(name)} is a folder; name a world file in it")
     nearby = [str(path) for path in Path(source).parent.glob("*.toml") if path.name != "pyproject.toml"]
     raise InputError(
-        f'no world file or shipped world is called "{name}"; {suggest(name, [*shipped, *nearby])}'
+        f'no world file or shipped world is called "{shown(name)}"; {suggest(name, [*shipped, *nearby])}'
     )
 
 
@@ -46,23 +48,36 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{path}: line {line} is not UTF-8 text; save the file with the encoding UTF-8"
+            f"{shown(path)}: line {line} is not UTF-8 text; save the file with the encoding UTF-8"
         ) from error
 
 
-def read_spec(source: str | os.PathLike[str]) -> WorldSpec:
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
+    """A fault quotes its line, with any character that an editor would not show spelled out."""
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        lines = text.removesuffix("\n").split("\n")
+        fault = str(error).replace("end of document", f"line {len(lines)}, the end")
+        place = re.search(r"\(at line (\d+),", fault)
+        quoted = "".join(lines[int(place[1]) - 1 :][:1]).strip(" \t\r")[:200] if place else ""
+        raise InputError(
+            f"{shown(path)}: not valid TOML: {plain(fault)}.\n    {plain(quoted)}\n"
+            'Lines read key = value, with text in "straight quotes", decimal points, and each key once.'
+        ) from error
+
+
+def read_spec(source: FilePath) -> WorldSpec:
     """The checked contents of a world file, given its path or a shipped name."""
     path = find_world(source)
-    text = read_text(path)
-    try:
-        data = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        where = str(error).replace("end of document", f"line {len(text.splitlines())}, the end")
-        raise InputError(
-            f'{path}: not valid TOML: {where}. Lines read key = value, with text in "straight quotes", '
-            "decimals with a point, and each key once."
-        ) from error
-    return parse_spec(data, str(path))
+    return parse_spec(parse_toml(read_text(path), path), str(path))
+
+
+def read_playable_spec(source: FilePath) -> WorldSpec:
+    """The same, for a command that stands or flies in the world and should refuse it before it compiles."""
+    spec = read_spec(source)
+    require_playable(spec.name or "", resolve_bodies(spec))
+    return spec
 
 
 def parse_spec(data: dict[str, Any], source: str) -> WorldSpec:
@@ -78,7 +93,8 @@ def parse_spec(data: dict[str, Any], source: str) -> WorldSpec:
         raise _refusal(source, describe(error, data)) from None
     if conflicts := list(find_conflicts(spec)):
         raise _refusal(source, conflicts)
-    return spec if spec.name else spec.model_copy(update={"name": Path(source).stem.strip()[:100] or "World"})
+    title = spec.name or plain(" ".join(Path(source).stem.split()))[:100] or "World"
+    return spec.model_copy(update={"name": title})
 
 
 def with_bodies_joined(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -89,7 +105,7 @@ def with_bodies_joined(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _refusal(source: str, faults: Iterable[str]) -> InputError:
-    lines = [f"{source}: {fault}" for fault in faults]
+    lines = [f"{shown(source)}: {fault}" for fault in faults]
     if (hidden := len(lines) - MAX_FAULTS_SHOWN) > 0:
-        lines[MAX_FAULTS_SHOWN:] = [f"{source}: and {hidden} more"]
+        lines[MAX_FAULTS_SHOWN:] = [f"{shown(source)}: and {hidden} more"]
     return InputError("\n".join(lines))

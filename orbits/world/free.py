@@ -8,13 +8,16 @@ states are kept for good.
 import functools
 import math
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ballistics.vector import Array
-from orbits.errors import InputError
+from orbits.errors import InputError, plain
 from orbits.nbody.integration import SingularEncounter, integrate
+from orbits.world.bodies import Body
+from orbits.world.limits import SHORTEST_TURN
 from orbits.world.tables import Records
 
 KNOTS_PER_SEGMENT = 64
@@ -25,25 +28,36 @@ MOST_KNOTS = 4096
 LEAST_SHARE = 1e-10
 """Of a segment, between knots: any less would be lost in the rounding of a late time."""
 MOST_SEGMENTS = 200_000
+MOST_TURNS = 2000
+"""Of any pair round each other, within one segment."""
 
 
 class FreeMotion:
-    def __init__(self, gm: Array, radii: Array, start: Records, time: float) -> None:
-        self._gm, self._radii, self._time = gm, radii, time
+    def __init__(self, bodies: Sequence[Body], start: Records, time: float) -> None:
+        self._bodies, self._time = bodies, time
+        self._gm, self._radii = np.array([[body.gm, body.radius] for body in bodies]).T.copy()
         self._starts = {0: start}
         self._lock = threading.Lock()
         self._segment = functools.lru_cache(maxsize=256)(self._integrate_segment)
         self._window = functools.lru_cache(maxsize=4)(self._join_segments)
         quickest = float(self._quickest_times(start[None])[0])
+        self._quickest_turn = math.tau * quickest
         self.span = quickest * KNOTS_PER_SEGMENT / KNOTS_PER_RADIAN if math.isfinite(quickest) else 1000.0
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For `pickle` and `copy`, which cannot take the lock and need not take the caches."""
-        return FreeMotion, (self._gm, self._radii, self._starts[0], self._time), {"_starts": self._starts}
+        return FreeMotion, (self._bodies, self._starts[0], self._time), {"_starts": self._starts}
+
+    def require_playable(self) -> None:
+        if self._quickest_turn < SHORTEST_TURN:
+            raise InputError(
+                f"moving freely, two bodies would swing round each other in {self._quickest_turn:.3g} s, "
+                f"and must take at least {SHORTEST_TURN:g} s; slow them, lighten them or move them apart"
+            )
 
     def knots(self, start: float, end: float) -> tuple[Array, Records]:
         """Times, and every body's MOTION at each, covering a span."""
-        first, last = (math.floor((t - self._time) / self.span) for t in (start, end))
+        first, last = self._number(start), self._number(end)
         if max(-first, last) > MOST_SEGMENTS:
             raise InputError(f"this free world can be followed for {MOST_SEGMENTS * self.span:.3g} s at most")
         with self._lock:
@@ -52,12 +66,20 @@ class FreeMotion:
     def waypoint(self, t: float) -> tuple[int, Records] | None:
         """The number of the segment that holds a time, and its starting state; None in the first."""
         self.knots(t, t)
-        number = math.floor((t - self._time) / self.span)
+        number = self._number(t)
         return (number, self._starts[number]) if number > 0 else None
 
     def pass_through(self, number: int, start: Records) -> None:
         """Take a segment's starting state as given, before anything from there on has been asked for."""
         self._starts[number] = start
+
+    def remoteness(self, t: float) -> int:
+        """How many segments lie between a time and the last known state on the way to it."""
+        number = self._number(t)
+        return min(abs(number - known) for known in self._starts if min(number, 0) <= known <= max(number, 0))
+
+    def _number(self, t: float) -> int:
+        return math.floor((t - self._time) / self.span)
 
     def _join_segments(self, first: int, last: int) -> tuple[Array, Records]:
         segments = [self._segment(number) for number in range(first, last + 1)]
@@ -79,6 +101,7 @@ class FreeMotion:
 
     def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
         """One segment's knots, and how far through it each is. They crowd together round an encounter."""
+        self._refuse_tight_pairs(start)
         shares = np.linspace(0, 1, KNOTS_PER_SEGMENT + 1)
         while True:
             knots = np.repeat(start[None], len(shares), axis=0)
@@ -89,6 +112,22 @@ class FreeMotion:
             if not len(sparse) or len(shares) > MOST_KNOTS:
                 return shares, knots
             shares = np.insert(shares, sparse + 1, (shares[sparse] + shares[sparse + 1]) / 2)
+
+    def _refuse_tight_pairs(self, start: Records) -> None:
+        """Point masses far inside one another's ground can circle so fast that a segment would never end."""
+        distance, speed = (
+            np.linalg.norm(start[field] - start[field][:, None], axis=2) for field in ("position", "velocity")
+        )
+        gm = self._gm + self._gm[:, None]
+        np.fill_diagonal(gm, 0.0)
+        # By Kepler's third law and vis-viva, without dividing: the orbit's size is under this one.
+        tightest = np.cbrt(gm * (self.span / MOST_TURNS / math.tau) ** 2)
+        for pair in np.argwhere(gm * distance < tightest * (2 * gm - distance * speed**2))[:1]:
+            first, second = (plain(self._bodies[index].name) for index in pair)
+            raise InputError(
+                f"{first} and {second} circle too fast to follow, their centres being "
+                f"{distance[tuple(pair)]:.3g} m apart; move them out of each other"
+            )
 
     def _fill(self, knots: Records, times: Array) -> None:
         """Integrate from the first knot through the rest, stepping over any head-on meeting of centres."""

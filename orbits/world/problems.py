@@ -34,6 +34,7 @@ _MESSAGES = {
     "too_long": "may have at most {max_length} items, and has {actual_length}",
     "list_type": "must be a list in square brackets, not {value}",
     "model_type": _TABLE,
+    "dict_type": _TABLE,
 }
 
 
@@ -51,10 +52,10 @@ def describe(error: ValidationError, data: dict[str, Any]) -> Iterator[str]:
         if path:
             key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in path)
             place.append(f"key {key.removeprefix('.')}")
-        yield plain(": ".join(filter(None, [", ".join(place), _message(fault)])))
+        yield plain(": ".join(filter(None, [", ".join(place), message_for(fault)])))
 
 
-def _message(fault: ErrorDetails) -> str:
+def message_for(fault: ErrorDetails) -> str:
     kind, value, context = fault["type"], fault["input"], fault.get("ctx", {})
     if kind == "extra_forbidden":
         return f"is unknown here; {_remedy_for_key(fault['loc'])}"

@@ -1,5 +1,6 @@
 """Trees, rocks and crystals: where they stand, and the solids that they are."""
 
+import itertools
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -70,17 +71,30 @@ def scatter_props(body: Body, terrain: Terrain, clearing: Array | None) -> tuple
     spots = _footings(body, terrain, random)
     if clearing is not None:
         spots = spots[clearing_weight(body, spots / np.linalg.norm(spots, axis=1)[:, None], clearing) < 0.9]
-    props = []
+    plot, props = _Plot(spots), []
     for spec in body.spec.props:
-        for _ in range(spec.count):
-            if not len(spots):
-                break
-            position, size = vec(spots[0]), spec.size * random.uniform(0.7, 1.3)
+        for position in itertools.islice(plot.vacancies, spec.count):
+            size = spec.size * random.uniform(0.7, 1.3)
             attitude = facing(vec(random.standard_normal(3)), unit(position))
             props.append(Prop(spec.kind, position, attitude, size, spec.colour))
-            offsets = spots - spots[0]
-            spots = spots[np.einsum("ij,ij->i", offsets, offsets) > (1.5 + 1.5 * size) ** 2]
+            plot.clear_round(position, 1.5 + 1.5 * size)
     return tuple(props)
+
+
+class _Plot:
+    """Spots to plant on. Sorted by Z, those near a point are found without looking at the rest."""
+
+    def __init__(self, spots: Array) -> None:
+        self._spots, self._vacant = spots, np.ones(len(spots), bool)
+        self._by_z = np.argsort(spots[:, 2])
+        self._z = spots[self._by_z, 2]
+        self.vacancies = (vec(spot) for row, spot in enumerate(spots) if self._vacant[row])
+
+    def clear_round(self, point: Vec, distance: float) -> None:
+        low, high = np.searchsorted(self._z, [point.z - distance, point.z + distance])
+        near = self._by_z[low:high]
+        offsets = self._spots[near] - point
+        self._vacant[near] &= np.einsum("ij,ij->i", offsets, offsets) > distance**2
 
 
 def _footings(body: Body, terrain: Terrain, random: RandomState) -> Array:

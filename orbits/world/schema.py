@@ -24,6 +24,14 @@ def tidy_key(key: str) -> str:
     return "_".join(key.casefold().replace("-", " ").split()).replace("color", "colour")
 
 
+def tidy_keys(table: dict[str, Any]) -> dict[str, Any]:
+    typed: dict[str, str] = {}
+    for key in table:
+        if (first := typed.setdefault(tidy_key(key), key)) != key:
+            raise ValueError(f'"{first}" and "{key}" are the same key; keep one of them')
+    return {tidy: table[key] for tidy, key in typed.items()}
+
+
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"must be a number, not {str(value).lower()}")
@@ -48,14 +56,15 @@ def _duration(value: float) -> float:
 
 # Ranges stand before this in each annotation, or the JSON Schema would lose them.
 AS_TYPED = BeforeValidator(_number)
+AS_WORD = BeforeValidator(_word)
 
 Number = Annotated[float, Field(ge=-MAX_LENGTH, le=MAX_LENGTH), AS_TYPED]
 Amount = Annotated[float, Field(ge=0, le=MAX_LENGTH), AS_TYPED]
 Length = Annotated[float, Field(ge=1e-18, le=MAX_LENGTH), AS_TYPED]
 Duration = Annotated[Number, AfterValidator(_duration)]
-Flag = Annotated[bool, BeforeValidator(_word)]
+Flag = Annotated[bool, AS_WORD]
 Name = Annotated[str, Field(max_length=100), AfterValidator(_name)]
-Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), BeforeValidator(_word)]
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), AS_WORD]
 Triple = Annotated[list[Number], Field(min_length=3, max_length=3)]
 PropKind = Literal["pine", "tree", "cactus", "mushroom", "rock", "crystal", "spire"]
 
@@ -72,13 +81,7 @@ class Table(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _tidy_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        typed: dict[str, str] = {}
-        for key in data:
-            if (first := typed.setdefault(tidy_key(key), key)) != key:
-                raise ValueError(f'"{first}" and "{key}" are the same key; keep one of them')
-        return {tidy: data[key] for tidy, key in typed.items()}
+        return tidy_keys(data) if isinstance(data, dict) else data
 
     def _not_both(self, first: str, second: str) -> None:
         if getattr(self, first) is not None and getattr(self, second) is not None:
@@ -132,7 +135,7 @@ class TerrainSpec(Table):
     """Share of the surface under water that is shallow enough to wade."""
     detail: Annotated[int, Field(ge=4, le=MAX_DETAIL), AS_TYPED] | None = None
     """The ground has 20 × detail² triangles; by default they are about 2.5 m across."""
-    material: Annotated[Literal["rock", "grass", "sand", "ice"], BeforeValidator(_word)] = "rock"
+    material: Annotated[Literal["rock", "grass", "sand", "ice"], AS_WORD] = "rock"
     """What a hit reports and sounds like."""
 
 
@@ -186,7 +189,7 @@ class LookSpec(Table):
 class PropSpec(Table):
     """Solid things scattered over dry, gentle ground."""
 
-    kind: Annotated[PropKind, BeforeValidator(_word)]
+    kind: Annotated[PropKind, AS_WORD]
     count: Annotated[int, Field(ge=0, le=MAX_PROPS), AS_TYPED] = 20
     size: Annotated[float, Field(ge=0.1, le=20), AS_TYPED] = 1
     """1 is the usual size."""
@@ -267,7 +270,7 @@ class WorldSpec(Table):
     gravitational_constant: Annotated[float, Field(ge=0, le=1e30), AS_TYPED] = 6.6743e-11
     rail_correction: Flag = True
     """Cancel the sideways force that a rail's passengers would feel."""
-    motion: Annotated[Literal["rails", "free"], BeforeValidator(_word)] = "rails"
+    motion: Annotated[Literal["rails", "free"], AS_WORD] = "rails"
     """With "free", all bodies move under their mutual gravity."""
     start: StartSpec = StartSpec()
     body: Annotated[list[BodySpec], Field(max_length=MAX_BODIES)] = []

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from orbits.world.bodies import Body
+from orbits.world.limits import excesses
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ def figures_of(body: Body) -> BodyFigures:
 
 
 def oddities(bodies: Sequence[Body]) -> Iterator[str]:
+    for excess in excesses(bodies):
+        yield f"It can be tested for stability, but nothing can stand or fly in it: {excess}."
     for body in bodies:
         if not body.star and body.gravity_radius <= body.radius + body.spec.terrain.hills:
             yield f'{body.name}: gravity_radius does not reach above its ground, so it is never "down".'

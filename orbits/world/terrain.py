@@ -10,8 +10,9 @@ from ballistics.vector import Array
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_directions, grid_triangles
 
-FACET_SIZE = 2.5
 SEA_DEPTH = 0.8
+CRATER_REACH = 3.1
+"""In its own radii: beyond this a rim is lost in the rounding."""
 CLEARING_RADIUS = 27.0
 """Room for the ship and the practice range; on a small body it shrinks to a third of the radius."""
 
@@ -41,10 +42,9 @@ def clearing_weight(body: Body, directions: Array, clearing: Array) -> Array:
 
 def build_terrain(body: Body, clearing: Array | None) -> Terrain:
     """The ground of a body, levelled round the direction `clearing` if there is one."""
-    spec = body.spec.terrain
-    if body.star or not (spec.hills or spec.craters or spec.dunes or spec.sea):
+    spec, detail = body.spec.terrain, body.detail
+    if not detail:
         return Terrain(0, np.empty((0, 3)))
-    detail = spec.detail or 4 * min(max(round(1.15 * body.radius / FACET_SIZE / 4), 3), 24)
     directions = grid_directions(detail)
     # RandomState's stream is frozen, so a world keeps its shape under later versions of NumPy.
     random = RandomState(body.seed)
@@ -109,7 +109,9 @@ def _craters(random: RandomState, directions: Array, body: Body) -> Array:
     sizes = largest * (0.35 + 0.65 * np.linspace(1, 0, spec.craters) ** 2.5)
     deepest, highest = np.zeros(len(directions)), np.zeros(len(directions))
     for centre, size in zip(random_directions(random, spec.craters), sizes):
-        out = body.radius * np.arccos(np.clip(directions @ centre, -1, 1)) / size
-        deepest = np.maximum(deepest, 0.2 * size * (1 - _smoothstep((out - 0.25) / 0.75)))
-        highest = np.maximum(highest, 0.07 * size * np.exp(-(((out - 1) / 0.3) ** 2)))
+        cosines = directions @ centre
+        near = np.flatnonzero(cosines >= math.cos(min(CRATER_REACH * size / body.radius, math.pi)))
+        out = body.radius * np.arccos(np.clip(cosines[near], -1, 1)) / size
+        deepest[near] = np.maximum(deepest[near], 0.2 * size * (1 - _smoothstep((out - 0.25) / 0.75)))
+        highest[near] = np.maximum(highest[near], 0.07 * size * np.exp(-(((out - 1) / 0.3) ** 2)))
     return highest - deepest

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ballistics.vector import ZERO, Array, Vec, norm, unit, vec
 from orbits.arguments import number, require, vector
 from orbits.errors import InputError, plain, suggest
+from orbits.files import FilePath
 from orbits.world.bodies import Body, resolve_bodies
 from orbits.world.ephemeris import locate_bodies, track_body
 from orbits.world.field import FIELD_SAMPLE, sample_field
@@ -20,6 +21,7 @@ from orbits.world.file import DEFAULT_WORLD, parse_spec, read_spec
 from orbits.world.frames import FRAME, Frame, local_point, read_frame, world_point, world_velocity
 from orbits.world.free import FreeMotion
 from orbits.world.ground import GROUND_SAMPLE, sample_ground
+from orbits.world.limits import require_playable
 from orbits.world.packing import pack_motion, pack_surfaces
 from orbits.world.props import Prop, scatter_props
 from orbits.world.schema import WorldSpec, name_key
@@ -33,7 +35,7 @@ MORNING_DEG = 50.0
 MOST_RECENT_FRAMES = 64
 
 
-def load_world(path_or_shipped_name: str | os.PathLike[str] = DEFAULT_WORLD) -> "World":
+def load_world(path_or_shipped_name: FilePath = DEFAULT_WORLD) -> "World":
     """Read a world file. Anything wrong with it raises a ValueError that says what to change."""
     require("a world", path_or_shipped_name, str | os.PathLike, "a path or a shipped name")
     return World(read_spec(path_or_shipped_name))
@@ -128,6 +130,10 @@ class World:
         if self._free:
             self._free.pass_through(number, motions)
 
+    def remoteness(self, t: float) -> int:
+        """How many times `look_ahead` a free world must still be integrated to reach a time."""
+        return self._free.remoteness(t) if self._free else 0
+
     def furnished(self, fixtures: Iterable[tuple[str, Solid]]) -> Self:
         """This world with more solids, each named with the body in whose axes it is given."""
         world = copy.copy(self)
@@ -151,6 +157,7 @@ class World:
 
     @cached_property
     def terrains(self) -> tuple[Terrain, ...]:
+        require_playable(self.name, self.bodies)
         return tuple(build_terrain(body, self._clearing(body)) for body in self.bodies)
 
     @cached_property
@@ -219,6 +226,8 @@ class World:
 
     @cached_property
     def _whole(self) -> Tables:
+        if self._free:
+            self._free.require_playable()
         return pack_surfaces(self._bare, self.terrains, self.solids, list(map(len, self._prop_solids)))
 
     @cached_property
@@ -234,9 +243,7 @@ class World:
     def _release(self, start: Records, time: float) -> None:
         # Free bodies are in free fall, so there is nothing to correct.
         self._bare = pack_motion(self.bodies, corrected=False)
-        self._free = FreeMotion(
-            self._bare.bodies["gm"].copy(), self._bare.bodies["radius"].copy(), start, time
-        )
+        self._free = FreeMotion(self.bodies, start, time)
         self.released_at, self._recent_frames = time, {}
 
     def _clearing(self, body: Body) -> Array | None:

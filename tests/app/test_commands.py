@@ -45,7 +45,7 @@ def test_each_view_renders_a_different_picture_with_no_display(orbits, home, cas
     [
         (["play", "--size", "big"], "--size must be like 1280x720"),
         (["render", "--size", "99999x10"], "from 160 to 8192"),
-        (["render", "--out", "picture.toml"], "must name a .png file"),
+        (["render", "--out", "picture.toml"], "must end in .png"),
         (["play", "lantrn"], 'did you mean "lantern"'),
     ],
 )

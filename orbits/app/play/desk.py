@@ -1,6 +1,5 @@
 """The files behind a session: its world, its quick save, and its recording."""
 
-import contextlib
 import itertools
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import platformdirs
 from orbits.app.play.session import Session
 from orbits.app.play.watching import Watch
 from orbits.errors import InputError
+from orbits.files import is_there, make_folder_for
 from orbits.game.game import Game
 from orbits.world.world import load_world
 
@@ -36,14 +36,12 @@ class Desk:
         return platformdirs.user_data_path("pocket-orbits") / f"{stem}.save"
 
     def save(self) -> None:
-        # If the folder cannot be made, the write that follows says why.
-        with contextlib.suppress(OSError):
-            self.save_file.parent.mkdir(parents=True, exist_ok=True)
+        make_folder_for(self.save_file)
         self.session.game.save(self.save_file)
         self.session.messages.say("Saved", "good", "file")
 
     def load(self) -> None:
-        if not self.save_file.exists():
+        if not is_there(self.save_file):
             raise InputError("There is no quick save for this world yet")
         self._take_up(Game.load(self.save_file, like=self.session.game.world), "Loaded")
 
@@ -72,6 +70,6 @@ class Desk:
         if first := self._first_recording:
             # A recording follows one game, so the next goes in a file of its own.
             numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
-            self._recording = next(path for path in numbered if not path.exists())
+            self._recording = next(path for path in numbered if not is_there(path))
         self.session = self.session.successor(game, same_view)
         self.session.messages.say(message, "good", "file")

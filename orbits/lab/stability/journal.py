@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from orbits.errors import InputError
+from orbits.files import reported, require_writable
 
 FORMAT = 1
 
@@ -19,31 +19,24 @@ def open_journal(path: Path | None) -> Iterator[tuple[Entries, Callable[[str, di
     if path is None:
         yield {}, lambda key, entry: None
         return
-    with _reported(path):
-        file = path.open("a+b", buffering=0)
+    require_writable(path)
+    with reported("open", path):
+        file = path.open("ab", buffering=0)
     with file:
-        with _reported(path):
-            entries = dict(filter(None, map(_parse, path.read_bytes().splitlines())))
+        with reported("read", path), path.open("rb") as lines:
+            entries = dict(filter(None, map(_parse, lines)))
 
         def add(key: str, entry: dict[str, Any]) -> None:
             # The line break comes first, to close any line that a kill or a full disk cut short.
-            with _reported(path):
+            with reported("keep more finished cells in", path):
                 file.write(b"\n" + json.dumps({"format": FORMAT, "key": key, "cell": entry}).encode())
 
         yield entries, add
-
-
-@contextmanager
-def _reported(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot keep finished cells in {path}: {error.strerror or error}") from error
 
 
 def _parse(line: bytes) -> tuple[str, dict[str, Any]] | None:
     try:
         record = json.loads(line)
         return (str(record["key"]), dict(record["cell"])) if record["format"] == FORMAT else None
-    except (ValueError, TypeError, KeyError):
+    except (ValueError, TypeError, KeyError, RecursionError):
         return None
