@@ -1,21 +1,22 @@
 """The settings file in the user's config folder."""
 
-import contextlib
-import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 import tomlkit
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
+from pydantic_core import ErrorDetails
 
 from orbits.app.play.bindings import ACTIONS, Bindings
 from orbits.errors import InputError, plain, suggest
-from orbits.files import replacing
-from orbits.world.file import read_text
-from orbits.world.schema import tidy_key
+from orbits.files import is_there, make_folder_for, replacing, shown
+from orbits.world.file import parse_toml, read_text
+from orbits.world.problems import message_for, value_of
+from orbits.world.schema import AS_TYPED, AS_WORD, Flag, Table, tidy_key, tidy_keys
 
 FORMAT = 1
+MOST_FAULTS_SHOWN = 5
 MOUSE_SPEEDS = (0.1, 5.0)
 FIELDS_OF_VIEW = (40.0, 110.0)
 HEADING = """\
@@ -27,28 +28,21 @@ KEYS_HEADING = """
 """
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    format: Literal[1] = 1
-    mouse_speed: float = Field(default=1.0, ge=MOUSE_SPEEDS[0], le=MOUSE_SPEEDS[1])
-    invert_mouse: bool = False
-    field_of_view: float = Field(default=65.0, ge=FIELDS_OF_VIEW[0], le=FIELDS_OF_VIEW[1])
-    quality: Literal["auto", "low", "medium", "high"] = "auto"
-    sound: bool = True
-    keys: dict[str, list[str]] = {}
-
-    @field_validator("quality", mode="before")
-    @classmethod
-    def _any_case(cls, quality: object) -> object:
-        return quality.strip().casefold() if isinstance(quality, str) else quality
+class Settings(Table):
+    format: Annotated[int, Field(ge=1, le=FORMAT)] = FORMAT
+    mouse_speed: Annotated[float, Field(ge=MOUSE_SPEEDS[0], le=MOUSE_SPEEDS[1]), AS_TYPED] = 1.0
+    invert_mouse: Flag = False
+    field_of_view: Annotated[float, Field(ge=FIELDS_OF_VIEW[0], le=FIELDS_OF_VIEW[1]), AS_TYPED] = 65.0
+    quality: Annotated[Literal["auto", "low", "medium", "high"], AS_WORD] = "auto"
+    sound: Flag = True
+    keys: dict[str, list[str]] = Field(default_factory=dict)
 
     @field_validator("keys", mode="before")
     @classmethod
     def _one_key_or_many(cls, table: object) -> object:
         if not isinstance(table, dict):
             return table
-        listed = {name: keys if isinstance(keys, list) else [keys] for name, keys in _tidied(table).items()}
+        listed = {name: keys if isinstance(keys, list) else [keys] for name, keys in tidy_keys(table).items()}
         return {name: list(map(str, keys)) for name, keys in listed.items()}
 
     @field_validator("keys")
@@ -75,7 +69,7 @@ class SettingsFile:
 
     def create(self) -> None:
         """Write the commented defaults if there is no file yet, so that there is one to edit."""
-        if not self.fault and not self.path.exists():
+        if not self.fault and not is_there(self.path):
             self._write(_template())
 
     def change(self, **values: Any) -> None:
@@ -91,12 +85,10 @@ class SettingsFile:
         self._write(tomlkit.dumps(document))
 
     def _text(self) -> str:
-        return read_text(self.path) if self.path.exists() else _template()
+        return read_text(self.path) if is_there(self.path) else _template()
 
     def _write(self, text: str) -> None:
-        # If the folder cannot be made, the write that follows says why.
-        with contextlib.suppress(OSError):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder_for(self.path)
         with replacing(self.path) as file:
             file.write(text.encode())
 
@@ -109,31 +101,22 @@ def _template() -> str:
     return HEADING + tomlkit.dumps(Settings().model_dump(exclude={"keys"})) + KEYS_HEADING + "".join(rows)
 
 
-def _tidied(table: dict[str, Any]) -> dict[str, Any]:
-    tidy: dict[str, Any] = {}
-    for key, value in table.items():
-        if tidy_key(key) in tidy:
-            raise InputError(f'"{plain(key)}" is given twice; remove one')
-        tidy[tidy_key(key)] = value
-    return tidy
-
-
 def _parse(text: str, path: Path) -> Settings:
-    try:
-        data = _tidied(tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}") from error
-    version = str(data.pop("format", FORMAT)).strip()
+    data = parse_toml(text, path)
+    version = str(value_of(data, "format") or FORMAT).strip()
     if version != str(FORMAT):
-        raise InputError(f"{path}: format is {plain(version)}, and this version reads only format {FORMAT}")
+        raise InputError(
+            f"{shown(path)}: format is {plain(version)}, and this version reads only format {FORMAT}"
+        )
     try:
         return Settings.model_validate(data)
     except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {_describe(fault)}" for fault in error.errors()[:5])) from None
+        faults = (f"{shown(path)}: {plain(_describe(fault))}" for fault in error.errors()[:MOST_FAULTS_SHOWN])
+        raise InputError("\n".join(faults)) from None
 
 
-def _describe(fault: Any) -> str:
-    key = str(fault["loc"][0])
+def _describe(fault: ErrorDetails) -> str:
+    keys = [str(key) for key in fault["loc"][:1]]
     if fault["type"] == "extra_forbidden":
-        return f'there is no setting called "{plain(key)}"; {suggest(key, Settings.model_fields)}'
-    return f"{key}: {fault['msg'].removeprefix('Value error, ').replace('Input should', 'must')}"
+        return f'there is no setting called "{keys[0]}"; {suggest(keys[0], Settings.model_fields)}'
+    return ": ".join([*keys, message_for(fault)])
