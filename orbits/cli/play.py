@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orbits.cli.output import WorldArgument, complain, say
-from orbits.errors import InputError
+from orbits.errors import InputError, plain
+from orbits.files import require_writable, shown
 
 if TYPE_CHECKING:
     from orbits.app.play.settings import SettingsFile
@@ -22,16 +23,18 @@ def play(
     size: SizeOption = "1280x720",
 ) -> None:
     """Walk, fly and throw in a window. This is the default command."""
-    from orbits.world.file import find_world, read_spec
+    from orbits.world.file import find_world, read_playable_spec
 
-    spec, pixels = read_spec(world), parse_size(size)
-    if record and record.exists() and record.samefile(find_world(world)):
-        raise InputError(f"{record} is the world file; record to another")
+    spec, world_file, pixels = read_playable_spec(world), find_world(world), parse_size(size)
+    if record:
+        require_writable(record)
+        if record.exists() and record.samefile(world_file):
+            raise InputError(f"{shown(record)} is the world file; record to another")
 
     from orbits.app import window
 
-    for path in window.play(spec, find_world(world), user_settings(), pixels, record):
-        say(f"Recorded {path}")
+    for path in window.play(spec, world_file, user_settings(), pixels, record):
+        say(f"Recorded {shown(path)}")
 
 
 def user_settings() -> "SettingsFile":
@@ -46,6 +49,6 @@ def parse_size(text: str) -> tuple[int, int]:
     sides = re.fullmatch(r"\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*", text)
     if not (sides and all(SIDES[0] <= int(side) <= SIDES[1] for side in sides.groups())):
         raise InputError(
-            f"--size must be like 1280x720, with each side from {SIDES[0]} to {SIDES[1]}, not {text}"
+            f"--size must be like 1280x720, with each side from {SIDES[0]} to {SIDES[1]}, not {plain(text)}"
         )
     return int(sides[1]), int(sides[2])

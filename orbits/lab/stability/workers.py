@@ -44,7 +44,7 @@ def cluster_workers(address: str) -> Iterator[tuple[Executor, None]]:
         from distributed import Client
         from distributed.client import ClosedClientError
     except ImportError as error:
-        raise InputError('a scheduler needs Dask: pip install "pocket-orbits[cluster]"') from error
+        raise InputError('a scheduler needs a recent Dask: pip install -U "dask[distributed]"') from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
