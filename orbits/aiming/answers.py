@@ -3,11 +3,13 @@
 import math
 from typing import NamedTuple
 
-from orbits.aiming.search import EXTRA, JUST_UNDER, QUICK, THOROUGH, Search, gentlest, quickest
+from orbits.aiming.search import EXTRA, JUST_UNDER, PATIENT, QUICK, THOROUGH, Effort, Search, gentlest, quickest
 from orbits.aiming.throws import Launch, Throw
 
 NEARLY = 1.02
 """A launch this much too fast may have a neighbour, between two charted flight times, that is not."""
+CLIMBS, CREEPS = 0.6, 2.0
+"""Of escape speed: the least that may climb to a moon, and the most at which conics may fail near one."""
 
 
 class Refusal(NamedTuple):
@@ -25,15 +27,17 @@ def answer(search: Search, max_speed: float) -> list[Launch] | Refusal:
     if first := search.find(max_speed, gentlest, QUICK):
         second = search.find(max_speed, quickest, EXTRA)
         return [first, second] if second and second.time != first.time else [first]
-    found = persevere(search, max_speed)
-    if found and found.speed <= max_speed:
-        return [found]
-    if (found is None or _may_creep(search.throw, max_speed)) and (last := search.find_by_fan(max_speed)):
-        return [last]
-    return refuse(search, max_speed, found)
+    if _creeps_down(search.throw, max_speed):
+        # The fan finds what unlikely conics would, and sooner.
+        found = search.find_by_fan(max_speed) or persevere(search, max_speed, PATIENT)
+    else:
+        found = persevere(search, max_speed)
+        if found is None or (found.speed > max_speed and _creeps_up(search.throw, max_speed)):
+            found = search.find_by_fan(max_speed) or found
+    return [found] if found and found.speed <= max_speed else refuse(search, max_speed, found)
 
 
-def persevere(search: Search, max_speed: float) -> Launch | None:
+def persevere(search: Search, max_speed: float, effort: Effort = THOROUGH) -> Launch | None:
     """A launch within a speed that a quick look did not find, or else the slowest that is found."""
     # Finding the slowest shows how good the guesses are, and so how far it is worth looking beyond them.
     slowest = search.slowest()
@@ -41,14 +45,20 @@ def persevere(search: Search, max_speed: float) -> Launch | None:
         slowest = search.at_speed(slowest, max_speed * JUST_UNDER) or slowest
     if slowest and slowest.speed <= max_speed:
         return slowest
-    return search.find(max_speed, gentlest, THOROUGH) or slowest
+    return search.find(max_speed, gentlest, PATIENT if search.throw.is_trapped(max_speed) else effort) or slowest
 
 
-def _may_creep(throw: Throw, max_speed: float) -> bool:
-    """Whether a throw might just get from a planet to its moon or the like, which no conic describes."""
-    leaving, arriving = throw.wells
-    local = not throw.stays_home and any(body in arriving and not body.star for body in leaving)
-    return local and 0.6 < max_speed / (leaving[0].escape_speed + 1e-30) < 2.0
+def _creeps_down(throw: Throw, speed: float) -> bool:
+    """Whether a throw would barely leave a moon, for its planet or another of that planet's moons."""
+    (home, *above), arriving = throw.wells
+    local = not throw.stays_home and any(body in arriving and not body.star for body in above)
+    return local and speed < CREEPS * home.escape_speed
+
+
+def _creeps_up(throw: Throw, speed: float) -> bool:
+    """Whether a throw would barely climb from a planet to its moon."""
+    (home, *_), (_, *above) = throw.wells
+    return home in above and CLIMBS * home.escape_speed < speed < CREEPS * home.escape_speed
 
 
 def buried_end(throw: Throw) -> Refusal | None:

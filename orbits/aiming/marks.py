@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.compiled import kernel
+from ballistics.compiled import inlined, kernel
 from ballistics.vector import ZERO, Array, Vec, put, vec
 from orbits.flight.stage import Stage, carrier_frame, carrier_solid
 from orbits.world.frames import rotate, world_point, world_velocity
@@ -30,16 +30,23 @@ class Mark(NamedTuple):
         return Vec(*position), Vec(*velocity)
 
 
+@inlined
+def mark_state(stage: Stage, carrier: int, solid: int, point: Vec, t: float) -> tuple[Vec, Vec]:
+    """A mark's world position and velocity."""
+    velocity = ZERO
+    if solid != NONE:
+        runner = carrier_solid(stage, carrier, solid)
+        point = rotate(run_turn(runner, t), point)
+        velocity = run_velocity(runner, point, t)
+    frame = carrier_frame(stage, carrier, t)
+    return world_point(frame, point), world_velocity(frame, point, velocity)
+
+
 @kernel
 def _follow(
-    stage: Stage, carrier: int, solid: int, local: tuple[float, ...], times: Array, states: Array
+    stage: Stage, carrier: int, solid: int, point: tuple[float, ...], times: Array, states: Array
 ) -> None:
     for row in range(len(times)):
-        t, point, velocity = times[row], vec(local), ZERO
-        if solid != NONE:
-            runner = carrier_solid(stage, carrier, solid)
-            point = rotate(run_turn(runner, t), point)
-            velocity = run_velocity(runner, point, t)
-        frame = carrier_frame(stage, carrier, t)
-        put(states[0, row], world_point(frame, point))
-        put(states[1, row], world_velocity(frame, point, velocity))
+        position, velocity = mark_state(stage, carrier, solid, vec(point), times[row])
+        put(states[0, row], position)
+        put(states[1, row], velocity)

@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ballistics.vector import Array, vec
-from orbits.aiming.throws import Launch, Throw
+from orbits.aiming.throws import ROUGH_TOLERANCE, Launch, Throw
 from orbits.flight.shooting import LEG, fly_legs
 from orbits.world.tables import NONE, Records
 
-ROUGH_TOLERANCE = 3e-2
 MOST_STEPS = 150
 MOST_ITERATIONS = 9
 BOLDEST_CHANGE = 0.5

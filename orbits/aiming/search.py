@@ -9,7 +9,7 @@ import numpy as np
 
 from ballistics.vector import Array, norm
 from orbits.aiming.charts import Cell, Chart, blockage_of
-from orbits.aiming.fan import near_misses
+from orbits.aiming.fan import near_hits
 from orbits.aiming.guesses import hubs
 from orbits.aiming.matching import perfected
 from orbits.aiming.throws import Launch, Obstacle, Throw
@@ -25,9 +25,6 @@ LEAST_HOPE = 0.25
 """Where guesses have proved good, those that are further than this from usable are believed."""
 TRUSTED = 0.12
 """The mean error in speed below which a chart's guesses count as good."""
-TRAPPED = 0.8
-"""Of escape speed: a slower throw cannot go round any other hub and come back."""
-NEAR_MISSES = 24
 JUST_UNDER = 1.0 - 1e-12
 CURIOSITY = 0.25
 """How much better than its guess a cell far from any flight may turn out to be."""
@@ -47,6 +44,7 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(rounds=20, hope=2.0)
+PATIENT = Effort(rounds=20, hope=0.25)
 QUICK = Effort(rounds=4, hope=0.25)
 EXTRA = Effort(rounds=2, hope=0.1, every_hub=False)
 
@@ -94,17 +92,16 @@ class Search:
         for chart in self.charts() if effort.every_hub else self._charts:
             if launch := self._find_in(chart, limit, preference, effort):
                 return launch
-            if self.throw.stays_home and limit < TRAPPED * self.throw.wells[0][0].escape_speed:
+            if self.throw.is_trapped(limit):
                 break
         return None
 
     def find_by_fan(self, limit: float) -> Launch | None:
         """A clear launch no faster than `limit`, from guesses that owe nothing to conics."""
-        for velocity, time in near_misses(self.throw, limit, NEAR_MISSES):
-            launch = self.throw.at_time(velocity, time)
+        for near in near_hits(self.throw, limit):
+            launch = self.throw.at_time(near.velocity, near.time)
             if launch and launch.speed > limit:
                 launch = self.throw.at_speed(launch.velocity, launch.time, limit * JUST_UNDER)
-            launch = launch or self.throw.at_speed(velocity, time, norm(velocity))
             if launch and self._is_clear(launch):
                 return launch
         return None

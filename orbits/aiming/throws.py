@@ -28,10 +28,14 @@ REACH = 0.005
 """Touching something this near the mark is arriving, and anything farther off is in the way."""
 INSTANT = 1e-5
 """Seconds: too few to fall into the ground from on it."""
+ROUGH_TOLERANCE = 3e-2
+"""For the integrator, on flights that only choose among guesses."""
 MOST_FLIGHTS = 10
 MOST_STEPS = 2000
 MOST_SENSITIVITY = 3e5
 """Metres of miss per m/s of launch. Past this, the integrator's own error could spoil a centimetre."""
+TRAPPED = 0.8
+"""Of escape speed: a slower throw cannot go round any other hub and come back."""
 
 
 @dataclass(frozen=True)
@@ -98,12 +102,16 @@ class Throw:
         leaving, arriving = self.wells
         return leaving[0] is arriving[0]
 
-    def fly(self, velocity: Vec, time: float, /) -> Arrival:
+    def is_trapped(self, speed: float) -> bool:
+        """Whether, at that speed, only the body that holds both ends matters."""
+        return self.stays_home and speed < TRAPPED * self.wells[0][0].escape_speed
+
+    def fly(self, velocity: Vec, time: float, /, tolerance: float = TOLERANCE) -> Arrival:
         leg = self._legs[0]
         positions, velocities = leg["position"], leg["velocity"]
         positions[0], velocities[0] = self.muzzle.position, self.muzzle.velocity + velocity
         leg["end"] = self.muzzle.time + time
-        fly_legs(self.stage, self._legs, TOLERANCE, MOST_STEPS if time <= self.longest else 0)
+        fly_legs(self.stage, self._legs, tolerance, MOST_STEPS if time <= self.longest else 0)
         leg["alone"] = False
         end, *changes = map(Vec._make, positions.tolist())
         return Arrival(end, vec(velocities[0]), *changes)

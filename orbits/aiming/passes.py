@@ -1,0 +1,68 @@
+"""How near a launch comes to the mark, by a rough flight that goes through props but not through the ground."""
+
+import math
+from typing import NamedTuple
+
+from ballistics.compiled import inlined, kernel
+from ballistics.vector import Vec, dot, norm, vec
+from orbits.aiming.marks import Mark, mark_state
+from orbits.aiming.throws import MOST_STEPS, ROUGH_TOLERANCE, Throw
+from orbits.flight.integrator import FIRST_STEP, Point, fit_step, node_time, point_at_node
+from orbits.flight.stage import NODES, Stage, carrier_frame, touch_ground
+from orbits.world.frames import local_point
+
+GRAZE = 0.01
+"""Metres under the ground that do not end a flight, which may start on it."""
+
+
+class Pass(NamedTuple):
+    miss: float
+    velocity: Vec
+    """At launch, relative to the shooter."""
+    time: float
+    """From the launch to the closest approach."""
+
+
+def closest_pass(throw: Throw, velocity: Vec, longest: float) -> Pass:
+    muzzle = throw.muzzle
+    start = Point(muzzle.position, muzzle.velocity + velocity, muzzle.kind.drag)
+    miss, when = _fly_past(throw.stage, throw.mark, start, muzzle.time, muzzle.time + longest)
+    return Pass(miss, velocity, when - muzzle.time)
+
+
+@kernel
+def _fly_past(stage: Stage, mark: Mark, point: Point, t: float, end: float) -> tuple[float, float]:
+    """The least distance from the mark, and when it is reached."""
+    closest, next_step = (math.inf, t), FIRST_STEP
+    for _ in range(MOST_STEPS):
+        step, next_step = fit_step(stage, point, t, min(next_step, end - t), ROUGH_TOLERANCE)
+        for node in range(1, NODES):
+            here, now = point_at_node(stage, point, step, node), node_time(t, step, node)
+            since = _closest_since(stage, mark, here, node_time(t, step, node - 1), now)
+            if since[0] < closest[0]:
+                closest = since
+            if _is_underground(stage, node, here.position, now):
+                return closest
+        if step == end - t:
+            break
+        point, t = point_at_node(stage, point, step, -1), t + step
+    return closest
+
+
+@inlined
+def _closest_since(stage: Stage, mark: Mark, here: Point, then: float, now: float) -> tuple[float, float]:
+    """Looking back along a straight line."""
+    position, velocity = mark_state(stage, mark.carrier, mark.solid, mark.point, now)
+    offset, motion = here.position - position, here.velocity - velocity
+    ago = min(max(dot(offset, motion) / dot(motion, motion), 0.0), now - then)
+    return norm(offset - motion * ago), now - ago
+
+
+@inlined
+def _is_underground(stage: Stage, node: int, position: Vec, t: float) -> bool:
+    for index in range(len(stage.world.bodies)):
+        if norm(position - vec(stage.motions[node, index].position)) < stage.world.bodies[index].top:
+            point = local_point(carrier_frame(stage, index, t), position)
+            if touch_ground(stage, index, point).distance < -GRAZE:
+                return True
+    return False
