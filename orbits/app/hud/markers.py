@@ -29,6 +29,8 @@ MOST_LABELS = 16
 LABELLED_RADIUS = 0.22
 """A body that looks larger than this, in half-heights, needs no name."""
 SHIP_LABELLED_BEYOND = 25.0
+BEYOND_GLOW = 1.4
+"""A name stands this many radii out, clear of air and glare."""
 HARD_LANDING = 12.0
 SAME_SPECK = 0.025
 LOCK_INSET = (130, 120)
@@ -57,7 +59,7 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
         text = wording.name(sighting.name)
         if not session.map_open and sighting.off_axis < 0.1:
             text += f"  {wording.length(sighting.distance)}"
-        if _label(sheet, x, y, max(radius, 5), text, faded(INK, 0.9), taken) and radius < 3:
+        if _label(sheet, x, y, max(radius * BEYOND_GLOW, 5), text, faded(INK, 0.9), taken) and radius < 3:
             sheet.ring(x, y, 5, faded(INK, 0.45), 1)
 
 

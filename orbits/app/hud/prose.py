@@ -11,6 +11,8 @@ from orbits.app.play.bindings import Bindings
 
 LINE = 20
 CAP_GAP = 3
+WORDS = re.compile(r"\n| +|[^ \n]{4,24}?[/\\]|[^ \n]{1,24}")
+"""A path may be broken after a slash, and anything else that is too long, anywhere."""
 
 
 class Run(NamedTuple):
@@ -51,7 +53,7 @@ class Paragraph:
         self._sheet, self._kind, self._room = sheet, kind, width
         self._lines: list[list[Run]] = [[]]
         for run in runs:
-            for word in [run.text] if run.is_cap else re.findall(r"\n| +|[^ \n]{1,24}", run.text):
+            for word in [run.text] if run.is_cap else WORDS.findall(run.text):
                 self._add(Run(word, run.is_cap))
         if len(self._lines) > most_lines:
             self._lines[most_lines - 1 :] = [[Run("…")]]

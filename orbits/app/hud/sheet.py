@@ -24,6 +24,8 @@ from orbits.app.scene.shading import program
 from orbits.errors import plain
 
 CAP_HEIGHT = 0.73
+GLYPH_SLIP = 1.5
+"""Panda3D draws a glyph this many pixels right of its place and below it, which also blurs it."""
 _SHARE_LEFT = {"left": 0.0, "centre": 0.5, "right": 1.0}
 
 
@@ -173,7 +175,9 @@ class Sheet:
             slot.look = look
             _set_text(slot.node, *look)
         left = round(x * scale - wide * _SHARE_LEFT[align])
-        if slot.place != (place := (left, 0, -round(y * scale + pixels * CAP_HEIGHT / 2))):
+        if slot.place != (
+            place := (left - GLYPH_SLIP, 0, GLYPH_SLIP - round(y * scale + pixels * CAP_HEIGHT / 2))
+        ):
             slot.place = place
             slot.node.set_pos(place)
         self.words.append((text, Rect(left / scale, y - kind.size / 2, wide / scale, kind.size)))
@@ -233,6 +237,8 @@ def _font(bold: bool, pixels: int) -> DynamicTextFont:
     font = DynamicTextFont(Filename.from_os_specific(str(path)))
     font.set_scale_factor(1)
     font.set_pixels_per_unit(pixels)
+    # With its whole margin, a glyph at the edge of a texture page would show the border as a line.
+    font.set_poly_margin(-1)
     font.set_minfilter(SamplerState.FT_linear)
     return font
 
