@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from ballistics.vector import ZERO, Array, vec
 from orbits.arguments import number, vector, whole_number
 from orbits.errors import InputError, suggest
+from orbits.files import FilePath
 from orbits.game.arrival import MAX_CREW, Lifeguard, add_crewmate, arrive, send_home, ship_at_hand, travel
 from orbits.game.course import lay_out
 from orbits.game.guide import Guide, Progress
@@ -17,7 +18,7 @@ from orbits.game.practice import PracticeRange, TurretState
 from orbits.game.recording import CHECK_TICKS, Recording, action
 from orbits.game.reloading import carry_player, carry_ship
 from orbits.game.weapons import Weapon, weapons_for
-from orbits.sim.archive import Archive, Damage, FilePath
+from orbits.sim.archive import Archive, Damage
 from orbits.sim.events import Event
 from orbits.sim.layout import ship_layout
 from orbits.sim.player import Player

@@ -15,8 +15,7 @@ from typing import Any, Literal
 from pydantic import ValidationError
 
 from orbits.errors import InputError, plain
-from orbits.files import FilePath as FilePath
-from orbits.files import read_limited, replacing, shown
+from orbits.files import FilePath, read_limited, replacing, shown
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 * 2**20

@@ -14,10 +14,11 @@ from pydantic import BaseModel, Field
 from ballistics.vector import ZERO
 from orbits.arguments import LARGEST
 from orbits.errors import InputError
-from orbits.sim.archive import Archive, Damage, FilePath, write_archive
+from orbits.files import FilePath
+from orbits.sim.archive import Archive, Damage, write_archive
 from orbits.sim.projectile import KIND_NAMES
 from orbits.sim.simulation import MAX_PLAYERS, MAX_PROJECTILES, MAX_SHIPS, Simulation
-from orbits.sim.soundness import check_fixture, check_state, fields_of, forget_lost_solids
+from orbits.sim.soundness import check_fixture, check_reach, check_state, fields_of, forget_lost_solids
 from orbits.sim.state import DT
 from orbits.world.file import parse_spec
 from orbits.world.site import Site
@@ -96,7 +97,9 @@ def restore(stored: StoredSimulation, like: World | None = None) -> Simulation:
     if stored.tables.get("clock", {}).get("time") != [stored.time]:
         raise Damage("its clocks disagree")
     try:
-        sim = Simulation(_restore_world(stored.world, like), stored.time)
+        world = _restore_world(stored.world, like)
+        check_reach(world, stored.time - DT)
+        sim = Simulation(world, stored.time)
     except InputError as error:
         raise Damage(str(error)) from None
     _populate(sim, stored.tables)
