@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from ballistics.vector import ZERO, Vec, norm, unit, vec
+from ballistics.vector import ZERO, Vec, cross, dot, norm, unit, vec
 from orbits.arguments import LARGEST
 from orbits.game.course import RUNNING_TARGET
 from orbits.game.hints import hint_for
@@ -229,6 +229,21 @@ class Guide:
                     shot.circuit = None
                 elif shot.circuit.angle >= math.tau:
                     self._finish("orbit")
+
+
+def goes_into_orbit(player: Player, throw: Vec) -> bool:
+    """Whether the dominant body alone would keep a throw above its air and within its gravity radius."""
+    if player.body is None or player.ship:
+        return False
+    sim, body = player.sim, player.sim.world.body(player.body)
+    centre, (position, velocity) = sim.state.after[body.index], player.muzzle
+    arm, motion = vec(position - centre["position"]), vec(velocity - centre["velocity"]) + throw
+    binding, swirl = 2 * body.gm / norm(arm) - dot(motion, motion), norm(cross(arm, motion))
+    if binding <= 0:
+        return False
+    spread = math.sqrt(max(body.gm**2 - binding * swirl**2, 0.0))
+    lowest, highest = (body.gm - spread) / binding, (body.gm + spread) / binding
+    return body.radius + body.air_height < lowest and highest < body.gravity_radius
 
 
 def _is_moon(body: Body) -> bool:

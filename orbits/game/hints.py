@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from ballistics.vector import dot, norm, unit, vec
 from orbits.errors import plain
+from orbits.sim.player import Player
 from orbits.sim.ship import Ship
 from orbits.world.bodies import Body
 
@@ -25,6 +26,9 @@ def hint_for(game: "Game") -> str:
     player, left = game.player, [task.key for task in game.guide.tasks if not task.done]
     if ship := player.ship:
         return _in_the_seat(game, ship, left) if player.seated else _in_the_cabin(ship, left)
+    if isinstance(lock := player.lock, str) and lock != player.body and _is_high(player):
+        how = "face it and jet with {forward}. Hold {match} to stop your drift, and to brake."
+        return f"To reach {_name(lock)}, " + how
     if player.body is None:
         return "Adrift. Hold {match} to stop beside the nearest body. {lock} picks another; {home} goes home."
     return _on_a_body(game, game.world.body(player.body), left)
@@ -35,6 +39,12 @@ def _name(name: str | None) -> str:
     return plain(name or "").replace("{", "{{").replace("}", "}}")
 
 
+def _is_high(player: Player) -> bool:
+    if player.body is None or player.grounded:
+        return player.body is None
+    return norm(vec(player.hull["position"])) > 1.25 * player.sim.world.body(player.body).radius
+
+
 def _in_the_seat(game: "Game", ship: Ship, left: list[str]) -> str:
     if ship.wrecked:
         return "Next time, hold {match} to slow down before you touch the ground."
@@ -43,8 +53,7 @@ def _in_the_seat(game: "Game", ship: Ship, left: list[str]) -> str:
     if ship.autopilot.phase:
         return f"Flying to {_name(ship.autopilot.destination)}. " + "{faster} speeds up time."
     if "moon" in left:
-        how = "{lock} while you look at it, or click it in the map ({map}). Then {autopilot} flies you there."
-        return f"Lock on to {_name(game.guide.moons[0].name)}: " + how
+        return _lock_advice(game) + " Then {autopilot} flies you there."
     if ship.landed:
         return "Hold {jump} to lift off, or lock on ({lock}) and press {autopilot}. {use} leaves the seat."
     return "Thrust with {forward} {left} {back} {right}, {jump} and {sink}. Hold {match} to come to rest."
@@ -65,13 +74,18 @@ def _on_a_body(game: "Game", body: Body, left: list[str]) -> str:
         return "The turret aims where you are going. Change course, or get out of its reach."
     if "orbit" in left and guide.orbit_share > 0.25:
         return f"That shot is {guide.orbit_share:.0%} of the way round. {{ride}} rides with it."
-    if "orbit" in left and norm(here) > 1.25 * body.radius and not player.grounded:
+    if "orbit" in left and _is_high(player):
         return _orbit_advice(game, body)
+    if "moon" in left and _is_high(player):
+        return (
+            "Hold {match} to brake, and let go to come down." if body in guide.moons else _lock_advice(game)
+        )
     ship = game.ship if {"cabin", "moon"} & set(left) else None
     if ship and math.dist(ship.position, player.position) < NEAR_HATCH:
         return "Walk up the ramp at the back of the ship to go aboard."
     if lapping and player.controls.move.any():
-        return f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}. {{run}} runs."
+        faster = "" if player.controls.run else " {run} runs."
+        return f"You are {guide.lap_share:.0%} of the way round {_name(body.name)}." + faster
     start = game.world.start if "runner" in left and body is guide.home else None
     if start and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS:
         return "Hold {fire} to draw the bow, and let go ahead of a running target. {assist} helps you aim."
@@ -84,6 +98,11 @@ def _what_next(game: "Game", left: list[str]) -> str:
     later = order[order.index(done[-1]) :] if done and done[-1] in order else []
     finished = "That is the whole list. Open the map with {map} and see where else you can go."
     return next((_NEXT[key] for key in later + order if key in left), finished)
+
+
+def _lock_advice(game: "Game") -> str:
+    how = "{lock} while you look at it, or click it in the map ({map})."
+    return f"Lock on to {_name(game.guide.moons[0].name)}: " + how
 
 
 def _orbit_advice(game: "Game", body: Body) -> str:
@@ -99,9 +118,9 @@ def _orbit_advice(game: "Game", body: Body) -> str:
 _NEXT = {
     "lap": "Pick a direction and keep going: it is a small world. {run} runs.",
     "runner": "The running targets are at the start, and {home} takes you there.",
-    "orbit": "Hold {jump} to jet high above the ground, then shoot level: watch the arc close into a ring.",
+    "orbit": "Hold {jump} to jet high above the ground, then shoot level, at just the right speed.",
     "moon": "Fly to a moon: take the ship, or hold {jump} to go by jetpack.",
-    "cabin": "Take the ship up, leave the seat with {use}, and walk about.",
+    "cabin": "Take the ship up, leave the seat with {use}, and walk about. {home} takes you back to it.",
     "planet": "With the launcher ({launcher}) and aim assist ({assist}), point at a planet in the sky.",
     "rails": "{release} hands the planets over to their own gravity. Watch them in the map ({map}).",
 }

@@ -26,6 +26,7 @@ RAY_SPEED = 1e6
 RAY_SECONDS = 0.02
 SPECK = math.radians(2.0)
 """A body that looks smaller than this is one target as a whole, and draws a ray that passes this near."""
+LOCKED_CONE = math.radians(20)
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,9 @@ def pick_target(sim: Simulation, viewer: Player, eye: ArrayLike, direction: Arra
         rays.start(RAY, hit.position + np.array(along) * 1e-3, np.array(launch), sim.time, viewer.carrier)
         hit = rays.run(sim.scenery, RAY_SECONDS).hit
     distance = math.dist(hit.position, start) if hit else math.inf
-    if body := _speck_near(sim, start, along, distance):
+    if body := _speck_near(sim, start, along, distance) or (
+        None if hit else _lock_near(viewer, start, along)
+    ):
         facing = site_toward(body.name, local_point(sim.world.frame(body.name, sim.time), start))
         return site_target(sim, facing, anywhere=True)
     if hit is None:
@@ -99,3 +102,13 @@ def _speck_near(sim: Simulation, eye: Vec, along: Vec, nearest_hit: float) -> Bo
         if (beyond_rays or speck) and angle < best_angle:
             best, best_angle = body, angle
     return best
+
+
+def _lock_near(viewer: Player, eye: Vec, along: Vec) -> Body | None:
+    """The body that the viewer is locked on to, if a ray passes anywhere near it."""
+    sim, lock = viewer.sim, viewer.lock
+    if not isinstance(lock, str) or lock == viewer.body:
+        return None
+    body = sim.world.body(lock)
+    toward = unit(vec(sim.state.after[body.index]["position"]) - eye)
+    return body if dot(toward, along) > math.cos(LOCKED_CONE) else None

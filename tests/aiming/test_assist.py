@@ -107,6 +107,15 @@ def test_a_running_target_is_led(smooth_lantern, goal):
     assert land(sim, assist.fire(), 10).part == "hare"
 
 
+def test_a_lock_draws_a_ray_that_meets_nothing_else(smooth_lantern):
+    sim, player, assist = archer(smooth_lantern, Site("Meadow", 90, 0, 60))
+    way = smooth_lantern.position("Halo", sim.time) - player.eye
+    near, far = (player.eye + way + player.up * np.linalg.norm(way) * tangent for tangent in (0.2, 0.5))
+    assert look_at(assist, near) is None
+    player.lock = "Halo"
+    assert look_at(assist, near).name == "Halo" and look_at(assist, far) is None
+
+
 def test_a_walking_player_is_led(smooth_lantern):
     sim, _, assist = archer(smooth_lantern, Site("Meadow", 10, 0))
     walker = sim.add_player(Site("Meadow", 0, 0))

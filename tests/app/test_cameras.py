@@ -5,6 +5,7 @@ import pytest
 
 import orbits
 from ballistics.vector import vec
+from orbits import Site
 from orbits.app.overlays import sample_plane
 from orbits.app.play import commands
 from orbits.app.play.orbit_lines import free_lines, rail_lines
@@ -94,6 +95,39 @@ def test_the_camera_rides_a_shot_and_comes_back(session):
     assert math.dist(session.camera.position, session.game.player.eye) < 2
 
 
+def hover_above_the_air(session):
+    """At the pole, where hovering is not carried round by the spin."""
+    session.game.player.move_to(Site("Meadow", 90, 0, 70))
+    commands.press(session, "match")
+    run(session, 2)
+
+
+def test_a_shot_that_is_said_to_go_into_orbit_does_and_its_rider_sees_the_planet(session):
+    hover_above_the_air(session)
+    game, reports = session.game, {}
+    commands.press(session, "fire")
+    run(session, 1)
+    for _ in range(31):
+        run(session, 0)
+        reports[round(game.weapon("bow").speed(session.hands.draw(game)))] = session.hands.report(game)[0]
+        tap(session, "less")
+    home = game.world.body("Meadow")
+    ends = (home.radius + home.air_height, home.gravity_radius)
+    start = math.dist(game.player.muzzle[0], game.world.position("Meadow", game.sim.time))
+    least, most = (math.sqrt(2 * home.gm * end / (start * (start + end))) for end in ends)
+    orbiting = sorted(speed for speed, text in reports.items() if "into orbit" in text)
+    assert orbiting == list(range(math.ceil(least), math.floor(most) + 1))
+    tap(session, *["more"] * (orbiting[1] - 15))
+    commands.release(session, "fire")
+    tap(session, "ride", *["faster"] * 4)
+    run(session, 1)
+    for _ in range(10):
+        run(session, 0.3)
+        planet = next(one for one in session.sightings if one.name == "Meadow")
+        assert planet.off_axis < math.radians(25)
+    assert "orbit" in game.guide.progress.done and not session.hands.last_shot.stopped
+
+
 def test_the_course_is_the_path_that_is_then_flown_past_the_locked_body(session):
     game = session.game
     take_the_seat(session)
@@ -153,3 +187,12 @@ def test_the_field_overlay_shows_a_planet_s_own_pull_and_who_is_down():
     pull, owner = sample_plane(world, 0, world.body("Meadow").index, np.array([[100.0, 0, 0], [-900, 0, 0]]))
     assert pull[0] == pytest.approx([-9.8 * 0.9**2, 0, 0], abs=0.05)
     assert owner.tolist() == [world.body("Meadow").index, -1]
+
+
+def test_the_map_goes_from_each_planet_to_its_moons(session):
+    tap(session, "map")
+    names = []
+    for _ in session.game.world.bodies:
+        tap(session, "focus")
+        names.append(session.game.world.bodies[session.chart.focus].name)
+    assert names == ["Cinder", "Meadow", "Pebble", "Dune", "Halo", "Frost", "Lantern"]

@@ -141,3 +141,21 @@ def test_a_name_stays_text_in_a_hint():
     game = Game(small_world(SUN, HOME, MOON | {"name": "{fire}\x1b"}))
     take_seat(game)
     assert "Lock on to {fire}\\x1b: KEY" in game.guide.hint().format_map(dict.fromkeys(ACTIONS, "KEY"))
+
+
+def test_hints_lead_a_jetpack_to_the_moon():
+    game = Game(small_world())
+    game.guide.progress.done.append("orbit")
+    game.guide.take_over(game.guide)
+    game.fire("bow", 1)
+    hints = []
+    for site, lock in (
+        (Site("Home", 0, 0, 60), None),
+        (Site("Home", 90, 0, 400), "Moon"),
+        (Site("Moon", 0, 0, 20), "Moon"),
+    ):
+        game.player.move_to(site)
+        game.lock_on(lock)
+        game.step()
+        hints.append(game.guide.hint())
+    assert [hint[:15] for hint in hints] == ["Lock on to Moon", "To reach Moon, ", "Hold {match} to"]

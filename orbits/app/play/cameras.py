@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec, norm, unit, vec
+from ballistics.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec, cross, dot, norm, unit, vec
 from orbits.app.play.boom import boom_length
 from orbits.app.play.moment import Moment
 from orbits.app.scene.camera import Camera, pointing
@@ -20,6 +20,7 @@ CHASE_TILT = math.radians(-14)
 RIDE_BOOM = Vec(0.0, -2.6, 0.6)
 RESTING_BOOM = 2.2
 """The ride's boom grows by this factor once the shot has stopped, to show what it hit."""
+HORIZON_BELOW, STEEP_CLIMB = math.radians(10), math.radians(50)
 LINGER_SECONDS = 2.0
 SHORTEST_THIRD_PERSON = 1.3
 """With the camera any nearer than this, the helmet would fill the picture."""
@@ -43,7 +44,7 @@ class Rig:
         """Radians right and up, of a look round that turns neither player nor ship."""
         self._boom = 0.0
         self._ride_attitude: Quat | None = None
-        self._lingered = 0.0
+        self._lingered, self._ride_time = 0.0, math.inf
 
     def switch(self, game: Game) -> None:
         if game.flown_ship:
@@ -53,6 +54,7 @@ class Rig:
 
     def ride(self, shot: Projectile | None) -> None:
         self.riding, self._ride_attitude, self._lingered = shot, None, 0.0
+        self._ride_time = math.inf
 
     def glance(self, right_deg: float, up_deg: float) -> None:
         right, up = self._glance.x + math.radians(right_deg), self._glance.y + math.radians(up_deg)
@@ -99,23 +101,32 @@ class Rig:
         self._lingered += seconds * shot.stopped
         forward, up = _flight_and_zenith(shot, position, moment, attitude)
         swing = rotation_vector(compose(pointing(forward, up), inverse(attitude)))
-        self._ride_attitude = attitude = compose(turn(swing * approach(seconds, 0.35)), attitude)
+        # Under warp, it must keep up with a shot that turns faster.
+        elapsed, self._ride_time = max(seconds, moment.time - self._ride_time), moment.time
+        self._ride_attitude = attitude = compose(turn(swing * approach(elapsed, 0.35)), attitude)
         # An arrow's point is in whatever it has hit, so the boom starts from its tail.
         tail = position - vec(shot.heading) * 0.3 if shot.kind == "arrow" else position
         return tail, self._turned(attitude, -0.1), RIDE_BOOM * (RESTING_BOOM if shot.stopped else 1.0)
 
 
 def _flight_and_zenith(shot: Projectile, position: Vec, moment: Moment, attitude: Quat) -> tuple[Vec, Vec]:
-    """Which way a shot is going past the nearest body, and which way is up there."""
-    sim, forward, up = moment.sim, rotate(attitude, Y_AXIS), rotate(attitude, Z_AXIS)
+    """Which way to look, along a shot's flight past the nearest body, and which way is up there."""
+    sim, forward, up, dip = moment.sim, rotate(attitude, Y_AXIS), rotate(attitude, Z_AXIS), 0.0
     if ship := sim.ship_numbered(shot.record["cabin"]):
         frame = moment.frame_of(ship)
         up = rotate(frame.attitude, Z_AXIS)
     else:
-        bodies, distances = sim.state.stage.world.bodies, np.linalg.norm(moment.centres - position, axis=1)
-        nearest = int(np.argmin(np.where(bodies["star"], np.inf, distances)))
-        frame = moment.frame(nearest)
-        if distances[nearest] < bodies["gravity_radius"][nearest]:
-            up = unit(position - frame.origin)
+        bodies, distances = sim.world.bodies, [math.dist(position, at) for at in moment.centres.tolist()]
+        body = min(bodies, key=lambda body: (body.star, distances[body.index]))
+        frame, distance = moment.frame(body.index), distances[body.index]
+        if distance < body.gravity_radius:
+            up, dip = unit(position - frame.origin), math.acos(body.radius / max(distance, body.radius))
     motion = vec(shot.velocity) - frame.velocity
-    return (forward if shot.stopped or norm(motion) < 3 else motion), up
+    return (forward if shot.stopped or norm(motion) < 3 else _toward_horizon(unit(motion), up, dip)), up
+
+
+def _toward_horizon(heading: Vec, up: Vec, dip: float) -> Vec:
+    """Lower a level view until it shows a horizon that is `dip` radians down; leave a steep one alone."""
+    climb = math.asin(min(max(dot(heading, up), -1.0), 1.0))
+    lowering = max(climb + dip - HORIZON_BELOW, 0.0) * max(1 - (climb / STEEP_CLIMB) ** 2, 0.0)
+    return rotate(turn(unit(cross(up, heading)) * lowering), heading)

@@ -12,6 +12,7 @@ from orbits.app.play.orbit_lines import free_lines, rail_lines
 from orbits.app.play.trails import Forecaster, Trail
 from orbits.app.scene.camera import Camera
 from orbits.game.game import Game
+from orbits.world.bodies import Body
 from orbits.world.frames import compose, rotate, turn
 from orbits.world.tables import NONE
 from orbits.world.world import World
@@ -76,6 +77,11 @@ class Chart:
         self._wanted_distance = 3.4 * max([body.gravity_radius, body.radius, *moons])
         self.shots.clear()
 
+    def focus_on_next(self, game: Game) -> None:
+        """Each planet is followed by its moons."""
+        order = [body.index for body in sorted(game.world.bodies, key=_lineage)]
+        self.focus_on(game, order[(order.index(self.focus) + 1) % len(order)])
+
     def orbit(self, right_deg: float, up_deg: float) -> None:
         self._yaw -= math.radians(right_deg)
         self._pitch = min(max(self._pitch + math.radians(up_deg), -1.55), 1.55)
@@ -139,3 +145,7 @@ class Chart:
             self.shots.pop(stalest, None)
             shot = game.sim.projectiles[stalest]
             self.shots[stalest] = self._forecaster.coast(shot, self.focus, "shot").trail
+
+
+def _lineage(body: Body) -> list[int]:
+    return [*(_lineage(body.parent) if body.parent else []), body.index]

@@ -161,10 +161,6 @@ def _map(session: Session) -> None:
         session.chart.open(session.game)
 
 
-def _next_focus(session: Session) -> None:
-    session.chart.focus_on(session.game, (session.chart.focus + 1) % len(session.game.world.bodies))
-
-
 WATCHING: dict[str, Command] = {
     "camera": lambda session: session.rig.switch(session.game),
     "ride": _ride,
@@ -178,7 +174,7 @@ WATCHING: dict[str, Command] = {
     "slower": lambda session: session.pacer.shift(-1),
     "normal_speed": _real_time,
     "map": _map,
-    "focus": _next_focus,
+    "focus": lambda session: session.chart.focus_on_next(session.game),
     "whole_system": lambda session: session.chart.show_all(session.game),
     "field": lambda session: session.chart.toggle("field"),
     "dominance": lambda session: session.chart.toggle("dominance"),

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from ballistics.vector import Array
+from ballistics.vector import Array, vec
 from orbits.app.play import wording
 from orbits.app.play.messages import Tone
 from orbits.app.play.trails import Forecast, Forecaster
 from orbits.app.scene.camera import Camera
 from orbits.game.game import Game
+from orbits.game.guide import goes_into_orbit
 from orbits.sim.assist import Aim, AimAssist, FixedApex, FixedSpeed, FixedTime, Goal
 from orbits.sim.projectile import Projectile
 
@@ -62,11 +63,7 @@ class Hands:
         """What to write under the crosshair."""
         aim, target = self.aim, self._assist.target if self._assist else None
         if aim is None:
-            return (
-                (wording.speed(game.weapon(self.weapon).speed(self.draw(game))), "plain")
-                if self.aiming
-                else None
-            )
+            return self._report_by_eye(game) if self.aiming else None
         if aim.status == "out of range":
             return f"Out of range: {aim.reason}", "bad"
         if target is None:
@@ -111,10 +108,8 @@ class Hands:
         """`camera` is the player's view at the simulation's own time."""
         self._since_pointing += seconds
         if self.mode == "off":
-            self.aim, velocity = (
-                None,
-                game.shot_velocity(self.weapon, self.draw(game)) if self.aiming else None,
-            )
+            self.aim = None
+            velocity = game.shot_velocity(self.weapon, self.draw(game)) if self.aiming else None
         else:
             self.aim = self._solve(game, camera)
             velocity = self.aim.velocity
@@ -123,6 +118,15 @@ class Hands:
     @property
     def _powers(self) -> dict[str, float]:
         return self._by_eye if self.mode == "off" else self._assisted
+
+    def _report_by_eye(self, game: Game) -> tuple[str, Tone]:
+        draw, landing = self.draw(game), self.forecast.landing if self.forecast else None
+        # An orbit may well end on the back of whoever threw it.
+        stays_up = landing is None or landing.carrier == game.player.carrier
+        speed = wording.speed(game.weapon(self.weapon).speed(draw))
+        if stays_up and goes_into_orbit(game.player, vec(game.shot_velocity(self.weapon, draw))):
+            return f"{speed}: into orbit", "good"
+        return speed, "plain"
 
     def _goal(self, game: Game) -> Goal:
         if self.mode == "fixed time":

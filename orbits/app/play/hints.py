@@ -2,9 +2,14 @@
 
 from typing import NamedTuple
 
+from ballistics.vector import Vec, dot, unit, vec
 from orbits.app.play.session import Session
+from orbits.sim.player import Player
+from orbits.world.tables import NONE
 
 MOVE = "forward left back right"
+DUSK = -0.2
+"""The sine of a star's elevation, below which it is dark."""
 
 
 class Hint(NamedTuple):
@@ -33,7 +38,7 @@ def status(session: Session) -> str:
     """What the player is doing, in a word or two."""
     player = session.game.player
     if ship := player.ship:
-        return "wrecked" if ship.wrecked else "landed" if ship.landed else "in flight"
+        return "wrecked" if ship.wrecked else "in flight" if ship.record["touching"] == NONE else "landed"
     return "on foot" if player.grounded else "jetpack" if session.jetting else "in the air"
 
 
@@ -90,5 +95,12 @@ def _in_the_suit(session: Session) -> list[Hint]:
             Hint("jump", "jump; hold to fly"),
             Hint("fire", "hold to aim"),
             Hint("camera", "camera"),
+            *[Hint("torch", "torch")] * (session.torch or _is_night(player)),
         ]
     return [Hint("ride", "ride the shot")] * bool(shot and not shot.stopped) + rows
+
+
+def _is_night(player: Player) -> bool:
+    centres, here, up = player.sim.state.after["position"].tolist(), vec(player.position), vec(player.up)
+    stars = (Vec(*centres[body.index]) for body in player.sim.world.bodies if body.star)
+    return all(dot(unit(star - here), up) < DUSK for star in stars)

@@ -4,8 +4,10 @@ import math
 from typing import Literal, NamedTuple
 
 from orbits.app.play import wording
+from orbits.flight.hits import Hit
 from orbits.game.game import Game
 from orbits.sim.events import Event
+from orbits.sim.projectile import Projectile
 
 Tone = Literal["plain", "good", "bad"]
 MOST_SHOWN = 3
@@ -50,11 +52,11 @@ class Messages:
     def report(self, event: Event, game: Game) -> None:
         if hit := event.hit:
             self.cues.append(Cue(hit.material, hit.speed, math.dist(hit.position, game.player.position)))
-            shot = event.subject.record if event.subject else None
+            shot = event.subject if isinstance(event.subject, Projectile) else None
             if hit.body == game.player.name:
                 self.say(f"You were hit at {wording.speed(hit.speed)}", "bad", "hit")
-            elif shot is not None and shot["thrower"] == game.player.carrier:
-                self._report_hit(event)
+            elif shot and shot.record["thrower"] == game.player.carrier:
+                self._report_hit(hit, bounced=shot.flight["impact_count"] > 1)
         elif event.kind == "notice":
             self.say(event.message, "good")
             self.cues.append(Cue("chime"))
@@ -65,9 +67,10 @@ class Messages:
         elif event.kind != "collision":
             self.say(event.message, "bad")
 
-    def _report_hit(self, event: Event) -> None:
-        assert event.hit
-        hit, body = event.hit, wording.name(event.hit.body)
-        what = body if hit.part == "ground" else f"the {hit.part} on {body}"
-        text = f"Hit {what}: {hit.material}, {wording.speed(hit.speed)}, {hit.angle_deg:.0f}°"
-        self.say(text, "good" if hit.part.endswith("target") else "plain", "hit")
+    def _report_hit(self, hit: Hit, bounced: bool) -> None:
+        """A ball's later bounces are only heard, unless they find a target."""
+        body, scored = wording.name(hit.body), hit.part.endswith("target")
+        if scored or not bounced:
+            what = body if hit.part == "ground" else f"the {hit.part} on {body}"
+            text = f"Hit {what}: {hit.material}, {wording.speed(hit.speed)}, {hit.angle_deg:.0f}°"
+            self.say(text, "good" if scored else "plain", "hit")
