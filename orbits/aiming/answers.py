@@ -3,7 +3,17 @@
 import math
 from typing import NamedTuple
 
-from orbits.aiming.search import EXTRA, JUST_UNDER, PATIENT, QUICK, THOROUGH, Effort, Search, gentlest, quickest
+from orbits.aiming.search import (
+    EXTRA,
+    JUST_UNDER,
+    PATIENT,
+    QUICK,
+    THOROUGH,
+    Effort,
+    Search,
+    gentlest,
+    quickest,
+)
 from orbits.aiming.throws import Launch, Throw
 
 NEARLY = 1.02
@@ -45,7 +55,9 @@ def persevere(search: Search, max_speed: float, effort: Effort = THOROUGH) -> La
         slowest = search.at_speed(slowest, max_speed * JUST_UNDER) or slowest
     if slowest and slowest.speed <= max_speed:
         return slowest
-    return search.find(max_speed, gentlest, PATIENT if search.throw.is_trapped(max_speed) else effort) or slowest
+    return (
+        search.find(max_speed, gentlest, PATIENT if search.throw.is_trapped(max_speed) else effort) or slowest
+    )
 
 
 def _creeps_down(throw: Throw, speed: float) -> bool:

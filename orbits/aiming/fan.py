@@ -16,8 +16,6 @@ from orbits.aiming.throws import ROUGH_TOLERANCE, Throw
 
 VOLLEYS = ((200, 3), (400, 9), (1200, 16), (1800, 40))
 """Shots to add, half of which go into the ground at little cost, and how many of the best to steer then."""
-MOST_ORBITS = 50
-"""Low ones round the muzzle's body: a shot is followed for no longer than these take."""
 SLOWEST, FASTEST = 0.8, 0.999
 """Of the speed limit."""
 MOST_TURNS = 10
@@ -45,17 +43,14 @@ class _Remedy(NamedTuple):
 
 def near_hits(throw: Throw, limit: float) -> Iterator[Pass]:
     """Launches within a speed that nearly meet the mark, the cheapest to find coming first."""
-    home = throw.wells[0][0]
-    orbit = math.tau * math.sqrt(home.radius**3 / home.gm) if home.gm else math.inf
-    longest = min(throw.longest, MOST_ORBITS * orbit)
     passes, flown = list[Pass](), 0
     for shots, steered in VOLLEYS:
         for launch in _spread(flown, shots) * limit:
-            heapq.heappush(passes, closest_pass(throw, vec(launch), longest))
+            heapq.heappush(passes, closest_pass(throw, vec(launch), throw.longest))
         flown += shots
         for _ in range(steered):
             first = heapq.heappop(passes)
-            last = _steered(throw, first, FASTEST * limit, longest)
+            last = _steered(throw, first, FASTEST * limit)
             if last.miss < max(HOMING * first.miss, ON_THE_MARK):
                 yield last
 
@@ -68,12 +63,12 @@ def _spread(first: int, count: int) -> Array:
     return np.asarray((np.stack([ring * np.cos(bearing), ring * np.sin(bearing), z]) * length).T)
 
 
-def _steered(throw: Throw, best: Pass, limit: float, longest: float) -> Pass:
+def _steered(throw: Throw, best: Pass, limit: float) -> Pass:
     """Newton's method in a trust region. The flight time is left free, for it is the most sensitive."""
 
     def turned(near: Pass, directions: Array, amounts: Array) -> Pass:
         launch = capped(near.velocity + vec(amounts.clip(-reach, reach) @ directions), limit)
-        return closest_pass(throw, launch, min(longest, 1.5 * near.time))
+        return closest_pass(throw, launch, min(throw.longest, 1.5 * near.time))
 
     reach, remedy = FIRST_REACH * limit, None
     for _ in range(MOST_TURNS):
@@ -101,7 +96,9 @@ def _remedy(throw: Throw, near: Pass, limit: float) -> _Remedy | None:
     if not np.isfinite([*effect, gap]).all():
         return None
     free = _Remedy.of(effect, gap)
-    too_fast = norm(near.velocity) > 0.99 * limit and np.linalg.norm(launch + free.amounts @ free.directions) > limit
+    too_fast = (
+        norm(near.velocity) > 0.99 * limit and np.linalg.norm(launch + free.amounts @ free.directions) > limit
+    )
     return _Remedy.of(effect @ _across(launch), gap) if too_fast else free
 
 

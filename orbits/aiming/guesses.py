@@ -123,6 +123,8 @@ def _arcs(hub: Body, start: _End, finish: _End, times: Array, most_turns: int) -
                 turns.append([revolutions])
         if not arcs.count.any():
             break
+    if not launches:
+        return _line(start, finish, times)
     launch, arrival = np.array(launches), np.array(arrivals)
     rising, lands_rising = _dot(first, launch) > 0.0, _dot(last, arrival) > 0.0
     ends_higher = _length(last) > _length(first)

@@ -1,4 +1,4 @@
-"""How near a launch comes to the mark, by a rough flight that goes through props but not through the ground."""
+"""How near a launch comes to the mark, by a rough flight that only the ground can stop."""
 
 import math
 from typing import NamedTuple
@@ -6,11 +6,13 @@ from typing import NamedTuple
 from ballistics.compiled import inlined, kernel
 from ballistics.vector import Vec, dot, norm, vec
 from orbits.aiming.marks import Mark, mark_state
-from orbits.aiming.throws import MOST_STEPS, ROUGH_TOLERANCE, Throw
+from orbits.aiming.throws import ROUGH_TOLERANCE, Throw
 from orbits.flight.integrator import FIRST_STEP, Point, fit_step, node_time, point_at_node
 from orbits.flight.stage import NODES, Stage, carrier_frame, touch_ground
 from orbits.world.frames import local_point
 
+MOST_STEPS = 400
+"""Some tens of orbits."""
 GRAZE = 0.01
 """Metres under the ground that do not end a flight, which may start on it."""
 
