@@ -97,8 +97,9 @@ def _crossing(
 @jitable
 def sweep(stage: Stage, flight: Record, carrier: int, start: float, end: float) -> None:
     """Cut the arc short if it meets a carrier's surface or the edge of its cabin between two times."""
-    # Resting on a surface is no hit, even after rounding.
-    skin = 1e-7 + 2e-15 * norm(world_state(stage, flight, start)[0])
+    # Resting on a surface is no hit, even after the rounding of far places and late times.
+    position, velocity = world_state(stage, flight, start)
+    skin = 1e-7 + 2e-15 * norm(position) + 5e-16 * abs(start) * norm(velocity)
     pull = greatest_acceleration(flight)
     before, gap_before, t, looks = start, 0.0, start, 0
     while True:

@@ -93,11 +93,22 @@ class FreeMotion:
         while known not in self._starts:
             known -= direction
         for edge in range(known, near, direction):
-            self._starts[edge + direction] = self._fly(self._starts[edge], direction)[1][-1].copy()
+            self._starts[edge + direction] = self._leap(self._starts[edge], direction)
         shares, knots = self._fly(self._starts[near], direction)
         self._starts.setdefault(near + direction, knots[-1].copy())
         knots["acceleration"] = self._pulls(knots["position"])
         return self._time + self.span * (near + direction * shares[::direction]), knots[::direction]
+
+    def _leap(self, start: Records, direction: int) -> Records:
+        """A segment's last knot alone. Which others are asked for does not change it."""
+        self._refuse_tight_pairs(start)
+        try:
+            flown = integrate(self._gm, start["position"], start["velocity"], direction * self.span)
+        except SingularEncounter:
+            return np.array(self._fly(start, direction)[1][-1])
+        end = start.copy()
+        end["position"], end["velocity"] = flown.positions[0], flown.velocities[0]
+        return end
 
     def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
         """One segment's knots, and how far through it each is. They crowd together round an encounter."""

@@ -90,3 +90,12 @@ def test_a_save_is_not_written_where_loading_it_would_take_minutes(make_world, t
     sim.add_player(Site("Ball", 0, 0))
     with pytest.raises(InputError, match="too long before"):
         sim.save(tmp_path / "a")
+
+
+@pytest.mark.parametrize("time", [1e8, 1e10])
+def test_leaving_the_ground_is_no_hit_however_late(smooth_lantern, time):
+    for longitude in range(0, 360, 40):
+        position, velocity = smooth_lantern.locate(Site("Meadow", 10, longitude), time)
+        up = (position - smooth_lantern.position("Meadow", time)) / 90
+        assert predict(smooth_lantern, position, velocity + 0.01 * up, time=time, duration=1e-3).hit is None
+        assert predict(smooth_lantern, position, velocity - 5 * up, time=time, duration=1e-3).hit
