@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from orbits.world.site import Site
 
 SITE = "BODY:LAT,LON[,HEIGHT]"
+LONGEST_MAP = 1e10
 
 
 def aim(
@@ -52,7 +53,8 @@ def aim(
         ),
     ] = None,
     map_span: Annotated[
-        float | None, typer.Option(metavar="T", help="Seconds of launch time for the map to cover.")
+        float | None,
+        typer.Option(metavar="T", help="Seconds of launch time for the map to cover."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -61,7 +63,7 @@ def aim(
     from orbits.world.file import read_playable_spec
 
     spec, sites = read_playable_spec(world), (parse_site("--from", origin), parse_site("--to", target))
-    span = None if map_span is None else number("--map-span", map_span, 1e-3)
+    span = None if map_span is None else number("--map-span", map_span, 1e-3, LONGEST_MAP)
     if plot and map_file and plot.resolve() == map_file.resolve():
         raise InputError(f"--plot and --map cannot both be written to {shown(plot)}")
 

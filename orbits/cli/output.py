@@ -75,7 +75,10 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(Text(heading), justify="right" if column else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
-    _console().print(table)
+    console = _console()
+    if not console.is_terminal:
+        console.width = 1000  # a file has no edge to fold a name at
+    console.print(table)
 
 
 @contextmanager

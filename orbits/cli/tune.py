@@ -29,7 +29,7 @@ def tune(
     orbits: OrbitsOption = None,
     of: OfOption = None,
     max_change: Annotated[
-        float, typer.Option(min=0, help="The most that an orbit's size may change, in %.")
+        float, typer.Option(min=0, max=10_000, help="The most that an orbit's size may change, in %.")
     ] = 60,
     tries: Annotated[int, typer.Option(min=1, help="Give up after this many worlds.")] = 600,
     jobs: JobsOption = None,
