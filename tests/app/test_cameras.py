@@ -118,10 +118,11 @@ def test_a_shot_that_is_said_to_go_into_orbit_does_and_its_rider_sees_the_planet
     orbiting = sorted(speed for speed, text in reports.items() if "into orbit" in text)
     assert orbiting == list(range(math.ceil(least), math.floor(most) + 1))
     tap(session, *["more"] * (orbiting[1] - 15))
+    tap(session, "match")
     commands.release(session, "fire")
     tap(session, "ride", *["faster"] * 4)
     run(session, 1)
-    for _ in range(10):
+    while game.sim.time < 150:
         run(session, 0.3)
         planet = next(one for one in session.sightings if one.name == "Meadow")
         assert planet.off_axis < math.radians(25)
