@@ -68,7 +68,7 @@ def _in_the_cabin(ship: Ship, left: list[str]) -> str:
 def _on_a_body(game: "Game", body: Body, left: list[str]) -> str:
     sim, player, guide, turret = game.sim, game.player, game.guide, game.range.turret
     here, lapping = vec(player.hull["position"]), "lap" in left and guide.lap_share > LAP_BEGUN
-    if not sim.projectiles and sim.state.players["walked"].max() < FIRST_STEPS:
+    if not (sim.projectiles or _is_high(player)) and sim.state.players["walked"].max() < FIRST_STEPS:
         return "Walk with {forward} {left} {back} {right} and look with the mouse. {help} lists the keys."
     if turret and turret.state.reload:
         return "The turret aims where you are going. Change course, or get out of its reach."

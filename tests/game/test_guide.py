@@ -147,7 +147,6 @@ def test_hints_lead_a_jetpack_to_the_moon():
     game = Game(small_world())
     game.guide.progress.done.append("orbit")
     game.guide.take_over(game.guide)
-    game.fire("bow", 1)
     hints = []
     for site, lock in (
         (Site("Home", 0, 0, 60), None),
