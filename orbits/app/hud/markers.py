@@ -48,7 +48,11 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
     _landings(sheet, session, taken)
     if session.map_open:
         _travellers(sheet, session, taken)
-    named = [s for s in session.sightings if s.carrier != lock and _deserves_name(s, session)]
+    _names(sheet, session, {lock, session.traveller.carrier}, taken)
+
+
+def _names(sheet: Sheet, session: Session, unnamed: set[int], taken: list[Rect]) -> None:
+    named = [s for s in session.sightings if s.carrier not in unnamed and _deserves_name(s, session)]
     places = [sheet.surface.from_picture(sighting.x, sighting.y) for sighting in named[:MOST_LABELS]]
     taken += [Rect(x - 3, y - 3, 6, 6) for x, y in places]
     for rank, (sighting, (x, y)) in enumerate(zip(named, places)):
@@ -64,7 +68,7 @@ def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rec
 
 
 def _deserves_name(sighting: Sighting, session: Session) -> bool:
-    if not sighting.ahead or sighting.hidden or sighting.carrier == session.traveller.carrier:
+    if not sighting.ahead or sighting.hidden:
         return False
     if session.map_open:
         return sighting.radius < 0.8
