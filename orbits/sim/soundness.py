@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 FASTEST_RUNNER = 1e4
 MOST_COUNTED = 2**53
-MOST_REMOTE = 2000
-"""Segments of a free world: a few seconds of integrating."""
+MOST_REMOTE = 200
+"""Segments of a free world: a moment's integrating."""
 
 _COUNTERS = {"ticks", "contacts", "still_ticks", "wreck_ticks", "idle_bounces", "impact_count"}
 _POSITIVE = {"step", "next_step", "inertia", "full_thrust", "full_torque"}
@@ -69,6 +69,8 @@ def check_state(sim: "Simulation") -> None:
 
 
 def check_reach(world: World, time: float) -> None:
+    """Whether the bodies can be placed at a time without minutes of integrating."""
+    world.require_playable()
     _require(
         world.remoteness(time) <= MOST_REMOTE, "its time is too far from when its bodies were last placed"
     )

@@ -30,6 +30,8 @@ LEAST_SHARE = 1e-10
 MOST_SEGMENTS = 200_000
 MOST_TURNS = 2000
 """Of any pair round each other, within one segment."""
+MOST_TURNS_IN_PLAY = 20
+"""The same at the release. Only centres deep inside each other's ground come near it."""
 
 
 class FreeMotion:
@@ -54,6 +56,7 @@ class FreeMotion:
                 f"moving freely, two bodies would swing round each other in {self._quickest_turn:.3g} s, "
                 f"and must take at least {SHORTEST_TURN:g} s; slow them, lighten them or move them apart"
             )
+        self._refuse_tight_pairs(self._starts[0], max(SHORTEST_TURN, self.span / MOST_TURNS_IN_PLAY))
 
     def knots(self, start: float, end: float) -> tuple[Array, Records]:
         """Times, and every body's MOTION at each, covering a span."""
@@ -101,7 +104,7 @@ class FreeMotion:
 
     def _leap(self, start: Records, direction: int) -> Records:
         """A segment's last knot alone. Which others are asked for does not change it."""
-        self._refuse_tight_pairs(start)
+        self._refuse_tight_pairs(start, self.span / MOST_TURNS)
         try:
             flown = integrate(self._gm, start["position"], start["velocity"], direction * self.span)
         except SingularEncounter:
@@ -112,7 +115,7 @@ class FreeMotion:
 
     def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
         """One segment's knots, and how far through it each is. They crowd together round an encounter."""
-        self._refuse_tight_pairs(start)
+        self._refuse_tight_pairs(start, self.span / MOST_TURNS)
         shares = np.linspace(0, 1, KNOTS_PER_SEGMENT + 1)
         while True:
             knots = np.repeat(start[None], len(shares), axis=0)
@@ -124,20 +127,20 @@ class FreeMotion:
                 return shares, knots
             shares = np.insert(shares, sparse + 1, (shares[sparse] + shares[sparse + 1]) / 2)
 
-    def _refuse_tight_pairs(self, start: Records) -> None:
+    def _refuse_tight_pairs(self, start: Records, shortest_turn: float) -> None:
         """Point masses far inside one another's ground can circle so fast that a segment would never end."""
         distance, speed = (
             np.linalg.norm(start[field] - start[field][:, None], axis=2) for field in ("position", "velocity")
         )
         gm = self._gm + self._gm[:, None]
         np.fill_diagonal(gm, 0.0)
-        # By Kepler's third law and vis-viva, without dividing: the orbit's size is under this one.
-        tightest = np.cbrt(gm * (self.span / MOST_TURNS / math.tau) ** 2)
-        for pair in np.argwhere(gm * distance < tightest * (2 * gm - distance * speed**2))[:1]:
-            first, second = (plain(self._bodies[index].name) for index in pair)
+        # Kepler's third law gives the least size of an orbit, and vis-viva the real one, here undivided.
+        least = np.cbrt(gm * (shortest_turn / math.tau) ** 2)
+        if len(tight := np.argwhere(gm * distance < least * (2 * gm - distance * speed**2))):
+            first, second = (plain(self._bodies[index].name) for index in tight[0])
             raise InputError(
-                f"{first} and {second} circle too fast to follow, their centres being "
-                f"{distance[tuple(pair)]:.3g} m apart; move them out of each other"
+                f"the centres of {first} and {second}, {distance[tuple(tight[0])]:.3g} m apart, circle each "
+                f"other too fast to follow: a turn must take at least {shortest_turn:.3g} s"
             )
 
     def _fill(self, knots: Records, times: Array) -> None:

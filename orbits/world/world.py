@@ -130,6 +130,12 @@ class World:
         if self._free:
             self._free.pass_through(number, motions)
 
+    def require_playable(self) -> None:
+        """Raise an InputError if this world is past a limit for standing or flying in it."""
+        require_playable(self.name, self.bodies)
+        if self._free:
+            self._free.require_playable()
+
     def remoteness(self, t: float) -> int:
         """How many times `look_ahead` a free world must still be integrated to reach a time."""
         return self._free.remoteness(t) if self._free else 0
@@ -157,7 +163,7 @@ class World:
 
     @cached_property
     def terrains(self) -> tuple[Terrain, ...]:
-        require_playable(self.name, self.bodies)
+        self.require_playable()
         return tuple(build_terrain(body, self._clearing(body)) for body in self.bodies)
 
     @cached_property
@@ -226,8 +232,7 @@ class World:
 
     @cached_property
     def _whole(self) -> Tables:
-        if self._free:
-            self._free.require_playable()
+        self.require_playable()
         return pack_surfaces(self._bare, self.terrains, self.solids, list(map(len, self._prop_solids)))
 
     @cached_property

@@ -115,3 +115,21 @@ def test_an_edited_recording_is_refused_or_plays(game, tmp_path):
             assert str(error).startswith(f"{path} is damaged: ") and "\x1b" not in str(error)
             outcomes.add("refused")
     assert outcomes >= {"diverged", "refused"}
+
+
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [
+        (lambda world: world.update(released_at=-1e6), "too far from when its bodies were last placed"),
+        (lambda world: world.update(released_at=1e6), "too far from when its bodies were last placed"),
+        (lambda world: world["file"]["body"][1].update(day=1e-7), "must be at least 0.1 s"),
+        (lambda world: world["file"]["body"][1].update(radius=1e6), "must take at least 0.1 s"),
+    ],
+)
+def test_a_released_world_that_would_take_minutes_is_refused(game, tmp_path, edit, message):
+    game.save(tmp_path / "a")
+    heading, body = read_lines(tmp_path / "a")
+    edit(body["simulation"]["world"])
+    write_lines(tmp_path / "a", [heading, body])
+    with pytest.raises(InputError, match=f"is damaged: .*{message}"):
+        Game.load(tmp_path / "a")

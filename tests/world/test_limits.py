@@ -64,8 +64,11 @@ def test_a_release_that_would_be_too_quick_leaves_the_rails_in_place(make_world)
 
 
 def test_centres_that_circle_deep_inside_each_other_are_refused(make_world):
-    with pytest.raises(InputError, match=r"Ball and Moon circle too fast to follow, .* 0\.001 m apart"):
+    with pytest.raises(InputError, match=r"Ball and Moon, 0\.001 m apart, circle each other too fast"):
         make_world(BALL, MOON | {"orbit": {"radius": 1e-3, "period": 1}}, motion="free").motions(0)
+    quick = make_world(BALL, MOON | {"orbit": {"radius": 2, "period": 1}}, motion="free")
+    with pytest.raises(InputError, match="2 m apart, circle each other too fast"):
+        quick.require_playable()
 
 
 def test_a_sweep_ends_and_finds_its_hit_however_fast_the_ground_passes(make_world):
