@@ -42,9 +42,9 @@ class Chart:
         """By what share the guessed speeds of clear flights have been wrong, on average; 1 if unknown."""
         return sum(self._errors) / len(self._errors) if self._errors else 1.0
 
-    def fly(self, cells: list[Cell], precision: float = PRECISION) -> None:
+    def fly(self, cells: list[Cell]) -> None:
         routes, slots = np.array(cells).T
-        found = match(self.throw, self.times[slots], self.ends[routes, slots], precision)
+        found = match(self.throw, self.times[slots], self.ends[routes, slots], PRECISION)
         self.flown[routes, slots], self.under[routes, slots] = True, found.under
         for cell, ends, blockage in zip(cells, found.ends, blockage_of(found.depth)):
             if self._guessed_blockage[cell] < 0.1:

@@ -13,7 +13,7 @@ from orbits.world.frames import local_point
 
 MOST_STEPS = 400
 """Some tens of orbits."""
-GRAZE = 0.01
+SKIN = 0.01
 """Metres under the ground that do not end a flight, which may start on it."""
 
 
@@ -65,6 +65,6 @@ def _is_underground(stage: Stage, node: int, position: Vec, t: float) -> bool:
     for index in range(len(stage.world.bodies)):
         if norm(position - vec(stage.motions[node, index].position)) < stage.world.bodies[index].top:
             point = local_point(carrier_frame(stage, index, t), position)
-            if touch_ground(stage, index, point).distance < -GRAZE:
+            if touch_ground(stage, index, point).distance < -SKIN:
                 return True
     return False

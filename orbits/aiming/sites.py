@@ -10,9 +10,10 @@ import numpy as np
 from ballistics.solutions import Shot, Solutions
 from ballistics.vector import dot, vec
 from orbits.aiming.answers import Refusal, answer
+from orbits.aiming.errands import Errand
 from orbits.aiming.search import Search, flight_times
 from orbits.aiming.throws import Launch, Throw
-from orbits.aiming.windows import Errand, first_window
+from orbits.aiming.windows import first_window
 from orbits.arguments import number
 from orbits.errors import InputError
 from orbits.flight.prediction import projectile_kind

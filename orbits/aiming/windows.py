@@ -1,57 +1,30 @@
 """How a throw between two sites changes with the time of launch."""
 
-import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ballistics.vector import Array, vec
+from ballistics.vector import Array
 from orbits.aiming.answers import buried_end
-from orbits.aiming.marks import Mark
+from orbits.aiming.charts import blockage_of
+from orbits.aiming.errands import Errand
+from orbits.aiming.matching import match
 from orbits.aiming.search import GRAZE, QUICK, Search, flight_times, gentlest
-from orbits.aiming.throws import Launch, Muzzle, Throw
-from orbits.flight.arcs import ProjectileKind
-from orbits.flight.scenery import Scenery
-from orbits.world.site import Site
-from orbits.world.world import World
+from orbits.aiming.throws import Launch, Throw
 
 TRIES_PER_TURN = 16
 MOST_TRIES = 160
 MAP_LAUNCHES, MAP_FLIGHTS = 72, 60
 MAP_PRECISION = 5e-3
+MOST_BLOCKAGE = 0.3
+"""Of a second choice of route that is still worth flying."""
 GOLDEN_FRACTION = (math.sqrt(5.0) - 1.0) / 2.0
 
-
-@dataclass(frozen=True)
-class Errand:
-    """A throw between two sites, at no particular time."""
-
-    world: World
-    origin: Site
-    target: Site
-    max_speed: float
-    longest: float
-    kind: ProjectileKind
-
-    def throw(self, time: float) -> Throw:
-        world, origin, target = self.world, self.origin, self.target
-        position, velocity = world.locate(origin, time)
-        muzzle = Muzzle(time, vec(position), vec(velocity), world.body(origin.body).index, self.kind)
-        mark = Mark(world.body(target.body).index, world.point_in_body(target))
-        return Throw(Scenery(world), muzzle, mark, self.longest)
-
-    def periods(self, time: float) -> list[float]:
-        """Of each spin and orbit that moves either site, shortest first."""
-        chains = self.throw(time).wells
-        rates = [chain[0].spin_rate for chain in chains]
-        for chain in chains:
-            for body, centre in itertools.pairwise(chain):
-                distance = math.dist(*(self.world.position(each.name, time) for each in (body, centre)))
-                rates.append(body.rail_rate or math.sqrt(centre.gm / max(distance, centre.radius) ** 3))
-        return sorted(math.tau / abs(rate) for rate in rates if rate)
+Slots = NDArray[np.intp]
+"""Indices of flight times."""
 
 
 def first_window(errand: Errand, time: float) -> tuple[Throw, Launch] | None:
@@ -107,21 +80,55 @@ def map_speeds(
         times = np.geomspace(flight_times(first, errand.max_speed)[0], errand.longest, MAP_FLIGHTS)
     else:
         times = np.linspace(0.0, errand.longest, MAP_FLIGHTS + 1)[1:]
-    speed = np.full((len(launch_times), len(times)), np.nan)
-    blocked = np.zeros(speed.shape, bool)
-    slots = np.arange(len(times))
-    for row, time in enumerate(launch_times.tolist()):
-        chart = next(Search(errand.throw(time), times).charts())
-        for attempt in range(2):
-            cost = np.fmin(np.log(chart.speed + 1e-9) + 2.0 * chart.blockage, np.inf)
-            routes = np.where(chart.flown, np.inf, cost).argmin(axis=0)
-            wanted = (np.isnan(speed[row]) | blocked[row]) & np.isfinite(cost[routes, slots])
-            wanted &= ~chart.flown[routes, slots] & ((attempt == 0) | (chart.blockage[routes, slots] < 0.3))
-            if wanted.any():
-                chart.fly(list(zip(routes[wanted].tolist(), slots[wanted].tolist())), MAP_PRECISION)
-            found = wanted & (chart.doubt[routes, slots] == 0.0)
-            clear = chart.blockage[routes, slots] < GRAZE
-            better = found & (clear | np.isnan(speed[row]))
-            speed[row, better], blocked[row, better] = chart.speed[routes, slots][better], ~clear[better]
-        progress((row + 1) / len(launch_times))
-    return SpeedMap(launch_times, times, speed, blocked)
+    rows = list[_Row]()
+    for time in launch_times.tolist():
+        row = _Row(errand.throw(time), times)
+        row.fly_conics()
+        if rows:
+            row.borrow(rows[-1], np.arange(len(times)), 0)
+        row.spread()
+        rows.append(row)
+        progress(len(rows) / len(launch_times))
+    speed = np.linalg.norm([row.ends[:, :3] for row in rows], axis=2)
+    return SpeedMap(launch_times, times, speed, np.array([row.found & ~row.clear for row in rows]))
+
+
+class _Row:
+    """The best flight found for each flight time, at one launch time."""
+
+    def __init__(self, throw: Throw, times: Array) -> None:
+        self._throw, self._times = throw, times
+        self.ends = np.full((len(times), 6), np.nan)
+        self.found, self.clear = np.zeros((2, len(times)), bool)
+
+    def fly_conics(self) -> None:
+        """The most promising route for each flight time and then, where that fails, the next."""
+        chart, slots = next(Search(self._throw, self._times).charts()), np.arange(len(self._times))
+        cost = np.fmin(np.log(chart.speed + 1e-9) + 2.0 * chart.blockage, np.inf)
+        for most_blockage in (math.inf, MOST_BLOCKAGE):
+            routes = cost.argmin(axis=0)
+            wanted = ~self.clear & np.isfinite(cost[routes, slots])
+            wanted &= chart.blockage[routes, slots] < most_blockage
+            self._fly(slots[wanted], chart.ends[routes, slots][wanted])
+            cost[routes, slots] = np.inf
+
+    def borrow(self, other: "_Row", sources: Slots, shift: int) -> Slots:
+        """Try another's flights as guesses, `shift` flight times along. Returns the slots that gained."""
+        sources = sources[(sources + shift >= 0) & (sources + shift < len(self._times))]
+        sources = sources[other.clear[sources] & ~self.clear[sources + shift]]
+        return self._fly(sources + shift, other.ends[sources])
+
+    def spread(self) -> None:
+        """Follow each route to longer and to shorter flights, for as long as it stays clear."""
+        for shift in (1, -1):
+            slots = np.arange(len(self._times))
+            while len(slots):
+                slots = self.borrow(self, slots, shift)
+
+    def _fly(self, slots: Slots, guesses: Array) -> Slots:
+        flights = match(self._throw, self._times[slots], guesses, MAP_PRECISION)
+        clear = blockage_of(flights.depth) < GRAZE
+        better = np.isfinite(flights.ends[:, 0]) & (clear | ~self.found[slots])
+        slots = slots[better]
+        self.ends[slots], self.found[slots], self.clear[slots] = flights.ends[better], True, clear[better]
+        return slots

@@ -5,15 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
+from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
 from matplotlib.ticker import LogFormatter
 from scipy.spatial.transform import Rotation
 
 from ballistics.vector import Array
+from orbits.aiming.errands import Errand
 from orbits.aiming.sites import SiteShot
-from orbits.aiming.windows import Errand, SpeedMap
+from orbits.aiming.windows import SpeedMap
 from orbits.flight.prediction import predict
 from orbits.lab.plots import label, new_figure
 from orbits.world.bodies import Body
@@ -22,6 +23,9 @@ from orbits.world.world import World
 
 CLOSE_UP_RADII = 2.6
 GROUND, AIR, STAR, BLOCKED = "#b9b2a3", "#dcecfb", "#f5c04a", "#d9d9d9"
+
+Path = tuple[Array, Array]
+"""Times and world positions."""
 
 
 def flight_figure(errand: Errand, shots: Sequence[SiteShot]) -> Figure:
@@ -65,7 +69,7 @@ def map_figure(errand: Errand, chart: SpeedMap, shots: Sequence[SiteShot]) -> Fi
     figure = new_figure(f"{_title(errand)}: launch windows", 11, 6.4)
     axes, grid = figure.subplots(), (chart.launch_times, chart.flight_times)
     clear = np.where(chart.blocked, np.nan, chart.speed).T
-    axes.pcolormesh(*grid, np.where(chart.blocked, 1.0, np.nan).T, cmap="Greys", vmin=0, vmax=5)
+    axes.pcolormesh(*grid, np.where(chart.blocked, 1.0, np.nan).T, cmap=ListedColormap([BLOCKED]))
     keys = [Patch(color=BLOCKED, label="blocked"), Patch(fc="white", ec=BLOCKED, label="no flight found")]
     if np.isfinite(clear).any():
         least = max(np.nanmin(clear), 1e-3)
@@ -82,12 +86,9 @@ def map_figure(errand: Errand, chart: SpeedMap, shots: Sequence[SiteShot]) -> Fi
     axes.set(xlabel="launch time (s)", ylabel="flight time (s)")
     if not np.allclose(np.diff(chart.flight_times, 2), 0.0):
         axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
     figure.legend(handles=[*dots, *stars, *keys], loc="outside lower center", ncols=4, markerscale=1.3)
     return figure
-
-
-Path = tuple[Array, Array]
-"""Times and world positions."""
 
 
 def _title(errand: Errand) -> str:
@@ -104,12 +105,13 @@ def _overview(axes: Axes, world: World, hub: Body, ends: set[Body], paths: Seque
         axes.plot(*(points - world.track(hub.name, times)["position"]).T[:2], gid="flight", zorder=3)
     times = np.linspace(paths[0][0][0], max(times[-1] for times, _ in paths), 400)
     centre = world.track(hub.name, times)["position"]
-    axes.add_patch(Circle((0, 0), hub.radius, color=STAR if hub.star else GROUND))
+    axes.add_patch(_disc(hub, np.zeros(2)))
     for body in world.bodies:
         if body is not hub and (body in ends or body.parent is hub):
             track = (world.track(body.name, times)["position"] - centre)[:, :2]
             colour = "0.2" if body in ends else "0.7"
             axes.plot(*track.T, color=colour, lw=0.7, ls=":")
+            axes.add_patch(_disc(body, track[-1]))
             axes.plot(*track[0], "o", color=colour, mfc="white", ms=5)
             axes.plot(*track[-1], "o", color=colour, ms=5)
             if body in ends or not any(end.parent is body for end in ends):
@@ -118,6 +120,10 @@ def _overview(axes: Axes, world: World, hub: Body, ends: set[Body], paths: Seque
         xlabel="x (m)", ylabel="y (m)", title=label(f"Round {hub.name}: ○ at launch, ● at the last arrival")
     )
     axes.set_aspect("equal", "datalim")
+
+
+def _disc(body: Body, centre: Array) -> Circle:
+    return Circle((centre[0], centre[1]), body.radius, color=STAR if body.star else GROUND)
 
 
 def _in_body(world: World, name: str, path: Path) -> Array:
@@ -146,7 +152,6 @@ def _close_up(axes: Axes, world: World, site: Site, paths: Sequence[Path], radii
     axes.plot(0.0, parts[0][0] @ up, "k.", zorder=4)
     if math.isfinite(radii):
         reach = radii * body.radius
-        axes.update_datalim([(-reach, -0.5 * reach), (reach, reach)])
         axes.set(xlim=(-reach, reach), ylim=(-0.55 * reach, 1.1 * reach), aspect="equal")
     else:
         (left, right), (low, high) = axes.get_xlim(), axes.get_ylim()
