@@ -3,6 +3,7 @@
 import json
 import statistics
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from orbits.aiming.distant import Fix, Order, resolve_distant
 from orbits.aiming.goals import FixedSpeed, resolve_nearby, solve_nearby
 from orbits.aiming.throws import Throw
 from orbits.flight.prediction import Predictor
+from tests.aiming.known import creeping_throws
 
 CASES = Path(__file__).parents[1] / "tests" / "cases"
 PEER = "one DOP853 flight"
@@ -76,6 +78,20 @@ def comparisons() -> Iterator[Comparison]:
         job, worst = f"{name} between bodies, mean of {len(between)}", f"slowest {1e3 * max(seconds):.3g} ms"
         yield Comparison(job, statistics.mean(seconds), PEER, statistics.mean(peer), target, worst)
     yield from in_the_shipped_world(statistics.mean(peer))
+    yield off_a_moon(statistics.mean(peer))
+
+
+def off_a_moon(peer, count=20):
+    world = load_world("lantern")
+    jobs = [
+        partial(aim, world, origin, target, time=time, max_speed=1.05 * speed)
+        for origin, target, time, speed in creeping_throws(world, "Pebble", count, seed=0)
+    ]
+    solved, seconds = sum(bool(job()) for job in jobs), side_by_side(*jobs, rounds=1, batch_seconds=0)
+    note = f"{solved} solved, slowest {1e3 * max(seconds):.0f} ms"
+    return Comparison(
+        f"Barely leaving a moon, mean of {count}", statistics.mean(seconds), PEER, peer, None, note
+    )
 
 
 def in_the_shipped_world(peer):

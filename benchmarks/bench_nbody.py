@@ -7,6 +7,9 @@ import numpy as np
 import rebound
 
 from benchmarks.timing import Comparison, side_by_side
+from orbits import load_world
+from orbits.lab.stability.release import Release
+from orbits.lab.stability.verdict import judge
 from orbits.nbody import energy, integrate
 
 # Solar masses and astronomical units, with G = 1, so that a year lasts 2π.
@@ -106,8 +109,22 @@ def adaptive(system):
     yield race(job, ours, "heyoka", with_heyoka, system)
 
 
+def verdict(name):
+    """What watching for contact and chaos costs, beside the quickest way to move the bodies at all."""
+    release = Release.of(load_world(name))
+    duration = 200 * release.orbits.period.min()
+    watched, bare = side_by_side(
+        lambda: judge(release, duration), lambda: integrate(*release.system, duration, method="wisdom-holman")
+    )
+    run = integrate(*release.system, np.linspace(0, duration, 50), method="wisdom-holman")
+    errors = energy(release.system.gm, run.positions, run.velocities) / energy(*release.system) - 1
+    note = f"energy error {abs(errors).max():.1e}"
+    return Comparison(f"Wisdom-Holman alone on {name}", bare, "its verdict", watched, None, note)
+
+
 def comparisons() -> Iterator[Comparison]:
     system = outer_system()
     yield wisdom_holman(system)
     yield ensemble(system)
     yield from adaptive(system)
+    yield from map(verdict, ("solar-system", "lantern"))

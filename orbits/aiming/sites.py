@@ -14,8 +14,7 @@ from orbits.aiming.errands import Errand
 from orbits.aiming.search import Search, flight_times
 from orbits.aiming.throws import Launch, Throw
 from orbits.aiming.windows import first_window
-from orbits.arguments import number
-from orbits.errors import InputError
+from orbits.arguments import number, require
 from orbits.flight.prediction import projectile_kind
 from orbits.world.frames import unrotate
 from orbits.world.site import Site
@@ -86,9 +85,9 @@ def _errand(
     world: World, origin: Site, target: Site, max_speed: float, max_flight_time: float, kind: str
 ) -> Errand:
     """Check the arguments of `aim`."""
+    require("world", world, World, "a World from load_world")
     for name, site in (("origin_site", origin), ("target_site", target)):
-        if not isinstance(site, Site):
-            raise InputError(f"{name} must be a Site(body, latitude_deg, longitude_deg), not {site!r}")
+        require(name, site, Site, "a Site(body, latitude_deg, longitude_deg)")
     speed = number("max_speed", max_speed, 0, FASTEST)
     longest = number(
         "max_flight_time", max_flight_time, 1e-3, min(LONGEST_FLIGHT, MOST_SPANS * world.look_ahead)

@@ -55,10 +55,29 @@ def known_throws(world, count, seed):
             launch = direction * home.escape_speed * rng.uniform(0.3, 1.1)
             hit = fly(launch, 590).hit
         if hit and (hit.body == other.name if far else not world.body(hit.body).star):
-            duration = max(hit.time - time - 1 / hit.speed, (hit.time - time) / 2)
-            target = world.site_at(hit.body, fly(launch, duration).points[-1], time + duration)
-            found.append(Known(origin, target, time, math.hypot(*launch)))
+            found.append(ending_short(world, origin, time, launch, hit))
     return found
+
+
+def creeping_throws(world, moon, count, seed):
+    """Shots at about a moon's escape speed that happen to come down on its planet."""
+    rng, home, found = np.random.default_rng(seed), world.body(moon), []
+    while len(found) < count:
+        origin = Site(moon, math.degrees(math.asin(rng.uniform(-1, 1))), rng.uniform(-180, 180), 2)
+        time, direction = rng.uniform(0, 3000), rng.normal(size=3)
+        launch = direction * home.escape_speed * rng.uniform(0.8, 1.2) / math.hypot(*direction)
+        position, velocity = world.locate(origin, time)
+        hit = predict(world, position, velocity + launch, time=time, duration=590).hit
+        if hit and hit.body == home.parent.name:
+            found.append(ending_short(world, origin, time, launch, hit))
+    return found
+
+
+def ending_short(world, origin, time, launch, hit):
+    position, velocity = world.locate(origin, time)
+    duration = max(hit.time - time - 1 / hit.speed, (hit.time - time) / 2)
+    end = predict(world, position, velocity + launch, time=time, duration=duration).points[-1]
+    return Known(origin, world.site_at(hit.body, end, time + duration), time, math.hypot(*launch))
 
 
 def steer(fly, launch, duration, centre):

@@ -5,6 +5,7 @@ import pytest
 
 from ballistics.vector import Vec
 from orbits import InputError, Site, aim, load_world, predict
+from orbits.aiming import windows
 from orbits.aiming.windows import map_speeds
 from orbits.world.solids import Solid
 from tests.aiming.known import scipy_miss
@@ -143,6 +144,33 @@ def test_the_map_shows_the_closed_form_speeds_and_what_is_blocked(ball):
     quarter_orbit = math.pi / 2 * math.sqrt(100 / 10)
     assert chart.blocked[:, chart.flight_times < 0.95 * quarter_orbit].all()
     assert not chart.blocked[:, chart.flight_times > quarter_orbit].any()
+
+
+def test_the_map_follows_routes_that_conics_miss(smooth_lantern, monkeypatch):
+    monkeypatch.setattr(windows, "MAP_LAUNCHES", 2)
+    errand = aim(smooth_lantern, Site("Meadow", 10, 20, 2), Site("Pebble", 0, 0), max_speed=60).errand
+
+    def clear():
+        chart = map_speeds(errand, 0, 5)
+        return (chart.speed > 0) & ~chart.blocked
+
+    followed = clear()
+    monkeypatch.setattr(windows._Row, "borrow", lambda row, other, sources, shift: sources[:0])
+    by_conics = clear()
+    assert followed[by_conics].all() and followed.sum() > by_conics.sum()
+
+
+def test_a_body_too_small_for_any_conic_gives_a_reason(make_world):
+    sun = {"name": "Sun", "star": True, "radius": 800, "surface_gravity": 150}
+    speck = {
+        "name": "Speck",
+        "parent": "Sun",
+        "radius": 1e-18,
+        "surface_gravity": 1,
+        "orbit": {"radius": 14e3},
+    }
+    shots = aim(make_world(sun, speck), Site("Speck", 0, 0), Site("Speck", 0, 90), max_speed=10)
+    assert shots or shots.reason
 
 
 @pytest.mark.parametrize("drag", [0.02, 0.1])

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from orbits import Site, aim, load_world
-from tests.aiming.known import known_throws, scipy_miss, simulated_miss, variant
+from tests.aiming.known import creeping_throws, known_throws, scipy_miss, simulated_miss, variant
 
 THROWS = json.loads((Path(__file__).parents[1] / "cases" / "lantern_throws.json").read_text(encoding="utf-8"))
 SPEEDS = {"Cinder": 1, "Meadow": 0.9, "Dune": 0.3, "Halo": 0.5, "Pebble": 5, "Frost": 0.8}
@@ -49,3 +49,15 @@ def test_throws_known_to_work_are_solved_in_other_worlds(name):
             assert shot.speed <= 1.05 * speed
             assert_hits(world, origin, target, shot)
     assert solved >= 0.97 * len(throws)
+
+
+def test_nearly_all_throws_that_barely_leave_a_moon_are_solved():
+    # Most of these are nothing like a conic. A rare one owes its hit to a fly-by too narrow to find.
+    world, solved = WORLDS["designer's speeds"](), 0
+    throws = creeping_throws(world, "Pebble", 16, seed=0)
+    for origin, target, time, speed in throws:
+        if shot := aim(world, origin, target, time=time, max_speed=1.05 * speed).high:
+            solved += 1
+            assert shot.speed <= 1.05 * speed
+            assert simulated_miss(world, origin, target, shot) < 0.01
+    assert solved >= 0.9 * len(throws)

@@ -79,3 +79,8 @@ def test_targets_out_of_reach_are_counted_and_not_fired_at(smooth_lantern):
 def test_bad_arguments_are_named(smooth_lantern, arguments, word):
     with pytest.raises(InputError, match=word):
         trial(smooth_lantern, **arguments)
+
+
+def test_a_world_may_be_given_by_name(lantern):
+    plan = {"shots": 1, "bodies": ["Pebble"], "targets": ["still"]}
+    assert trial("lantern", **plan) == trial(lantern, **plan)

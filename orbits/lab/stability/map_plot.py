@@ -1,6 +1,6 @@
 """The picture of a sweep."""
 
-import os
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,25 +12,36 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ballistics.vector import Array
+from orbits.files import FilePath
 from orbits.lab.plots import label, new_figure, save_figure
+from orbits.lab.stability.verdict import HOLDING
 
 if TYPE_CHECKING:
     from orbits.lab.stability.sweeping import StabilityMap
 
 _OUTCOMES = {
     "stable": "#2a9d8f",
-    "chaotic": "#e9c46a",
+    "chaotic": "#b8e0a0",
     "encounter": "#f4a261",
     "collision": "#c1392b",
     "escape": "#5b4b9a",
     "unreliable": "#9a9a9a",
     "failed": "#1a1a1a",
 }
+_UNITS = {
+    "m": ("radius", "position"),
+    "m/s": ("velocity",),
+    "m/s²": ("surface_gravity",),
+    "kg": ("mass",),
+    "s": ("period",),
+    "°/s": ("speed",),
+    "°": ("inclination", "node", "periapsis", "phase"),
+}
 _BLANK = "#dddddd"
 _GREATEST_MEGNO = 8
 
 
-def plot_map(found: "StabilityMap", path: str | os.PathLike[str]) -> None:
+def plot_map(found: "StabilityMap", path: FilePath) -> None:
     figure = new_figure(
         f"{found.world}, released for {found.duration:.6g} s", 15 if len(found.axes) == 2 else 11, 5.2
     )
@@ -55,7 +66,7 @@ def _draw_lines(
         axes.scatter(values, heights, c=colours, s=22, zorder=2)
         for value in np.array(values)[np.isnan(heights)]:
             axes.axvline(value, color=_OUTCOMES["failed"], linewidth=0.8)
-        axes.set(title=title, xlabel=label(name), xscale=_scale(values))
+        axes.set(title=title, xlabel=_axis_label(name), xscale=_scale(values))
     figure.axes[0].set_ylim(np.nanmin([*survival, found.duration / 10]) / 1.5, found.duration * 1.5)
     figure.axes[0].set_yscale("log")
 
@@ -65,7 +76,7 @@ def _draw_grids(
 ) -> None:
     left, middle, right = figure.subplots(1, 3, sharey=True)
     shortest = np.nanmin([*survival, found.duration / 10])
-    survivors = np.where(np.isin(outcomes, ("stable", "chaotic")), megno, np.nan)
+    survivors = np.where(np.isin(outcomes, HOLDING), megno, np.nan)
     for axes, title, grid, palette, norm in (
         (left, "Survival time (s)", survival, "viridis", LogNorm(shortest, found.duration)),
         (middle, "MEGNO of survivors", survivors, "RdYlBu_r", Normalize(2, _GREATEST_MEGNO)),
@@ -80,13 +91,18 @@ def _draw_grids(
         *_mesh(right, found, kinds), cmap=colours, vmin=-0.5, vmax=len(_OUTCOMES) - 0.5, rasterized=True
     )
     right.set_title("Outcome")
-    left.set_ylabel(label(list(found.axes)[1]))
+    left.set_ylabel(_axis_label(list(found.axes)[1]))
 
 
 def _mesh(axes: Axes, found: "StabilityMap", grid: Array) -> tuple[Array, Array, Array]:
     (name, across), (_, up) = found.axes.items()
-    axes.set(xlabel=label(name), xscale=_scale(across), yscale=_scale(up))
+    axes.set(xlabel=_axis_label(name), xscale=_scale(across), yscale=_scale(up))
     return _edges(across), _edges(up), grid.reshape(len(across), len(up)).T
+
+
+def _axis_label(setting: str) -> str:
+    key = re.sub(r"\.[xyz]$", "", setting).rpartition(".")[2]
+    return label(setting) + "".join(f" ({unit})" for unit, keys in _UNITS.items() if key in keys)
 
 
 def _scale(values: Sequence[float]) -> str:

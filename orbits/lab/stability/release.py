@@ -1,7 +1,6 @@
 """A world at the moment its rails are taken away, and how long to follow it."""
 
 import math
-import os
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -16,9 +15,7 @@ from orbits.nbody.hierarchy import Hierarchy, Orbits, orbits_of
 from orbits.nbody.survey import centred
 from orbits.nbody.system import NOBODY, System
 from orbits.world.schema import name_key
-from orbits.world.world import World, load_world
-
-WorldSource = World | str | os.PathLike[str]
+from orbits.world.world import World
 
 DEFAULT_ORBITS = 1000
 DEFAULT_QUICKEST_ORBITS = 100_000
@@ -26,10 +23,6 @@ DEFAULT_QUICKEST_ORBITS = 100_000
 MAX_QUICKEST_ORBITS = 1e9
 SMALL_SHARE = 0.1
 """Of their parent's mass: lighter bodies have Hill radii, and encounters."""
-
-
-def as_world(source: WorldSource) -> World:
-    return source if isinstance(source, World) else load_world(source)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """One call that tests a world, and everything that it finds."""
 
 import math
-import os
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -9,16 +8,21 @@ from typing import Any
 import numpy as np
 
 from orbits.errors import plain
+from orbits.files import FilePath
+from orbits.lab.sources import WorldSource, as_world
 from orbits.lab.stability.comparison import COMPARED_ORBITS, Comparison, compare
 from orbits.lab.stability.criteria import Criterion, quick_criteria
 from orbits.lab.stability.rails import RailCheck, check_rails
-from orbits.lab.stability.release import SMALL_SHARE, Release, Span, WorldSource, as_world, choose_span
+from orbits.lab.stability.release import SMALL_SHARE, Release, Span, choose_span
 from orbits.lab.stability.verdict import CHAOTIC_MEGNO, Event, Outcome, Progress, Verdict, judge
 from orbits.nbody.system import NOBODY
+from orbits.world.world import World
 
 FORMAT = 1
 _SETTLED_MEGNO = 2.7
 _FEW_ORBITS = 10
+_OFF_PACE = 0.02
+_MOST_PACES = 5
 _FORGOTTEN = math.log(1e14)  # rounding has then grown to the size of the orbits
 
 
@@ -104,7 +108,7 @@ class StabilityReport:
             | {"holds": self.holds, "comparison": self.comparison}
         )
 
-    def plot(self, path: str | os.PathLike[str]) -> None:
+    def plot(self, path: FilePath) -> None:
         """Draw orbits, distances over time, MEGNO and errors to a .png, .svg or .pdf file."""
         from orbits.lab.stability.report_plot import plot_run
 
@@ -159,7 +163,7 @@ def check_stability(
         bodies=tuple(_range_of(release, outcome, release.names.index(body.name)) for body in world.bodies),
         criteria=quick_criteria(release),
         rails=check_rails(world) if world.released_at is None else None,
-        notes=tuple(_notes(release, outcome, span)),
+        notes=(*_pace_notes(world, outcome), *_notes(release, outcome, span)),
         _release=release,
         _outcome=outcome,
         _comparison=compare(world, release, compared),
@@ -176,6 +180,22 @@ def _range_of(release: Release, outcome: Outcome, body: int) -> BodyRange:
         (float(record["nearest"]), float(record["furthest"])) if hosts else None,
         eccentricity if hosts and math.isfinite(eccentricity[0]) else None,
     )
+
+
+def _pace_notes(world: World, outcome: Outcome) -> Iterator[str]:
+    """A designer's speed is the commonest cause of a failure, and the easiest to mend."""
+    hastes = {
+        body.name: abs(body.rail_rate) / body.kepler_rate - 1
+        for body in world.bodies
+        if body.spec.orbit and body.kepler_rate
+    }
+    worst = sorted(hastes, key=lambda name: -abs(hastes[name]))[:_MOST_PACES]
+    off_pace = [f"{plain(name)} {hastes[name]:+.0%}" for name in worst if abs(hastes[name]) > _OFF_PACE]
+    if off_pace and outcome.events:
+        yield (
+            f"An orbit whose pace is not gravity's changes shape on release: {', '.join(off_pace)}. "
+            "Leave out its period or speed, or run `orbits tune`."
+        )
 
 
 def _notes(release: Release, outcome: Outcome, span: Span) -> Iterator[str]:

@@ -1,13 +1,13 @@
 """The picture of a stability run."""
 
-import os
+from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 
+from orbits.files import FilePath
 from orbits.lab.plots import label, new_figure, save_figure
 from orbits.lab.stability.comparison import Comparison
 from orbits.lab.stability.release import Release
@@ -17,7 +17,10 @@ from orbits.nbody.system import NOBODY
 
 _MOST_NAMED = 20
 _DENSE_TURNS = 12  # samples an orbit, below which a line through them would mislead
-_EVENT_COLOUR = "#d62728"
+_EVENT_COLOUR = "tab:red"
+_BODY_COLOURS = [
+    f"tab:{name}" for name in ("orange", "green", "blue", "purple", "brown", "pink", "cyan", "olive", "gray")
+]
 
 
 def plot_run(
@@ -25,7 +28,7 @@ def plot_run(
     release: Release,
     outcome: Outcome,
     comparison: Comparison | None,
-    path: str | os.PathLike[str],
+    path: FilePath,
 ) -> None:
     figure = new_figure(title, 14, 8.6)
     orbits, distances, growth, close_up, errors, gaps = figure.subplots(2, 3).flat
@@ -51,11 +54,11 @@ def plot_run(
     save_figure(figure, path)
 
 
-def _colour(body: int) -> tuple[float, float, float, float]:
-    return colormaps["tab10"]((body + 1) % 10)
+def _colour(body: int) -> str:
+    return _BODY_COLOURS[body % len(_BODY_COLOURS)]
 
 
-def _style(release: Release, history: History, body: int) -> dict[str, object]:
+def _style(release: Release, history: History, body: int) -> dict[str, Any]:
     interval = history.times[-1] / len(history.times)
     if release.orbits.period[body] > _DENSE_TURNS * interval:
         return {"color": _colour(body), "linewidth": 0.7}
@@ -65,7 +68,7 @@ def _style(release: Release, history: History, body: int) -> dict[str, object]:
 def _draw_paths(axes: Axes, release: Release, history: History, bodies: list[int], centre: int) -> None:
     positions = history.positions if centre == NOBODY else history.positions - history.positions[:, [centre]]
     for body in reversed(bodies):
-        axes.plot(positions[:, body, 0], positions[:, body, 1], **_style(release, history, body))  # type: ignore[arg-type]
+        axes.plot(positions[:, body, 0], positions[:, body, 1], **_style(release, history, body))
         axes.plot(*positions[-1, body, :2], "o", color=_colour(body), markeredgecolor="white", zorder=3)
         axes.add_patch(
             Circle(tuple(positions[-1, body, :2]), release.radii[body], color=_colour(body), alpha=0.3)
@@ -103,7 +106,7 @@ def _draw_close_up(axes: Axes, release: Release, history: History, outcome: Outc
 def _draw_distances(axes: Axes, release: Release, history: History) -> None:
     distances = np.linalg.norm(release.hierarchy.relative(history.positions), axis=2)
     for body in np.flatnonzero(release.hierarchy.orbiting).tolist():
-        axes.plot(history.times, distances[:, body], **_style(release, history, body))  # type: ignore[arg-type]
+        axes.plot(history.times, distances[:, body], **_style(release, history, body))
     axes.set(title="Distance from what each body orbits", ylabel="m")
     _logarithmic(axes)
 
@@ -112,7 +115,7 @@ def _draw_megno(axes: Axes, history: History) -> None:
     axes.plot(history.times, history.megno, color="black", linewidth=1)
     axes.axhline(2, color="tab:green", linewidth=0.8, linestyle="--", label="regular")
     axes.axhline(CHAOTIC_MEGNO, color="tab:orange", linewidth=0.8, linestyle="--", label="chaotic above")
-    axes.set_title("MEGNO")
+    axes.set(title="MEGNO", ylim=(0, 1.35 * max(CHAOTIC_MEGNO, history.megno.max())))
     axes.legend(loc="upper left")
 
 

@@ -7,7 +7,6 @@ import itertools
 import json
 import math
 import operator
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
@@ -19,10 +18,11 @@ from numpy.typing import ArrayLike
 from pydantic import TypeAdapter, ValidationError
 
 from orbits.errors import InputError, plain
-from orbits.files import replacing
+from orbits.files import FilePath, replacing
+from orbits.lab.sources import WorldSource, as_world
 from orbits.lab.stability.editing import Setting, edited_data, find_setting
 from orbits.lab.stability.journal import open_journal
-from orbits.lab.stability.release import Release, WorldSource, as_world, choose_span
+from orbits.lab.stability.release import Release, choose_span
 from orbits.lab.stability.verdict import Progress, Verdict, judge
 from orbits.lab.stability.workers import cluster_workers, local_workers
 from orbits.nbody.system import finite
@@ -67,13 +67,13 @@ class StabilityMap:
         """What `sweep --json` prints."""
         return {"format": FORMAT, "counts": self.counts} | asdict(self)
 
-    def plot(self, path: str | os.PathLike[str]) -> None:
+    def plot(self, path: FilePath) -> None:
         """Draw survival time and MEGNO to a .png, .svg or .pdf file."""
         from orbits.lab.stability.map_plot import plot_map
 
         plot_map(self, path)
 
-    def save_csv(self, path: str | os.PathLike[str]) -> None:
+    def save_csv(self, path: FilePath) -> None:
         text = io.StringIO()
         table = csv.writer(text)
         table.writerow([*map(_inert, self.axes), "verdict", "survival_time", "megno", "event", "reason"])
@@ -97,7 +97,7 @@ def sweep(
     duration: float | None = None,
     orbits: float | None = None,
     of: str | None = None,
-    journal: str | os.PathLike[str] | None = None,
+    journal: FilePath | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,

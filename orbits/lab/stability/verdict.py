@@ -16,6 +16,7 @@ from orbits.nbody.system import NOBODY, Records, System, angular_momentum, energ
 from orbits.nbody.watching import PAIR, Halt
 
 Verdict = Literal["stable", "chaotic", "unstable", "unreliable"]
+HOLDING = ("stable", "chaotic")
 Progress = Callable[[float], None]
 
 CHAOTIC_MEGNO = 4.0
@@ -53,7 +54,7 @@ class Outcome:
 
     @property
     def holds(self) -> bool:
-        return self.verdict in ("stable", "chaotic")
+        return self.verdict in HOLDING
 
     @property
     def survival_time(self) -> float:

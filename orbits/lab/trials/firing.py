@@ -2,8 +2,8 @@
 
 import numpy as np
 
-import ballistics
-from ballistics.vector import Array, Vec, norm, vec
+from ballistics.solvers import solve_time
+from ballistics.vector import Z_AXIS, Array, Vec, norm, vec
 from orbits.aiming.search import QUICK, THOROUGH, Search, flight_times, gentlest
 from orbits.aiming.throws import Launch, Throw
 from orbits.sim.simulation import Simulation
@@ -29,15 +29,11 @@ def uniform_shots(throw: Throw, time: float) -> tuple[Vec, Vec]:
     felt = felt_gravity(frame, muzzle.position, vec(world.gravity(muzzle.position, muzzle.time)))
     # The same ground frame, turned to the world's axes.
     motion = rotate(frame.attitude, local_velocity(frame, position, velocity))
-    world_down, local = (
-        vec(
-            ballistics.solve_time(muzzle.position, position, time, gravity, target_velocity=motion)[
-                0
-            ].velocity
-        )
-        for gravity in ((0.0, 0.0, -norm(felt)), rotate(frame.attitude, felt))
-    )
-    return world_down, local
+
+    def launch_under(gravity: Vec) -> Vec:
+        return vec(solve_time(muzzle.position, position, time, gravity, target_velocity=motion)[0].velocity)
+
+    return launch_under(Z_AXIS * -norm(felt)), launch_under(rotate(frame.attitude, felt))
 
 
 def closest_approaches(throw: Throw, launches: list[Vec], time: float) -> Array:

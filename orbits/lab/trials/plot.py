@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from orbits.lab.trials.report import TrialReport
 
 STYLES = dict(zip(METHODS, [("#d55e00", "v"), ("#0072b2", "s"), ("#009e73", "o")]))
-LEAST_MISS = 1e-7
+LEAST_MISS = 1e-3
+"""Metres. Nearer misses are drawn here, which leaves the room to those that matter."""
 
 
 def trial_figure(report: "TrialReport") -> Figure:
@@ -25,6 +26,9 @@ def trial_figure(report: "TrialReport") -> Figure:
         _misses(above, report, target)
         _hit_rates(below, report, target)
     rows[0, 0].set_ylabel("closest approach (m)")
+    rows[0, 0].yaxis.set_major_formatter(
+        lambda miss, _: f"≤ {miss:g}" if miss <= LEAST_MISS else f"{miss:,g}"
+    )
     rows[1, 0].set_ylabel("hit rate")
     figure.legend(*rows[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     return figure
@@ -40,7 +44,7 @@ def _misses(axes: Axes, report: "TrialReport", target: str) -> None:
     radius = report.hit_radius
     axes.axhline(max(radius, LEAST_MISS), color="0.3", lw=1, ls="--", label=f"a hit: within {radius:g} m")
     axes.set(title=f"{target} targets", yscale="log", xlim=(0, 180), xticks=range(0, 181, 45))
-    axes.set_xlabel("shooter's up from world up (°)")
+    axes.set_xlabel("tilt of the shooter's up from world +Z (°)")
     axes.grid(alpha=0.3)
 
 
@@ -53,9 +57,9 @@ def _hit_rates(axes: Axes, report: "TrialReport", target: str) -> None:
         if score.target == target
     }
     for column, (method, (colour, _)) in enumerate(STYLES.items()):
-        axes.bar(
-            places + 0.27 * (column - 1), [rates[body, method] for body in report.bodies], 0.27, color=colour
-        )
+        # The edge keeps a rate of zero in sight.
+        heights = [rates[body, method] for body in report.bodies]
+        axes.bar(places + 0.27 * (column - 1), heights, 0.22, color=colour, edgecolor=colour, linewidth=2)
     axes.set_xticks(places, [label(body) for body in report.bodies], rotation=30, ha="right")
-    axes.set(ylim=(0, 1.03), xlabel="fired from")
+    axes.set(ylim=(-0.03, 1.03), xlabel="fired from")
     axes.yaxis.set_major_formatter(PercentFormatter(1.0))

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import os
 import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
@@ -12,6 +11,8 @@ import numpy as np
 
 from orbits.arguments import number
 from orbits.errors import InputError, plain, suggest
+from orbits.files import FilePath
+from orbits.lab.sources import WorldSource, as_world
 from orbits.lab.trials.drills import TARGETS, Drill, set_drill
 from orbits.lab.trials.firing import METHODS, closest_approaches, full_field_shot, uniform_shots
 from orbits.world.bodies import Body
@@ -93,7 +94,7 @@ class TrialReport:
             **asdict(self),
         }
 
-    def plot(self, path: str | os.PathLike[str]) -> None:
+    def plot(self, path: FilePath) -> None:
         """Draw the misses and hit rates to a .png, .svg or .pdf file."""
         from orbits.lab.plots import save_figure
         from orbits.lab.trials.plot import trial_figure
@@ -102,7 +103,7 @@ class TrialReport:
 
 
 def trial(
-    world: World,
+    world: WorldSource,
     *,
     shots: int = 8,
     seed: int = 0,
@@ -117,6 +118,7 @@ def trial(
 
     By default, every body but the stars takes part, and the speed is ample for any planet.
     """
+    world = as_world(world)
     for name, value, low, high in (("shots", shots, 1, MOST_SHOTS), ("seed", seed, 0, 2**63 - 1)):
         if not (isinstance(value, int | np.integer) and low <= value <= high):
             raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}")

@@ -132,3 +132,11 @@ def test_names_stay_plain_text(command, tmp_path):
 def test_bad_input(command, arguments, message):
     status, output, errors = command("stability", *arguments)
     assert (status, output) == (2, "") and message in errors
+
+
+def test_a_failure_names_the_orbits_that_are_off_pace():
+    # With GM = 1 and a radius of 1, gravity's period is 2π.
+    slow = world(SUN, riding("slow", 0, 1, period=100 * math.tau), riding("true", 0, 5))
+    assert "on release: slow -99%. " in check_stability(slow, duration=5).notes[0]
+    mild = check_stability(world(SUN, riding("mild", 0, 1, period=1.05 * math.tau)), orbits=20)
+    assert mild.holds and not mild.notes
