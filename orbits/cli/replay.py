@@ -26,7 +26,7 @@ def replay(
 
     archive = Archive(file, "recording")
 
-    from orbits.game.replay import Replay
+    from orbits.game.replay import Replay, gap_in_words
 
     if window:
         from orbits.app.window import watch_replay
@@ -45,7 +45,7 @@ def replay(
         say(f"Replayed {report['duration']:.2f} s ({run.length:,} ticks) in {report['world']}.")
         for title in report["done"]:
             say(f"  Done: {title}")
-        strayed = f"{run.divergence}. At the end they are {run.distance:.3f} m out."
+        strayed = f"{run.divergence}. At the end they are {gap_in_words(run.distance)} out."
         say(strayed if run.divergence else "It ends in the recorded state, bit for bit.")
     if run.divergence:
         raise typer.Exit(NO)

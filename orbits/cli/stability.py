@@ -76,7 +76,8 @@ def _print_report(report: "StabilityReport") -> None:
     if len(report.events) > _MOST_EVENTS_SHOWN:
         say(f"The last of {len(report.events)} events: {report.events[-1]}.")
     ran = "" if report.simulated == report.duration else f"{report.simulated:.6g} s of "
-    orbits = f" ({report.orbits:,.6g} orbits of {report.orbits_of})" if report.orbits else ""
+    noun = "orbit" if report.orbits == 1 else "orbits"
+    orbits = f" ({report.orbits:,.6g} {noun} of {report.orbits_of})" if report.orbits else ""
     say(f"\nRan {ran}{report.duration:.6g} s{orbits} in {counted(report.steps, report.method + ' step')}.")
     lyapunov = f"; Lyapunov time {report.lyapunov_time:.3g} s" if report.lyapunov_time else ""
     say(f"MEGNO {report.megno:.2f}{lyapunov}.")

@@ -27,6 +27,11 @@ _ENTRY = TypeAdapter(_Entry)
 _CHECKPOINT = TypeAdapter(tuple[str, tuple[FiniteFloat, FiniteFloat, FiniteFloat]])
 
 
+def gap_in_words(distance: float) -> str:
+    """A recording keeps positions to the millimetre, and another machine may differ by far less."""
+    return f"{distance:.3f} m" if distance else "less than a millimetre"
+
+
 @dataclass(frozen=True)
 class Divergence:
     """Times are seconds into the recording."""
@@ -39,7 +44,7 @@ class Divergence:
     def __str__(self) -> str:
         return (
             f"The replay diverges from the recording between {self.last_match:.2f} s and {self.time:.2f} s, "
-            f"with the player {self.distance:.3f} m out of place"
+            f"with the player {gap_in_words(self.distance)} out of place"
         )
 
 

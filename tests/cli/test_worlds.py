@@ -14,7 +14,7 @@ MAIN = Path(__file__).parents[2] / "main.py"
 def orbits(tmp_path):
     def run(*arguments, python=()):
         command = [sys.executable, *python, MAIN, *arguments]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", check=False)
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
     return run
 

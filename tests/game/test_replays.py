@@ -10,7 +10,7 @@ import pytest
 from orbits import InputError
 from orbits.game import recording
 from orbits.game.game import Game
-from orbits.game.replay import Replay
+from orbits.game.replay import Divergence, Replay
 from tests.game.helpers import bits, eventful_game, lone_planet, read_lines, small_world, write_lines
 
 MAIN = Path(__file__).parents[2] / "main.py"
@@ -149,3 +149,7 @@ def test_the_command(game, recorded):
     recorded.write_bytes(recorded.read_bytes()[:500])
     result = command(recorded)
     assert (result.returncode, result.stderr) == (2, f"{recorded} is damaged: it is cut short\n")
+
+
+def test_a_difference_in_the_last_bit_is_not_called_nothing():
+    assert str(Divergence(0, 2, 0.0)).endswith("less than a millimetre out of place")
