@@ -93,7 +93,8 @@ class Shell:
         session, settings = self.session, self.file.settings
         self._map_mouse.age(seconds)
         session.fov_deg, self.painter.scene.quality = settings.field_of_view, self._quality
-        session.compose(seconds)
+        with self._reporting_faults(pausing=True):
+            session.compose(seconds)
         self.painter.draw(session)
         self.hud.draw(
             session, self.bindings, math.inf if self._redraw else seconds, self.hud_shown and not covered
@@ -195,7 +196,7 @@ class Shell:
 
     @contextmanager
     def _reporting_faults(self, pausing: bool = False) -> Iterator[None]:
-        """A file that cannot be read or written is no reason to end the game."""
+        """A file that cannot be used, or a free world that cannot be followed, does not end the game."""
         try:
             yield
         except InputError as error:

@@ -25,11 +25,14 @@ from orbits.sim.simulation import Simulation
 from orbits.world.frames import local_point, local_velocity, rotate
 from orbits.world.site import Site
 from orbits.world.tables import NONE
+from orbits.world.world import World
 
 __all__ = ["Aim", "AimAssist", "Aimer", "FixedApex", "FixedSpeed", "FixedTime", "Goal", "warm_up"]
 
 SPARE_SPOTS = ((90, 0), (-90, 0), (0, 0), (0, 90), (0, 180), (0, 270))
 """Latitudes and longitudes to try on a body where any spot will do."""
+MOST_SEGMENTS = 100
+"""Well within what a free world keeps in hand."""
 SMALL_CHANGE = 0.1
 """A share. After a greater change of mark or flight time, the last answer could lead to the wrong arc."""
 
@@ -74,7 +77,8 @@ class Aimer:
         self.sim, self.kind = sim, kind if isinstance(kind, ProjectileKind) else projectile_kind(kind)
         self.least_speed = number("the least speed", speeds[0], 0)
         self.most_speed = number("the greatest speed", speeds[1], max(self.least_speed, 1e-3))
-        self._longest, self._background = number("longest", longest, 0.01, 1e9), background
+        self._longest = foresight(sim.world, number("longest", longest, 0.01, 1e9))
+        self._background = background
         self._last: tuple[Goal, Mark, Launch] | None = None
         self._follower: Follower | None = None
         self._spares = list[Mark]()
@@ -183,6 +187,11 @@ class AimAssist:
         """Throw the solved shot. With none, nothing fires."""
         velocity, aimer = self.update().velocity, self._aimer
         return None if velocity is None else aimer.sim.throw(self.player, velocity, kind=aimer.kind.name)
+
+
+def foresight(world: World, seconds: float) -> float:
+    """How much of a time can be foreseen in every frame: all of it, but in a very quick free world."""
+    return min(seconds, MOST_SEGMENTS * world.look_ahead)
 
 
 def warm_up(sim: Simulation) -> None:

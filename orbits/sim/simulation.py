@@ -41,6 +41,7 @@ class Simulation:
 
     def __init__(self, world: World, time: float = 0) -> None:
         require("world", world, World, "a World from load_world")
+        world.require_playable()
         self.players: list[Player] = []
         self.ships: list[Ship] = []
         self.projectiles: list[Projectile] = []

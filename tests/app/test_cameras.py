@@ -129,6 +129,16 @@ def test_a_shot_that_is_said_to_go_into_orbit_does_and_its_rider_sees_the_planet
     assert "orbit" in game.guide.progress.done and not session.hands.last_shot.stopped
 
 
+def test_a_very_quick_free_world_is_foreseen_for_only_a_hundred_turns(make_world):
+    moon = {"name": "Moon", "parent": "Home", "radius": 1, "mass": 0, "orbit": {"radius": 12}}
+    world = make_world({"name": "Home", "radius": 8, "surface_gravity": 2000}, moon).released()
+    session = Session(Game(world))
+    session.game.player.move_to(Site("Home", 90, 0, 1e6))
+    run(session, 0)
+    fallen = np.ptp(session.course.trail.points[:, 2])
+    assert fallen == pytest.approx(2000 * 8**2 / 1e12 * (100 * world.look_ahead) ** 2 / 2, rel=0.01)
+
+
 def test_the_course_is_the_path_that_is_then_flown_past_the_locked_body(session):
     game = session.game
     take_the_seat(session)

@@ -185,6 +185,14 @@ def test_a_file_that_cannot_be_written_is_only_a_message(start, pair, home):
     assert shell.running and any(text.startswith("cannot write") for text in texts(shell))
 
 
+def test_a_free_world_that_cannot_be_followed_further_pauses_the_game(start, pair, monkeypatch):
+    shell = start(pair().released())
+    shell.session.game.player.move_to(orbits.Site("Home", 0, 0, 5000))
+    monkeypatch.setattr("orbits.world.free.MOST_SEGMENTS", 0)
+    shell.frame(0.0)
+    assert shell.session.pacer.paused and "can be followed for" in shell.session.messages.shown[-1].text
+
+
 def test_losing_the_keyboard_lets_go_without_firing(start, pair):
     shell = start(pair())
     for key in ("w", "mouse1"):

@@ -9,7 +9,7 @@ from orbits.app.play.trails import Forecast, Forecaster
 from orbits.app.scene.camera import Camera
 from orbits.game.game import Game
 from orbits.game.guide import goes_into_orbit
-from orbits.sim.assist import Aim, AimAssist, FixedApex, FixedSpeed, FixedTime, Goal
+from orbits.sim.assist import Aim, AimAssist, FixedApex, FixedSpeed, FixedTime, Goal, foresight
 from orbits.sim.projectile import Projectile
 
 WeaponName = Literal["bow", "volley", "ball", "launcher"]
@@ -151,7 +151,7 @@ class Hands:
     def _preview(self, game: Game, velocity: Array) -> Forecast:
         player, kind = game.player, game.weapon(self.weapon).kind
         seconds = PREVIEW_SECONDS[self.weapon] + (self.aim.time if self.aim else 0.0)
-        flight = game.sim.preview(player, velocity, kind=kind, duration=seconds)
+        flight = game.sim.preview(player, velocity, kind=kind, duration=foresight(game.world, seconds))
         return self._forecaster.shot(
             game.sim, flight, int(player.record["dominant"]), int(player.record["lock"])
         )

@@ -12,6 +12,7 @@ from orbits.flight.hits import Hit
 from orbits.flight.prediction import Prediction, Predictor
 from orbits.flight.scenery import Scenery
 from orbits.sim import sailing, walking
+from orbits.sim.assist import foresight
 from orbits.sim.handles import Handle
 from orbits.sim.projectile import Projectile
 from orbits.sim.ship import Ship
@@ -76,7 +77,7 @@ class Forecaster:
         """Where a player, ship or projectile will go if nothing but the field acts on it."""
         sim = thing.sim
         self._predictor.start(_kind(thing), thing.position, thing.velocity, sim.time)
-        flight = self._predictor.run(Scenery(sim.world), COURSE_SECONDS)
+        flight = self._predictor.run(Scenery(sim.world), foresight(sim.world, COURSE_SECONDS))
         landing = _landing(sim, flight.hit)
         # A hop is best seen from the turning ground, which is where it comes down.
         hop = landing is not None and landing.carrier == seen_from == _dominant(thing)
