@@ -6,7 +6,7 @@ cheap, and for growing from one that survived long.
 
 import heapq
 import math
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future, wait
 from typing import NamedTuple
 
 from orbits.lab.stability.adjustments import Adjuster, Adjustment, Plan
@@ -71,7 +71,7 @@ class PlanSearch:
         chaotic: list[Plan] = []
         while self._queue and self.tried < tries:
             batch = [heapq.heappop(self._queue)[2:] for _ in range(min(_BATCH, len(self._queue)))]
-            results = list(self._pool.map(self._try, [plan for plan, _ in batch]))
+            results = list(map(_awaited, [self._pool.submit(self._try, plan) for plan, _ in batch]))
             self.tried += len(batch)
             for (plan, origin), result in zip(batch, results):
                 if result.verdict == "stable":
@@ -120,7 +120,7 @@ class PlanSearch:
         """The first failure, or else the longer run."""
         runs = [self._pool.submit(self._try, plan, LONGER)]
         runs += [self._pool.submit(self._try, plan, 1, seed) for seed in range(NEARBY_STARTS)]
-        failure = next((result for run in runs if not (result := run.result()).holds), None)
+        failure = next((result for result in map(_awaited, runs) if not result.holds), None)
         for run in runs:
             run.cancel()
         return failure or runs[0].result()
@@ -140,3 +140,9 @@ class PlanSearch:
         )
         reason = outcome.reason if seed is None else f"from a nearby start, {outcome.reason}"
         return Result(outcome.verdict, reason, outcome.survival_time, culprits)
+
+
+def _awaited(run: Future[Result]) -> Result:
+    while not run.done():
+        wait([run], 0.2)  # without a timeout, Windows would not let Ctrl-C through
+    return run.result()

@@ -31,6 +31,8 @@ from orbits.world.world import parse_world
 
 FORMAT = 1
 MAX_CELLS = 250_000
+LARGEST = 1e45
+"""No key of a world takes more."""
 _IN_FLIGHT = 1024
 _APPEARANCE = {"terrain", "air", "look", "props"}
 
@@ -144,6 +146,8 @@ def _checked_axes(spec: WorldSpec, vary: Mapping[str, ArrayLike]) -> dict[Settin
         raise InputError("vary one value, or two different ones")
     if any(values.ndim != 1 or not values.size for values in axes.values()):
         raise InputError("each varied value needs a list of one number or more")
+    if any(abs(values).max() > LARGEST for values in axes.values()):
+        raise InputError(f"a varied value must be at most {LARGEST:g} in size")
     check_size([values.size for values in axes.values()])
     return {setting: tuple(sorted(set(values.tolist()))) for setting, values in axes.items()}
 

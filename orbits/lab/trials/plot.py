@@ -51,7 +51,7 @@ def _misses(axes: Axes, report: "TrialReport", target: str) -> None:
 def _hit_rates(axes: Axes, report: "TrialReport", target: str) -> None:
     places = np.arange(len(report.bodies))
     rates = {
-        (body, score.method): score.hit_rate or 0.0
+        (body, score.method): np.nan if score.hit_rate is None else score.hit_rate
         for body in report.bodies
         for score in report.scores(body)
         if score.target == target

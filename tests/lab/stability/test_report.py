@@ -112,7 +112,7 @@ def test_names_stay_plain_text(command, tmp_path):
     (tmp_path / "w.toml").write_text(tomlkit.dumps(data(*bodies)).replace(r"\e", r"\u001b"))
     status, output, _ = command("stability", "w.toml", "--orbits", 50, "--plot", "run.svg")
     assert status == 1 and r"[red]$x^$\x1b{0}" in output and "\x1b" not in output
-    assert "touch, first at" in output and "_b" in (tmp_path / "run.svg").read_text()
+    assert "touch, first at" in output and "_b" in (tmp_path / "run.svg").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(

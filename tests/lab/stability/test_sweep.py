@@ -50,7 +50,7 @@ def test_a_failing_cell_is_labelled_and_harms_no_other(command, tmp_path):
     vary = "--vary", "=1+1. B.orbit.eccentricity=0:1:3", "--vary", "sun.mass=1:100:3:log"
     status, output, _ = command("sweep", "w.toml", *vary, "--orbits", 5, "--out", "map.png", "--json")
     assert (status, json.loads(output)["counts"]) == (0, {"stable": 6, "failed": 3})
-    heading, *rows = csv.reader((tmp_path / "map.csv").read_text().splitlines())
+    heading, *rows = csv.reader((tmp_path / "map.csv").read_text(encoding="utf-8").splitlines())
     assert heading[:3] == ["'=1+1. b.orbit.eccentricity", "sun.mass", "verdict"]
     assert rows[-2][:4] == ["1.0", "10.0", "failed", ""] and "less than 1" in rows[-2][-1]
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
@@ -74,10 +74,12 @@ def test_a_killed_sweep_resumes(command, tmp_path, monkeypatch):
     arguments = ["sweep", "--vary", "Pebble.orbit.radius=250:350:24", "--orbits", "25", "--jobs", "1"]
     main, journal = Path(__file__).parents[3] / "main.py", tmp_path / "sweep.cells.jsonl"
     with subprocess.Popen([sys.executable, main, *arguments], cwd=tmp_path) as process:
-        while process.poll() is None and not (journal.exists() and journal.read_text().count("}}") >= 3):
+        while process.poll() is None and not (
+            journal.exists() and journal.read_text(encoding="utf-8").count("}}") >= 3
+        ):
             time.sleep(0.02)
         process.kill()
-    finished, run, run_cell = journal.read_text().count("}}"), [], sweeping.run_cell
+    finished, run, run_cell = journal.read_text(encoding="utf-8").count("}}"), [], sweeping.run_cell
     monkeypatch.setattr(sweeping, "run_cell", lambda job, values: run.append(values) or run_cell(job, values))
     status, output, _ = command(*arguments, "--json")
     assert 3 <= finished < 24 and len(run) == 24 - finished
@@ -128,3 +130,8 @@ def test_bad_grids(command, tmp_path, vary, message):
     status, _, errors = command("sweep", *(f"--vary={axis}" for axis in vary))
     assert status == 2 and message in errors
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_value_beyond_any_key_is_refused_before_it_can_overflow_the_plot():
+    with pytest.raises(InputError, match=r"at most 1e\+45"):
+        sweep(world(*PAIR), {"b.orbit.radius": [1e308, -1e308]}, duration=1)

@@ -26,8 +26,8 @@ def test_two_faults_are_mended_and_only_their_lines_change(command, tmp_path):
     assert {change["body"] for change in changes} <= {"Tick", "Brass", "Verdigris"}
     assert all(abs(c["new"] / c["old"] - 1) < 0.3 for c in changes if c["key"] == "orbit.radius")
     lines = zip(
-        (MODELS / "worlds/clockwork.toml").read_text().splitlines(),
-        tuned.read_text().splitlines(),
+        (MODELS / "worlds/clockwork.toml").read_text(encoding="utf-8").splitlines(),
+        tuned.read_text(encoding="utf-8").splitlines(),
         strict=True,
     )
     changed = [new for old, new in lines if old != new]
@@ -61,7 +61,7 @@ def test_a_body_given_by_position_and_velocity_is_moved(saved, tmp_path):
 def test_a_world_that_holds_is_left_alone(saved):
     path = saved(*moon_at(0.3))
     tuning = tune(path, orbits=10)
-    assert (tuning.found, tuning.changes, tuning.text) == (True, (), path.read_text())
+    assert (tuning.found, tuning.changes, tuning.text) == (True, (), path.read_text(encoding="utf-8"))
 
 
 def test_a_world_that_holds_only_briefly_does_not_pass(saved):

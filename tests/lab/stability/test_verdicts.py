@@ -12,7 +12,8 @@ from orbits.nbody import integrate
 from tests.lab.stability.systems import SUN, burrau, circumbinary, flying, moon_at, riding, world
 
 CASES = {
-    case["name"]: case for case in json.loads((Path(__file__).parents[2] / "cases/nbody.json").read_text())
+    case["name"]: case
+    for case in json.loads((Path(__file__).parents[2] / "cases/nbody.json").read_text(encoding="utf-8"))
 }
 PARENTS = {
     "secondary": "primary",
