@@ -83,8 +83,8 @@ def _modules(offscreen: bool) -> list[str]:
 
 def _zoomed(size: tuple[int, int], pipe: GraphicsPipe) -> tuple[int, int]:
     """Enlarged as the desktop enlarges other windows on a dense screen, so far as there is room."""
-    room = 0.9 * min(pipe.get_display_width() / size[0], pipe.get_display_height() / size[1])
-    zoom = max(min(pipe.get_display_zoom(), room), 1.0)
+    room = 0.9 * min(pipe.display_width / size[0], pipe.display_height / size[1])
+    zoom = max(min(pipe.display_zoom, room), 1.0)
     return round(zoom * size[0]), round(zoom * size[1])
 
 

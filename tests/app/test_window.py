@@ -60,6 +60,7 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
 
     with desktop(home, "replay", home / "run.replay", "--window") as app:
         app.until("session.replay")
+        turn_away_and_back(app)
         app.tap(*["period"] * 6)
         app.until("session.replay.finished")
         assert app.ask("session.replay.ticks") == Replay.open(home / "run.replay").length
@@ -131,6 +132,17 @@ def warp_save_and_load(app):
     app.until(f"session.pacer.rate == 100 and game.sim.time > {saved + 100}")
     app.tap("F9")
     app.until(f"{saved} <= game.sim.time < {saved + 50}")
+
+
+def turn_away_and_back(app):
+    """The pointer is held only while the window has the focus."""
+    ours = app.ask("window._window.get_window_handle().get_int_handle()")
+    app.xdotool("windowfocus", ours)
+    app.until("window._window.properties.foreground and window._window.properties.cursor_hidden")
+    app.xdotool("search", "--maxdepth", 0, "--name", "", "windowfocus")
+    app.until("not window._window.properties.cursor_hidden")
+    app.xdotool("windowfocus", ours)
+    app.until("window._window.properties.cursor_hidden")
 
 
 def use_the_menu(app):
