@@ -91,6 +91,6 @@ def _print_tuning(tuning: "Tuning") -> None:
         )
         say()
     say(
-        f"It is {tuning.verdict} for {tuning.verified_duration:.6g} s, and holds for {tuning.duration:.6g} s "
+        f"It holds for {tuning.verified_duration:.6g} s ({tuning.verdict}), and for {tuning.duration:.6g} s "
         f"from {tuning.nearby_starts} nearby starts."
     )

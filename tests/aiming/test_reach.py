@@ -51,13 +51,19 @@ def test_throws_known_to_work_are_solved_in_other_worlds(name):
     assert solved >= 0.97 * len(throws)
 
 
-def test_nearly_all_throws_that_barely_leave_a_moon_are_solved():
-    # Most of these are nothing like a conic. A rare one owes its hit to a fly-by too narrow to find.
-    world, solved = WORLDS["designer's speeds"](), 0
-    throws = creeping_throws(world, "Pebble", 16, seed=0)
-    for origin, target, time, speed in throws:
-        if shot := aim(world, origin, target, time=time, max_speed=1.05 * speed).high:
-            solved += 1
-            assert shot.speed <= 1.05 * speed
-            assert simulated_miss(world, origin, target, shot) < 0.01
-    assert solved >= 0.9 * len(throws)
+@pytest.fixture(scope="module")
+def creeping():
+    world = WORLDS["designer's speeds"]()
+    return world, creeping_throws(world, "Pebble", 16, seed=0)
+
+
+NOT_FOUND = pytest.mark.xfail(strict=True, reason="the search misses this throw, which is known to hit")
+
+
+@pytest.mark.parametrize("number", [pytest.param(n, marks=NOT_FOUND) if n == 3 else n for n in range(16)])
+def test_a_throw_that_barely_leaves_a_moon_is_solved(creeping, number):
+    world, (origin, target, time, speed) = creeping[0], creeping[1][number]
+    shots = aim(world, origin, target, time=time, max_speed=1.05 * speed)
+    assert shots, shots.reason
+    assert shots.high.speed <= 1.05 * speed
+    assert simulated_miss(world, origin, target, shots.high) < 0.01
