@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 
-GRACE_SECONDS = 0.6
+GRACE_SECONDS = 0.4
 INTERRUPTED = 130
 
 

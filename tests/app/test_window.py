@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 
 import numpy as np
 import pytest
@@ -69,12 +68,12 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
         assert "bit for bit" in app.app.stdout.read()
 
 
-def test_the_first_launch_shows_its_progress_and_leaves_no_compiler_behind(home):
+def test_the_first_launch_shows_its_progress_and_closing_it_ends_the_compilers(home):
     with desktop(home, "play", NUMBA_CACHE_DIR=str(home / "cache"), PROBE_LOADING="yes") as app:
         app.until("any(text.endswith('%') and ' 0%' not in text for text, _ in window._hud.cover.words)")
         children = app.ask("[compiler._child.pid for compiler in window._warmup._compilers.values()]")
-        app.app.send_signal(signal.SIGINT)
-        assert app.app.wait(PATIENCE) == 130 and len(children) == 2
+        app.ask("window._window.request_properties(open=False)")
+        assert app.app.wait(PATIENCE) == 0 and len(children) == 2
     for child in children:
         with pytest.raises(ProcessLookupError):
             os.kill(child, 0)
