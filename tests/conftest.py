@@ -11,7 +11,7 @@ from orbits import cli
 def pytest_runtest_makereport():
     """CI installs all that the tests need, so a skip there hides a fault."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"tests may not skip in CI: {report.longrepr}"
     return report
