@@ -72,7 +72,7 @@ def test_the_first_launch_shows_its_progress_and_closing_it_ends_the_compilers(h
     with desktop(home, "play", NUMBA_CACHE_DIR=str(home / "cache"), PROBE_LOADING="yes") as app:
         app.until("any(text.endswith('%') and ' 0%' not in text for text, _ in window._hud.cover.words)")
         children = app.ask("[compiler._child.pid for compiler in window._warmup._compilers.values()]")
-        app.ask("window._window.request_properties(open=False)")
+        app.ask("window._window.request_properties(type(window._window.properties)(open=False))")
         assert app.app.wait(PATIENCE) == 0 and len(children) == 2
     for child in children:
         with pytest.raises(ProcessLookupError):
