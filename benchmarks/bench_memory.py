@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from benchmarks.timing import Comparison
@@ -41,5 +42,6 @@ def play_an_hour(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        play_an_hour(temporary)
+    # Linux starts a process's peak at its parent's size, so the player is a child of this small one.
+    with tempfile.TemporaryDirectory() as temporary, ProcessPoolExecutor(1) as pool:
+        pool.submit(play_an_hour, temporary).result()
