@@ -41,3 +41,8 @@ def stop_promptly_on_interrupt() -> None:
         os._exit(INTERRUPTED)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def finish_on_interrupt() -> None:
+    """Take that back, once there is something to lose and nothing left to compile."""
+    signal.set_wakeup_fd(-1)

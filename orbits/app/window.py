@@ -19,6 +19,7 @@ from orbits.app.play.warmup import Warmup
 from orbits.app.shell import Shell
 from orbits.game.game import Game
 from orbits.game.replay import Replay
+from orbits.process import finish_on_interrupt
 from orbits.sim.archive import Archive
 from orbits.world.schema import WorldSpec
 from orbits.world.world import World
@@ -38,6 +39,7 @@ def play(
     with opened(size) as window:
         desk = Desk(window.prepared(lambda: Session(Game(World(spec)))), world_file, recording)
         desk.write_recording()
+        finish_on_interrupt()
         try:
             for _ in window.frames(desk, file):
                 pass

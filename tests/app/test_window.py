@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -66,6 +67,17 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
         app.tap("Escape", "Up", "Return")
         assert app.app.wait(PATIENCE) == 0
         assert "bit for bit" in app.app.stdout.read()
+
+
+def test_ctrl_c_keeps_the_recording_however_slow_the_machine(home):
+    (world := home / "mine.toml").write_text(WORLD.format(80))
+    with desktop(home, "play", world, "--record", home / "run.replay") as app:
+        app.until("game.sim.ticks > 5")
+        slowly = "lambda write=shell.desk.write_recording: __import__('time').sleep(1) or write()"
+        app.ask(f"setattr(shell.desk, 'write_recording', {slowly})")
+        app.app.send_signal(signal.SIGINT)
+        assert app.app.wait(PATIENCE) == 130
+    assert Replay.open(home / "run.replay").length > 5
 
 
 def test_the_first_launch_shows_its_progress_and_closing_it_ends_the_compilers(home):
