@@ -1,7 +1,9 @@
 """How a throw between two sites changes with the time of launch."""
 
 import math
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -81,14 +83,14 @@ def map_speeds(
     else:
         times = np.linspace(0.0, errand.longest, MAP_FLIGHTS + 1)[1:]
     rows = list[_Row]()
-    for time in launch_times.tolist():
-        row = _Row(errand.throw(time), times)
-        row.fly_conics()
-        if rows:
-            row.borrow(rows[-1], np.arange(len(times)), 0)
-        row.spread()
-        rows.append(row)
-        progress(len(rows) / len(launch_times))
+    # Nearly all of the time is spent in a kernel, which lets other threads run.
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for row in pool.map(lambda time: _Row(errand.throw(time), times), launch_times.tolist()):
+            if rows:
+                row.borrow(rows[-1], np.arange(len(times)), 0)
+            row.spread()
+            rows.append(row)
+            progress(len(rows) / len(launch_times))
     speed = np.linalg.norm([row.ends[:, :3] for row in rows], axis=2)
     return SpeedMap(launch_times, times, speed, np.array([row.found & ~row.clear for row in rows]))
 
@@ -100,8 +102,9 @@ class _Row:
         self._throw, self._times = throw, times
         self.ends = np.full((len(times), 6), np.nan)
         self.found, self.clear = np.zeros((2, len(times)), bool)
+        self._fly_conics()
 
-    def fly_conics(self) -> None:
+    def _fly_conics(self) -> None:
         """The most promising route for each flight time and then, where that fails, the next."""
         chart, slots = next(Search(self._throw, self._times).charts()), np.arange(len(self._times))
         cost = np.fmin(np.log(chart.speed + 1e-9) + 2.0 * chart.blockage, np.inf)

@@ -160,7 +160,7 @@ def test_the_map_follows_routes_that_conics_miss(smooth_lantern, monkeypatch):
     assert followed[by_conics].all() and followed.sum() > by_conics.sum()
 
 
-def test_a_body_too_small_for_any_conic_gives_a_reason(make_world):
+def test_sites_too_close_for_floats_to_tell_apart_are_hit_at_once(make_world):
     sun = {"name": "Sun", "star": True, "radius": 800, "surface_gravity": 150}
     speck = {
         "name": "Speck",
@@ -170,7 +170,7 @@ def test_a_body_too_small_for_any_conic_gives_a_reason(make_world):
         "orbit": {"radius": 14e3},
     }
     shots = aim(make_world(sun, speck), Site("Speck", 0, 0), Site("Speck", 0, 90), max_speed=10)
-    assert shots or shots.reason
+    assert shots[0].time < 1e-9 and shots[0].impact == pytest.approx((14e3, 0, 0))
 
 
 @pytest.mark.parametrize("drag", [0.02, 0.1])
