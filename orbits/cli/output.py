@@ -1,6 +1,7 @@
 """What every command shares: its common arguments, exit statuses and ways of printing."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -42,9 +43,15 @@ def require_new(path: Path) -> None:
         raise InputError(f"{shown(path)} exists already; choose another name, or delete it first")
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has heard enough, but the command still has its files to write."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def _console(*, stderr: bool = False) -> Console:
     # Users' names pass through here, so nothing may be read as markup.
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    return _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def _plain_lines(text: str) -> str:
@@ -65,7 +72,7 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 
 def print_json(report: dict[str, Any]) -> None:
-    print(json.dumps(report, indent=2, allow_nan=False), flush=True)
+    _console().out(json.dumps(report, indent=2, allow_nan=False))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

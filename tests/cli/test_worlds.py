@@ -89,3 +89,12 @@ def test_a_name_outside_the_terminals_code_page_is_spelled_out(tmp_path):
 def test_only_a_plain_file_is_ever_replaced(orbits, tmp_path):
     os.mkfifo(tmp_path / "pipe")
     assert orbits("schema", "--out", "pipe").returncode == 2 and (tmp_path / "pipe").is_fifo()
+
+
+@pytest.mark.parametrize("form", [(), ("--json",)])
+def test_a_reader_that_stops_listening_costs_no_file(tmp_path, form):
+    command = [sys.executable, MAIN, "stability", "lantern", "--orbits", "1", "--plot", "run.svg", *form]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.close()
+        assert (run.stderr.read(), run.wait()) == (b"", 0)
+    assert (tmp_path / "run.svg").exists()
