@@ -4,16 +4,18 @@ import math
 
 import numpy as np
 
-from ballistics.vector import Y_AXIS, Array, dot, vec
-from orbits.sim.handles import Pilotable
+from ballistics.vector import Y_AXIS, ZERO, Vec, dot, norm, unit, vec
+from orbits.sim.handles import Pilotable, appear
 from orbits.sim.layout import ship_layout
 from orbits.sim.player import Player
 from orbits.sim.ship import Ship, place_ship
 from orbits.sim.start import ship_berth
-from orbits.world.frames import rotate, unrotate
+from orbits.world.frames import Frame, rotate, unrotate
 from orbits.world.site import Site
+from orbits.world.tables import NONE
 from orbits.world.world import World
 
+SHIP_CLEARANCE = 6.0
 AT_BERTH = 5.0
 """A ship this near its berth goes to the new one, since the edit may have moved the start."""
 
@@ -21,19 +23,20 @@ AT_BERTH = 5.0
 def carry_ship(old: Ship, new: Ship) -> None:
     new.cabin_gravity, new.reaction = old.cabin_gravity, old.reaction
     new.controls.damping, world = old.controls.damping, new.sim.world
+    _carry_lock(old, new)
     if old.wrecked or _at_berth(old) or not (site := _site_of(old, world)):
         return
     if old.landed:
         new.park_at(Site(site.body, site.latitude_deg, site.longitude_deg), _heading_deg(old, site))
         return
-    position = world.locate(site, new.sim.time)[0]
-    place_ship(new, vec(position), vec(_velocity_by(old, site.body, world)), old.frame.attitude)
+    place_ship(new, *_flight_by(old, site, world, SHIP_CLEARANCE), old.frame.attitude)
     if (destination := old.autopilot.destination) and destination in (body.name for body in world.bodies):
         new.autopilot.engage(destination)
 
 
 def carry_player(old: Player, new: Player) -> None:
     sim, floor = new.sim, ship_layout().cabin.floor
+    _carry_lock(old, new)
     if old.ship and sim.ships:
         room = np.divide(ship_layout().cabin.size, 2)
         right, forward, _ = np.clip(old.record["local_position"] - floor, -room, room)
@@ -42,12 +45,22 @@ def carry_player(old: Player, new: Player) -> None:
         new.look(math.degrees(math.atan2(right, forward)), old.pitch_deg)
         if old.seated:
             new.sit()
-    elif site := _site_of(old, sim.world):
-        on_ground = old.record["floor"] == old.record["dominant"] and old.grounded and site.height < 0.01
+    elif (site := _site_of(old, sim.world)) and old.grounded:
+        on_ground = site.height < 0.01
         new.move_to(Site(site.body, site.latitude_deg, site.longitude_deg) if on_ground else site)
         new.look(_heading_deg(old, site), old.pitch_deg)
-        if not old.grounded:
-            new.push(_velocity_by(old, site.body, sim.world) - new.velocity)
+    elif site:
+        position, velocity = _flight_by(old, site, sim.world, 0.0)
+        new.move_to(sim.world.site_at(site.body, position, sim.time))
+        appear(new, Frame(vec(new.position), velocity, ZERO, old.pose()[1], ZERO))
+        new.record["floor"], new.record["pitch"] = NONE, old.record["pitch"]
+
+
+def _carry_lock(old: Pilotable, new: Pilotable) -> None:
+    if isinstance(old.lock, Ship):
+        new.lock = next(iter(new.sim.ships), None)
+    elif any(body.name == old.lock for body in new.sim.world.bodies):
+        new.lock = old.lock
 
 
 def _site_of(thing: Pilotable, edited: World) -> Site | None:
@@ -65,10 +78,15 @@ def _heading_deg(thing: Pilotable, site: Site) -> float:
     return math.degrees(math.atan2(dot(forward, vec(site.east)), dot(forward, vec(site.north))))
 
 
-def _velocity_by(thing: Pilotable, body: str, edited: World) -> Array:
-    """Its velocity past a body, added to that body's in the edited world."""
-    now = thing.sim.time
-    return thing.velocity - thing.sim.world.velocity(body, now) + edited.velocity(body, now)
+def _flight_by(thing: Pilotable, site: Site, edited: World, clearance: float) -> tuple[Vec, Vec]:
+    """The same height and velocity past a body, in the world's axes: an edit of its spin changes neither."""
+    now, world = thing.sim.time, thing.sim.world
+    before, after = world.frame(site.body, now), edited.frame(site.body, now)
+    arm = vec(thing.position) - before.origin
+    distance = norm(arm) + edited.body(site.body).radius - world.body(site.body).radius
+    ground = edited.ground(site.body, np.array([unrotate(after.attitude, unit(arm))]))["radius"][0]
+    distance = max(distance, float(ground) + min(site.height, clearance))
+    return after.origin + unit(arm) * distance, vec(thing.velocity) - before.velocity + after.velocity
 
 
 def _at_berth(ship: Ship) -> bool:

@@ -81,7 +81,8 @@ class Session:
         session = Session(game)
         session.equipped, session.checklist, session.torch = self.equipped, self.checklist, self.torch
         session.rig.third_person, session.rig.chase = self.rig.third_person, self.rig.chase
-        session.hands.weapon, session.hands.mode = self.hands.weapon, self.hands.mode
+        self.hands.put_away()
+        session.hands, self.hands.last_shot = self.hands, None
         if same_view:
             session.map_open, session.pacer = self.map_open, self.pacer
             session.chart.look_like(self.chart, game)
