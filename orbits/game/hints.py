@@ -26,7 +26,8 @@ def hint_for(game: "Game") -> str:
     player, left = game.player, [task.key for task in game.guide.tasks if not task.done]
     if ship := player.ship:
         return _in_the_seat(game, ship, left) if player.seated else _in_the_cabin(ship, left)
-    if isinstance(lock := player.lock, str) and lock != player.body and _is_high(player):
+    lock = player.lock
+    if isinstance(lock, str) and lock != player.body and not game.world.body(lock).star and _is_high(player):
         how = "face it and jet with {forward}. Hold {match} to stop your drift, and to brake."
         return f"To reach {_name(lock)}, " + how
     if player.body is None:

@@ -111,7 +111,7 @@ class _Tour(Puppet):
     def _orbit_an_arrow(self) -> Script:
         game, player = self.game, self.game.player
         body = game.world.body(player.body or "")
-        clear = max(body.radius + body.air_height, game.world.tables(0, 0).bodies[body.index]["top"])
+        clear = max(body.radius + body.air_height, game.world.body_table[body.index]["top"])
         game.hold(jump=True, jet=(0, 0, 1))
         for _ in self.until(lambda: norm(vec(player.hull["position"])) > clear - 10, 30, "climb"):
             game.hold(jet=(0, 0, norm(vec(player.hull["velocity"])) < 20))

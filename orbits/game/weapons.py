@@ -52,7 +52,8 @@ def weapons_for(world: World) -> dict[str, Weapon]:
 
 def _launcher_speed(world: World) -> float:
     """Enough to leave any planet, shed its motion, and match any other's or cross the system soon."""
-    motions = world.motions(0.0)
+    # As the file has it, so that releasing the rails changes no weapon.
+    motions = World(world.spec, like=world).motions(0.0)
     pace = np.linalg.norm(motions["velocity"], axis=1).max()
     width = np.linalg.norm(np.ptp(motions["position"], axis=0))
     escape = max((body.escape_speed for body in world.bodies if not body.star), default=0.0)

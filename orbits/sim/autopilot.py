@@ -106,7 +106,7 @@ def _obstacle(world: World, body: Body, full: float, now: float, seconds: float)
         return f"{name} has too little gravity to hold the ship"
     if body.spin_rate**2 * body.radius > 0.8 * gravity:
         return f"{name} spins too fast for the ship to rest on it"
-    records = world.tables(now, now).bodies
+    records = world.body_table
     for t in now + seconds * np.linspace(0.5, 2, 7):
         motions = world.motions(t)
         own = motions[body.index]

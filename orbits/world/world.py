@@ -185,6 +185,11 @@ class World:
         """How far past a time it is cheap to ask for the bodies' motion."""
         return self._free.span if self._free else 1e9
 
+    @property
+    def body_table(self) -> Records:
+        """Each body's BODY record, which holds at any time."""
+        return self._whole.bodies
+
     def tables(self, start: float, end: float) -> Tables:
         """The world for kernels, valid between two times."""
         return self._covering(self._whole, start, end)

@@ -3,11 +3,15 @@ import math
 import numpy as np
 import pytest
 
+from ballistics.vector import vec
 from orbits import Site, load_world
+from orbits.app.play.session import Session
+from orbits.app.play.warmup import use_first
 from orbits.game.arrival import MAX_CREW
 from orbits.game.game import Game
 from orbits.sim.assist import AimAssist
 from orbits.sim.assist_targets import site_target
+from orbits.sim.ship import place_ship
 from tests.game.helpers import (
     FAR,
     HOME,
@@ -208,6 +212,35 @@ def test_an_edit_that_moves_the_planet_keeps_the_view_and_the_motion(game):
     assert edited.ship.landed == "Moon"
     assert edited.ship.hull["position"] == pytest.approx(game.ship.hull["position"], abs=0.05)
     assert game.reloaded(small_world(SUN, HOME)).ship.landed == "Home"
+
+
+@pytest.mark.parametrize("edit", [{"day": 350}, {"axial_tilt": 40}, {}], ids=str)
+def test_an_edit_of_the_spin_leaves_whatever_is_in_flight_alone(edit):
+    game = Game(small_world(), time=600)
+    home = game.world.frame("Home", 600)
+    place_ship(game.ship, home.origin + vec((190, 0, 0)), home.velocity + vec((0, 20, 0)))
+    game.player.move_to(Site("Home", 30, 40, 500))
+    game.lock_on("Moon")
+    game.hold(turn=(0.3, 0.5, 1))
+    game.step(50)
+    edited = game.reloaded(small_world(SUN, HOME | edit, MOON, FAR))
+    game.hold()
+    for one in (game, edited):
+        one.step(120)
+    for name in ("position", "velocity", "up", "gaze"):
+        assert getattr(edited.player, name) == pytest.approx(getattr(game.player, name), abs=1e-6)
+    assert edited.ship.position == pytest.approx(game.ship.position, abs=1e-6)
+    assert edited.player.lock == edited.ship.lock == "Moon"
+
+
+def test_a_late_save_with_the_rails_released_keeps_its_weapons_and_never_looks_back(tmp_path):
+    game = Game(load_world("clockwork"), time=6000)
+    game.release_rails()
+    game.save(tmp_path / "late")
+    loaded = Game.load(tmp_path / "late", like=game.world)
+    use_first(Session(loaded))
+    assert loaded.weapons == game.weapons
+    assert loaded.world.remoteness(0.0) >= 6000 // loaded.world.look_ahead
 
 
 def test_warp_changes_no_outcome():

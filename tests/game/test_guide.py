@@ -158,3 +158,5 @@ def test_hints_lead_a_jetpack_to_the_moon():
         game.step()
         hints.append(game.guide.hint())
     assert [hint[:15] for hint in hints] == ["Lock on to Moon", "To reach Moon, ", "Hold {match} to"]
+    game.lock_on("Sun")
+    assert "Sun" not in game.guide.hint()

@@ -53,7 +53,7 @@ class BodyOutlook:
     """Its owner fills in the looks in `seen`, and `update` all the rest."""
 
     def __init__(self, world: World) -> None:
-        self._bodies, count = world.tables(0, 0).bodies, len(world.bodies)
+        self._bodies, count = world.body_table, len(world.bodies)
         self.seen = np.zeros(count, SEEN)
         self.seen["radius"], self.seen["star"] = self._bodies["radius"], self._bodies["star"]
         self.lights = np.zeros(count + 1, LIGHT)

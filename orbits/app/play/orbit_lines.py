@@ -21,7 +21,7 @@ MOST_TURNS = 150
 def rail_lines(world: World) -> list[Trail]:
     """Each rail, round its parent."""
     angles = np.linspace(0, math.tau, POINTS_PER_TURN + 1)[:, None]
-    rails = world.tables(0, 0).bodies[:MOST_LINES]
+    rails = world.body_table[:MOST_LINES]
     return [
         Trail(
             "orbit",
