@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ballistics.vector import vec
 from benchmarks.timing import Comparison, side_by_side
 from orbits.app.display import open_display
 from orbits.app.scene import Camera, Hero, Scene
+from orbits.app.scene.camera import pointing
 from orbits.sim.simulation import POOL_SIZE, Simulation
 from orbits.sim.start import ship_berth, site_beside
 from orbits.world.world import load_world
@@ -30,10 +32,10 @@ def busy_simulation() -> Simulation:
 def comparisons() -> Iterator[Comparison]:
     base, sim = open_display((1280, 720), offscreen=True), busy_simulation()
     scene, player = Scene(base.win, sim.world, "low"), sim.players[0]
-    camera = Camera.looking(player.eye, player.gaze, player.up)
+    camera = Camera(vec(player.eye), pointing(vec(player.gaze), vec(player.up)))
 
     def arrange() -> None:
-        scene.draw_simulation(camera, sim, 0.5, Hero(player, first_person=True, tool="bow"))
+        scene.draw(camera, sim, 0.5, Hero(player, first_person=True, tool="bow"))
 
     for scene.quality in ("low", "medium", "high"):
         ours, rendering = side_by_side(arrange, base.graphicsEngine.render_frame, rounds=3)

@@ -40,7 +40,7 @@ class Painter:
         self._overlays.draw(session)
         self.scene.starfield = MAP_STARFIELD if session.map_open else 1.0
         self.scene.torch = session.torch and not session.map_open
-        self.scene.draw_simulation(session.camera, session.game.sim, session.moment.fraction, _hero(session))
+        self.scene.draw(session.camera, session.game.sim, session.moment.fraction, _hero(session))
 
     def _draw_trails(self, session: Session) -> None:
         for trail in self._ribbons.keys() - set(session.trails):

@@ -27,8 +27,6 @@ from orbits.world.site import Site
 from orbits.world.tables import NONE
 from orbits.world.world import World
 
-__all__ = ["Aim", "AimAssist", "Aimer", "FixedApex", "FixedSpeed", "FixedTime", "Goal", "warm_up"]
-
 SPARE_SPOTS = ((90, 0), (-90, 0), (0, 0), (0, 90), (0, 180), (0, 270))
 """Latitudes and longitudes to try on a body where any spot will do."""
 MOST_SEGMENTS = 100

@@ -13,6 +13,7 @@ from orbits.arguments import vector
 from orbits.errors import InputError, plain, suggest
 from orbits.flight.arcs import KINDS
 from orbits.flight.prediction import Predictor
+from orbits.sim.handles import LOCK_CONE
 from orbits.sim.player import Player
 from orbits.sim.simulation import Simulation
 from orbits.world.bodies import Body
@@ -26,7 +27,6 @@ RAY_SPEED = 1e6
 RAY_SECONDS = 0.02
 SPECK = math.radians(2.0)
 """A body that looks smaller than this is one target as a whole, and draws a ray that passes this near."""
-LOCKED_CONE = math.radians(20)
 
 
 @dataclass(frozen=True)
@@ -111,4 +111,4 @@ def _lock_near(viewer: Player, eye: Vec, along: Vec) -> Body | None:
         return None
     body = sim.world.body(lock)
     toward = unit(vec(sim.state.after[body.index]["position"]) - eye)
-    return body if dot(toward, along) > math.cos(LOCKED_CONE) else None
+    return body if dot(toward, along) > math.cos(LOCK_CONE) else None

@@ -1,5 +1,6 @@
 """What players, ships and projectiles share: each is a view of one record in a simulation's state."""
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from orbits.world.tables import NONE, Record
 if TYPE_CHECKING:
     from orbits.sim.ship import Ship
     from orbits.sim.simulation import Simulation
+
+LOCK_CONE = math.radians(20)
+"""Looking this near something is looking at it, for the purposes of a lock."""
 
 
 class Handle:

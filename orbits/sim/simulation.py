@@ -1,6 +1,5 @@
 """A world with things in it, advanced in fixed ticks."""
 
-import os
 from collections import deque
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import ArrayLike
 from ballistics.vector import cross, norm, vec
 from orbits.arguments import number, require, vector, whole_number
 from orbits.errors import InputError
+from orbits.files import FilePath
 from orbits.flight.arcs import FLIGHT
 from orbits.flight.prediction import Prediction, Predictor, projectile_kind
 from orbits.flight.scenery import Scenery
@@ -192,14 +192,14 @@ class Simulation:
             traveller.move_to(start)
         self.announce(Event("return", self.time, f"{traveller.name} is back at the start", traveller))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: FilePath) -> None:
         """Write the whole state and its world to a file, from which `load` goes on bit for bit."""
         from orbits.sim.saving import save_simulation  # which needs this module
 
         save_simulation(self, path)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Simulation":
+    def load(path: FilePath) -> "Simulation":
         from orbits.sim.saving import load_simulation
 
         return load_simulation(path)

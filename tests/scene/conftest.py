@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ballistics.vector import vec
+from orbits import Simulation
 from orbits.world.frames import rotate
 
 
@@ -19,19 +20,19 @@ class Studio:
         from orbits.app.display import take_picture
 
         if camera:
-            self.scene.draw(camera, t)
+            self.scene.draw(camera, Simulation(self.scene.world, t))
         return take_picture(self.base).astype(int)
 
     def standing(self, site, t=0.0, pitch_deg=0.0, eye_height=1.7):
         """A camera over a site, facing north."""
-        from orbits.app.scene import Camera
+        from tests.scene.cameras import looking
 
         world, pitch = self.scene.world, math.radians(pitch_deg)
         up, north = (
             np.array(rotate(world.frame(site.body, t).attitude, vec(v))) for v in (site.up, site.north)
         )
         gaze = north * math.cos(pitch) + up * math.sin(pitch)
-        return Camera.looking(world.locate(site, t)[0] + up * eye_height, gaze, up + north / 100)
+        return looking(world.locate(site, t)[0] + up * eye_height, gaze, up + north / 100)
 
     def pixel_of(self, camera, point):
         """(row, column)."""

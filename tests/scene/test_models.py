@@ -11,7 +11,7 @@ import pytest
 
 from ballistics.vector import ZERO, Vec, norm, vec
 from orbits.app import sound
-from orbits.app.scene import Camera, bursts, shapes
+from orbits.app.scene import bursts, shapes
 from orbits.app.scene.camera import axes_of
 from orbits.app.scene.props import VARIANTS, props_mesh
 from orbits.app.scene.shading import GLSL, source
@@ -22,6 +22,7 @@ from orbits.world.props import Prop
 from orbits.world.schema import PropKind
 from orbits.world.solids import box_distance
 from orbits.world.tables import MATERIALS
+from tests.scene.cameras import looking
 
 
 def volume(mesh):
@@ -69,10 +70,10 @@ def test_the_ship_is_drawn_wherever_it_is_solid():
 
 
 def test_projection():
-    camera = Camera.looking((1e9, 2, 3), (1, 0, 0), (0, 0, 1), 90)
+    camera = looking((1e9, 2, 3), (1, 0, 0), (0, 0, 1), 90)
     assert camera.project(camera.position + Vec(1e4, -7e3, -4e3)) == pytest.approx((0.7, -0.4))
     assert camera.project(camera.position - camera.forward) is None
-    assert norm(Camera.looking(ZERO, (0, 0, 2), (0, 0, 1)).forward - vec((0, 0, 1))) < 1e-12
+    assert norm(looking(ZERO, (0, 0, 2), (0, 0, 1)).forward - vec((0, 0, 1))) < 1e-12
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in GLSL.glob("*.glsl")))

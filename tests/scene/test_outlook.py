@@ -10,7 +10,7 @@ from orbits.app.outlook.points import CORNERS
 from orbits.app.outlook.sightings import Lens, sight
 from orbits.app.outlook.things import MOST_COPIES, ThingOutlook
 from orbits.app.scene.bodies import describe_looks
-from orbits.app.scene.camera import Camera
+from tests.scene.cameras import looking
 
 
 def still(*bodies):
@@ -59,7 +59,7 @@ def test_only_the_largest_bodies_in_view_are_more_than_points():
 
 def test_sightings_are_where_the_camera_projects_them_unless_a_body_is_in_front():
     world = still(("Front", 10, [0, 100, 0]), ("Hidden", 5, [20, 400, 0]), ("Beside", 5, [60, 400, 0]))
-    sim, camera = Simulation(world), Camera.looking(ZERO, (0.2, 1, 0.1), (0.3, 0, 1))
+    sim, camera = Simulation(world), looking(ZERO, (0.2, 1, 0.1), (0.3, 0, 1))
     ship = sim.add_ship((0, 50, 1), ZERO)
     lens = Lens(camera.position, camera.attitude, camera.zoom)
     found = sight(sim, world.motions(0), 1.0, lens, np.array([body.radius for body in world.bodies]))

@@ -12,7 +12,7 @@ import pytest
 from panda3d.core import FrameBufferProperties, GraphicsOutput, Texture
 
 from ballistics.vector import ZERO, Vec, unit, vec
-from orbits.app.scene import QUALITIES, Camera, Hero, Scene, ground
+from orbits.app.scene import QUALITIES, Hero, Scene, ground
 from orbits.app.scene.canvas import make_buffer, remove_buffer
 from orbits.errors import InputError
 from orbits.sim.simulation import Simulation
@@ -20,6 +20,7 @@ from orbits.world.frames import local_point, rotate
 from orbits.world.site import Site
 from orbits.world.solids import Solid
 from orbits.world.world import load_world, parse_world
+from tests.scene.cameras import looking
 
 AU = 1.496e11
 NOON, MIDNIGHT = Site("Home", 0, 180), Site("Home", 0, 0)
@@ -81,7 +82,7 @@ def test_the_view_is_as_steady_far_from_the_origin_as_at_it(studio):
         sim = Simulation(one.scene.world)
         sim.add_player(Site("Home", 6, 140))
         sim.park_ship(Site("Home", 20, 145))
-        one.scene.draw_simulation(one.standing(Site("Home", 0, 140), pitch_deg=-10), sim)
+        one.scene.draw(one.standing(Site("Home", 0, 140), pitch_deg=-10), sim)
         pictures.append(one.picture())
         one.scene.close()
     assert pictures[0].std() > 20
@@ -131,11 +132,11 @@ def test_an_unseen_hero_still_casts_a_shadow(studio):
     sim, camera = Simulation(one.scene.world), one.standing(Site("Home", 40, 180), pitch_deg=-35)
     empty = one.picture(camera)
     player = sim.add_player(Site("Home", 43, 180))
-    one.scene.draw_simulation(camera, sim, 1.0, Hero(player, first_person=True))
+    one.scene.draw(camera, sim, 1.0, Hero(player, first_person=True))
     change = one.picture() - empty
     assert change.max() <= 1
     assert (change.mean(axis=2) < -20).sum() > 150
-    one.scene.draw_simulation(camera, sim, 1.0, Hero(player))
+    one.scene.draw(camera, sim, 1.0, Hero(player))
     assert (one.picture() - empty).max() > 50
 
 
@@ -146,10 +147,10 @@ def test_things_are_drawn_between_ticks(studio, kind):
     start, velocity = np.array([0, 0, 500.0]), np.array([0, 120.0 * size, 0])
     sim.add_ship(start, velocity) if kind == "ship" else sim.launch(start, velocity, kind=kind)
     sim.step()
-    camera = Camera.looking(start + np.array([-3, 1, 0]) * size, (1, 0, 0), (0, 0, 1))
+    camera = looking(start + np.array([-3, 1, 0]) * size, (1, 0, 0), (0, 0, 1))
     empty = one.picture(camera)
     for fraction in (0.25, 0.75):
-        one.scene.draw_simulation(camera, sim, fraction)
+        one.scene.draw(camera, sim, fraction)
         columns = np.nonzero(differing(one.picture(), empty))[1]
         # An arrow trails behind its point.
         behind = 20 if kind == "arrow" else 0
@@ -160,13 +161,13 @@ def test_things_are_drawn_between_ticks(studio, kind):
 def test_flames_come_out_opposite_the_thrust(studio):
     one = studio(small_world(surface_gravity=0))
     sim = Simulation(one.scene.world)
-    ship, camera = sim.add_ship((0, 0, 500), ZERO), Camera.looking((-16, 0, 500), (1, 0, 0), (0, 0, 1))
-    one.scene.draw_simulation(camera, sim)
+    ship, camera = sim.add_ship((0, 0, 500), ZERO), looking((-16, 0, 500), (1, 0, 0), (0, 0, 1))
+    one.scene.draw(camera, sim)
     idle = one.picture()
     for thrust, flame in (((0, 1, 0), (-2.85, -6, 499.7)), ((0, 0, 1), (-1.5, 2.6, 497))):
         ship.controls.thrust = thrust
         sim.step()
-        one.scene.draw_simulation(camera, sim)
+        one.scene.draw(camera, sim)
         spot = one.pixel_of(camera, flame)
         assert idle[spot][0] < 80 < 200 < one.picture()[spot][0]
 
@@ -179,7 +180,7 @@ def test_a_hit_throws_up_chips_for_a_moment(studio):
     for ticks in (18, 60):
         sim.step(ticks)
         empty = one.picture(camera, sim.time)
-        one.scene.draw_simulation(camera, sim)
+        one.scene.draw(camera, sim)
         covered.append(differing(one.picture(), empty).sum())
     assert covered[0] > covered[1] + 60
 
@@ -187,7 +188,7 @@ def test_a_hit_throws_up_chips_for_a_moment(studio):
 @pytest.mark.parametrize("distance", [2.0, 1e4, 1e12])
 def test_a_ribbon_keeps_its_width_at_any_distance(studio, distance):
     one = studio(small_world())
-    camera = Camera.looking((0, 0, 1e7), (0, 0, 1), (0, 1, 0))
+    camera = looking((0, 0, 1e7), (0, 0, 1), (0, 1, 0))
     one.scene.ribbon("#ff0000", width=4).show(np.array([[-1, 0, 1], [1, 0, 1]]) * distance + camera.position)
     red = ~differing(one.picture(camera), (255, 0, 0))
     assert set(red[:, 100:220].sum(axis=0)) == {4}
@@ -196,7 +197,7 @@ def test_a_ribbon_keeps_its_width_at_any_distance(studio, distance):
 def test_a_ribbon_is_hidden_by_planets_unless_on_top_and_follows_its_frame(studio):
     one = studio(small_world(look={"colours": ["#004000"]}))
     camera, line = (
-        Camera.looking((0, -150, 0), (0, 1, 0), (0, 0, 1)),
+        looking((0, -150, 0), (0, 1, 0), (0, 0, 1)),
         np.array([[-200.0, 90, 0], [200, 90, 0]]),
     )
     for on_top in (False, True):
@@ -211,7 +212,7 @@ def test_a_ribbon_is_hidden_by_planets_unless_on_top_and_follows_its_frame(studi
 
 def test_a_dashed_ribbon_that_passes_behind_the_eye(studio):
     one = studio(small_world())
-    camera = Camera.looking((0, 0, 900), (0, 1, 0), (0, 0, 1))
+    camera = looking((0, 0, 900), (0, 1, 0), (0, 0, 1))
     one.scene.ribbon("#ff0000", width=4, dashed=True).show(np.array([[1.0, -50, 900], [1, 50, 900]]))
     red = one.picture(camera)[100, :, 0] > 200
     assert not red[:160].any()
@@ -223,10 +224,10 @@ def test_projection_finds_what_is_drawn_after_a_resize(display, size, quality):
     window = make_buffer(display.win, (64, 64), FrameBufferProperties.get_default(), sort=0)
     scene, picture = Scene(window, small_world(), quality), Texture()
     window.add_render_texture(picture, GraphicsOutput.RTM_copy_ram)
-    camera, point = Camera.looking((0, 0, 900), (0, 1, 0.2), (0.3, 0, 1), 50), (1, 20, 908)
+    camera, point = looking((0, 0, 900), (0, 1, 0.2), (0.3, 0, 1), 50), (1, 20, 908)
     scene.marker("#ff0000", least_pixels=12).show(point)
     for _ in range(2):
-        scene.draw(camera, 0)
+        scene.draw(camera, Simulation(scene.world))
         display.graphicsEngine.render_frame()
         window.set_size(*size)
     scene.close()
@@ -271,7 +272,7 @@ def test_any_world_shows_from_near_and_far(studio, bodies):
     centre = one.scene.world.position(body.name, 0)
     sunward = -centre / np.linalg.norm(centre) if centre.any() else np.array([0.48, -0.6, 0.64])
     for radii in (0, 3, 3e3, 3e6):
-        camera = Camera.looking(centre + sunward * radii * body.radius, -sunward, (0, 0, 1))
+        camera = looking(centre + sunward * radii * body.radius, -sunward, (0, 0, 1))
         picture = one.picture(replace(camera, near=body.radius / 1000))
         assert radii == 0 or picture[97:103, 157:163].max() > 70
 
@@ -321,9 +322,9 @@ def test_the_tool_in_hand_shows_whichever_way_you_face(studio, tool):
     sim = Simulation(one.scene.world)
     hero = Hero(sim.add_player(NOON), first_person=True, tool=tool)
     for gaze in np.random.default_rng(0).standard_normal((12, 3)):
-        camera = Camera.looking((0, 3000, 0), gaze, (0, 0, 1))
+        camera = looking((0, 3000, 0), gaze, (0, 0, 1))
         empty = one.picture(camera)
-        one.scene.draw_simulation(camera, sim, 1.0, hero)
+        one.scene.draw(camera, sim, 1.0, hero)
         assert differing(one.picture(), empty)[100:, 160:].sum() > 300
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from ballistics.compiled import jitable, kernel
 from ballistics.vector import Array, Vec, dot, norm, vec
 from orbits.app.outlook.poses import offset_between
+from orbits.sim.handles import LOCK_CONE
 from orbits.sim.simulation import Simulation
 from orbits.world.frames import Quat, unrotate
 from orbits.world.tables import Record, Records
 
 SHIP_RADIUS = 4.5
-LOCK_CONE = math.radians(20)
 LEAST_OCCLUDER = 1e-3
 """A body with a smaller angular radius hides nothing."""
 

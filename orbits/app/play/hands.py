@@ -3,13 +3,14 @@
 from typing import Literal
 
 from ballistics.vector import Array, vec
+from orbits.aiming.goals import FixedApex, FixedSpeed, FixedTime, Goal
 from orbits.app.play import wording
 from orbits.app.play.messages import Tone
 from orbits.app.play.trails import Forecast, Forecaster
 from orbits.app.scene.camera import Camera
 from orbits.game.game import Game
 from orbits.game.guide import goes_into_orbit
-from orbits.sim.assist import Aim, AimAssist, FixedApex, FixedSpeed, FixedTime, Goal, foresight
+from orbits.sim.assist import Aim, AimAssist, foresight
 from orbits.sim.projectile import Projectile
 
 WeaponName = Literal["bow", "volley", "ball", "launcher"]

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
-from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, across, norm, unit, vec
+from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, across, norm, unit
 from orbits.world.frames import Quat, facing, perpendicular, rotate, unrotate
 
 
@@ -22,12 +21,6 @@ class Camera:
     """From the top of the picture to the bottom."""
     near: float = 0.05
     """Nothing nearer is drawn; depths are told apart out to 10¹⁸ times this."""
-
-    @classmethod
-    def looking(
-        cls, position: ArrayLike, forward: ArrayLike, up: ArrayLike, fov_deg: float = 60.0
-    ) -> "Camera":
-        return cls(vec(position), pointing(vec(forward), vec(up)), fov_deg)
 
     @cached_property
     def forward(self) -> Vec:

@@ -67,20 +67,19 @@ class Scene:
             canvas.close()
             shadows.close()
 
-    def draw(self, camera: Camera, t: float) -> None:
-        """Arrange the world alone, as the camera sees it at a time."""
-        self._draw_world(camera, t)
-        self._things.hide()
-        self._cast_shadows(camera)
-
-    def draw_simulation(
-        self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None
-    ) -> None:
+    def draw(self, camera: Camera, sim: Simulation, fraction: float = 1.0, hero: Hero | None = None) -> None:
         """Arrange a simulation and its world, a fraction of the way through the last tick."""
-        self.world = sim.world
-        self._draw_world(camera, sim.time_at(fraction))
-        self._things.update(camera, sim, fraction, self._system.outlook, hero)
-        self._cast_shadows(camera)
+        self.world, t = sim.world, sim.time_at(fraction)
+        self.canvas.aim(camera)
+        self._uniforms["clock"], self._uniforms["starfield"] = t % CLOCK_PERIOD, self.starfield
+        self._uniforms["torch"], system = (*camera.forward, self.torch), self._system
+        system.update(camera, t, self.canvas, QUALITIES[self._quality])
+        self._things.update(camera, sim, fraction, system.outlook, hero)
+        carrier = self._things.cabin or (system.host_pose if system.height < DEPTH else None)
+        self._shadows.aim(camera, system.toward_star, carrier)
+        for guide in self._guides:
+            if guide.shown:
+                guide.update(camera)
 
     def ribbon(
         self,
@@ -116,20 +115,6 @@ class Scene:
         self.canvas.close()
         self._shadows.close()
         self.root.node().remove_all_children()
-
-    def _draw_world(self, camera: Camera, t: float) -> None:
-        self.canvas.aim(camera)
-        self._uniforms["clock"], self._uniforms["starfield"] = t % CLOCK_PERIOD, self.starfield
-        self._uniforms["torch"] = (*camera.forward, self.torch)
-        self._system.update(camera, t, self.canvas, QUALITIES[self._quality])
-        for guide in self._guides:
-            if guide.shown:
-                guide.update(camera)
-
-    def _cast_shadows(self, camera: Camera) -> None:
-        system = self._system
-        carrier = self._things.cabin or (system.host_pose if system.height < DEPTH else None)
-        self._shadows.aim(camera, system.toward_star, carrier)
 
     def _open(self, quality: str) -> None:
         if quality not in QUALITIES:

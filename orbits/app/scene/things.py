@@ -66,14 +66,9 @@ class Things:
         self._held = Held(self._hand, own_hand())
         self._time, self._fire = math.inf, (ZERO, 0.0)
 
-    def hide(self) -> None:
-        self.node.hide()
-        self.cabin, self._uniforms["cabin_from_scene"], self._uniforms["fire"] = None, 0.0, 0.0
-
     def update(
         self, camera: Camera, sim: Simulation, fraction: float, bodies: BodyOutlook, hero: Hero | None
     ) -> None:
-        self.node.show()
         t, outlook, self._fire = sim.time_at(fraction), self._outlook, (ZERO, 0.0)
         outlook.update(sim.state, fraction, camera.position)
         self._draw_ships(sim)

@@ -1,0 +1,6 @@
+from ballistics.vector import vec
+from orbits.app.scene.camera import Camera, pointing
+
+
+def looking(position, forward, up, fov_deg=60.0):
+    return Camera(vec(position), pointing(vec(forward), vec(up)), fov_deg)
