@@ -4,6 +4,7 @@ import copy
 import math
 import os
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, Self
 
@@ -164,7 +165,8 @@ class World:
     @cached_property
     def terrains(self) -> tuple[Terrain, ...]:
         self.require_playable()
-        return tuple(build_terrain(body, self._clearing(body)) for body in self.bodies)
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return tuple(pool.map(build_terrain, self.bodies, map(self._clearing, self.bodies)))
 
     @cached_property
     def props(self) -> tuple[tuple[Prop, ...], ...]:

@@ -8,7 +8,8 @@ import pytest
 from ballistics.vector import Vec, vec
 from orbits import InputError, Simulation, Site
 from orbits.aiming import distant
-from orbits.sim.assist import AimAssist, Aimer, FixedApex, FixedSpeed, FixedTime
+from orbits.aiming.goals import FixedApex, FixedSpeed, FixedTime
+from orbits.sim.assist import AimAssist, Aimer
 from orbits.sim.assist_targets import fixture_target, pick_target, site_target
 from orbits.world.frames import facing
 from orbits.world.solids import Run, Solid

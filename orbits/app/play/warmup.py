@@ -23,13 +23,14 @@ from orbits.app.play.trails import Forecaster
 from orbits.game.game import Game
 from orbits.process import tune_process
 from orbits.sim.assist import warm_up
+from orbits.sim.simulation import Simulation
 from orbits.sim.tick import run_ticks
 from orbits.world.tables import NONE
 from orbits.world.world import load_world
 
 Result = TypeVar("Result")
-Part = Literal["first frame", "extras"]
-PARTS: tuple[Part, ...] = ("first frame", "extras")
+Part = Literal["tick", "extras"]
+PARTS: tuple[Part, ...] = ("tick", "extras")
 PASSES = 5000
 """About how many passes the compiler makes over either part."""
 
@@ -184,13 +185,14 @@ def _share(passes: int) -> float:
 def _compile(part: str) -> None:
     # If the window's process is killed, the next write fails, and that ends this one too.
     with _listening("numba:run_pass", lambda: os.write(sys.stdout.fileno(), b".")):
-        game = Game(load_world())
-        if part == "extras":
-            # The first frame needs these too, and this child has time to spare.
+        world = load_world()
+        if part == "tick":
+            run_ticks(Simulation(world).state, 0)
+        else:
+            # What the first frame needs comes first, and is done long before the tick is.
+            game = Game(world)
             _use_outlook(Session(game))
             use_extras(game)
-        else:
-            use_first(Session(game))
 
 
 if __name__ == "__main__":
