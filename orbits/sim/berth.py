@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, unit, vec
+from ballistics.vector import Y_AXIS, Z_AXIS, Array, Vec, dot, norm, unit, vec
 from orbits.sim.layout import ship_layout
 from orbits.world.bodies import Body
 from orbits.world.frames import Quat, compose, facing, perpendicular, rotate, turn
@@ -13,11 +13,12 @@ from orbits.world.site import Site
 from orbits.world.world import World
 
 FOOTPRINT = 6.5
+MOST_LIFTS, SETTLED = 20, 0.05
 STEEPEST_BERTH = math.cos(math.radians(16))
 
 
 def resting_pose(world: World, site: Site, heading_deg: float) -> tuple[Vec, Quat]:
-    """Square to the ground under the feet, and resting on the highest of them."""
+    """Square to the ground under the feet, and resting on whatever touches first."""
     feet, up = ship_layout().feet, vec(site.up)
     attitude = compose(facing(vec(site.north), up), turn(Z_AXIS * -math.radians(heading_deg)))
     forward, point = rotate(attitude, Y_AXIS), world.point_in_body(site) - up * float(feet[0, 2])
@@ -29,7 +30,20 @@ def resting_pose(world: World, site: Site, heading_deg: float) -> tuple[Vec, Qua
         attitude = facing(forward, unit(normal * float(np.dot(normal, up))))
         soles = np.array([point + rotate(attitude, vec(foot)) for foot in feet])
         point += up * float(((ground - soles) @ up).max())
+    # A hilltop, or a whole small world, may fit between the feet: then the hull rests on it.
+    point = up * max(dot(point, up), norm(world.point_in_body(site)))
+    for _ in range(MOST_LIFTS):
+        if (depth := _depth_of_hull(world, site.body, point, attitude)) < SETTLED:
+            break
+        point += up * depth
     return point, attitude
+
+
+def _depth_of_hull(world: World, body: str, point: Vec, attitude: Quat) -> float:
+    bumpers = ship_layout().bumpers
+    centres = np.array([point + rotate(attitude, vec(bumper)) for bumper in bumpers])
+    radii = np.maximum(np.linalg.norm(centres, axis=1), 1e-9)
+    return float((world.ground(body, centres / radii[:, None])["radius"] - radii + bumpers[:, 3]).max())
 
 
 def level_sites(world: World, body: Body, wish: Vec, taken: Array) -> Array:

@@ -6,6 +6,7 @@ import pytest
 from ballistics.vector import unit, vec
 from orbits import Simulation, Site
 from orbits.sim.berth import level_sites
+from orbits.sim.layout import ship_layout
 from orbits.sim.start import SHIP_BEARING_DEG, ship_berth
 from orbits.world.frames import local_point
 from orbits.world.site import site_toward
@@ -220,3 +221,12 @@ def test_the_journey_to_the_moon_by_controls_alone(lantern):
     player.controls.move = (0, -1)
     until(lambda: place()[1] < -9 and player.grounded)
     assert player.body == "Pebble" and lantern.site_at("Pebble", player.position, sim.time).height < 1e-6
+
+
+@pytest.mark.parametrize("radius", [1, 3, 4.5])
+def test_a_ship_parked_on_a_world_that_fits_between_its_feet_rests_on_its_belly(make_world, radius):
+    sim = Simulation(make_world({"name": "Speck", "radius": radius, "surface_gravity": 2}))
+    ship = sim.park_ship(Site("Speck", 20, 30))
+    belly = 0.25 - ship_layout().cabin.floor[2]
+    assert np.linalg.norm(ship.position) == pytest.approx(radius + belly, abs=0.05)
+    assert sim.step(120) == [] and ship.landed == "Speck"
