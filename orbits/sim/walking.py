@@ -117,9 +117,10 @@ def _move_outside(state: State, player: Record) -> None:
     attitude = turned(player, attitude, _zenith(state, player, end), floor_spin)
     put_quat(player.attitude, attitude)
     player.floor = NONE
-    # The last round is for the floor that a walker was on, and only if no other has been met.
-    for carrier in range(carrier_count(stage) + 1):
-        stepping_down = carrier == carrier_count(stage)
+    # Ships come before bodies, so that no ship can press anyone into the ground. The last round is for the
+    # floor that a walker was on, and only if no other has been met.
+    for carrier in range(carrier_count(stage) - 1, NONE - 1, -1):
+        stepping_down = carrier == NONE
         if stepping_down and (floor == NONE or player.floor != NONE):
             break
         if stepping_down or _is_in_the_way(state, carrier, start, vec(player.position)):

@@ -13,6 +13,8 @@ from orbits.sim.layout import ship_layout
 from orbits.world.frames import local_point
 
 SEEDS = int(os.environ.get("CHAOS_SEEDS", "30"))
+HARD_SEEDS = {153}
+"""A ship comes down on a player."""
 
 
 def spread(random, low, high):
@@ -98,7 +100,7 @@ def depth_underground(world, position, t):
     return deepest
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", sorted({*range(SEEDS), *HARD_SEEDS}))
 def test_random_controls_break_nothing(seed):
     random = np.random.default_rng(seed)
     world = random_world(random)
@@ -107,12 +109,16 @@ def test_random_controls_break_nothing(seed):
     ship = sim.park_ship(sites[0])
     for place in [*sites[1:], world.start, ship, ship]:
         sim.add_player(place)
+    # A ship that is put down round someone takes them aboard in its next tick, from wherever they are.
+    put_down = 0
     for _ in range(60):
         mash_controls(sim, random)
         for _ in range(30):
             cabins = sim.state.players["cabin"].copy()
-            returned = any(event.kind == "return" for event in sim.step())
-            for index in np.flatnonzero(cabins != sim.state.players["cabin"]) if not returned else ():
+            if any(event.kind == "return" for event in sim.step()):
+                put_down = sim.ticks
+            crossed = np.flatnonzero(cabins != sim.state.players["cabin"])
+            for index in crossed if sim.ticks > put_down + 1 else ():
                 player = sim.players[index]
                 waist = ship.rotation.inv().apply(player.position + player.up * HEIGHT / 2 - ship.position)
                 travel = (np.linalg.norm(player.velocity - ship.velocity) + 2 * UP_RATE * HEIGHT) / 60
