@@ -192,7 +192,7 @@ class Guide:
         hull = player.hull
         if hull["parent"] != player.record["dominant"]:
             return
-        position = vec(hull["position"].tolist())
+        position = vec(hull["position"])
         lap = self.progress.laps.get(body) or self.progress.laps.setdefault(body, Circuit(unit(position)))
         on_foot = not player.record["firing"].any()
         lap.go_to(position, on_foot * 2 * RUN_SPEED * LOOK_TICKS * DT / max(norm(position), 1e-9))

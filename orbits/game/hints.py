@@ -41,9 +41,10 @@ def _name(name: str | None) -> str:
 
 
 def _is_high(player: Player) -> bool:
-    if player.body is None or player.grounded:
-        return player.body is None
-    return norm(vec(player.hull["position"])) > 1.25 * player.sim.world.body(player.body).radius
+    if player.body is None:
+        return True
+    radius = player.sim.world.body(player.body).radius
+    return not player.grounded and norm(vec(player.hull["position"])) > 1.25 * radius
 
 
 def _in_the_seat(game: "Game", ship: Ship, left: list[str]) -> str:

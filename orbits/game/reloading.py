@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from ballistics.vector import Y_AXIS, ZERO, Vec, dot, norm, unit, vec
+from ballistics.vector import Y_AXIS, ZERO, Vec, norm, unit, vec
 from orbits.sim.handles import Pilotable, appear
 from orbits.sim.layout import ship_layout
 from orbits.sim.player import Player
 from orbits.sim.ship import Ship, place_ship
 from orbits.sim.start import ship_berth
 from orbits.world.frames import Frame, rotate, unrotate
-from orbits.world.site import Site
+from orbits.world.site import Site, compass_bearing
 from orbits.world.tables import NONE
 from orbits.world.world import World
 
@@ -75,7 +75,7 @@ def _site_of(thing: Pilotable, edited: World) -> Site | None:
 def _heading_deg(thing: Pilotable, site: Site) -> float:
     body = thing.sim.world.frame(site.body, thing.sim.time)
     forward = unrotate(body.attitude, rotate(thing.pose()[1], Y_AXIS))
-    return math.degrees(math.atan2(dot(forward, vec(site.east)), dot(forward, vec(site.north))))
+    return compass_bearing(site, forward)
 
 
 def _flight_by(thing: Pilotable, site: Site, edited: World, clearance: float) -> tuple[Vec, Vec]:

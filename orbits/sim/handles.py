@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.vector import Array, Vec
+from ballistics.vector import Array, Vec, vec
 from orbits.arguments import vector
 from orbits.world.frames import Frame, Quat, blended, put_quat, quat
 from orbits.world.tables import NONE, Record
@@ -85,10 +85,10 @@ class Pilotable(Handle):
     def pose(self, fraction: float = 1.0) -> tuple[Vec, Quat]:
         """Position and attitude a fraction of the way through the last tick, for drawing between ticks."""
         record = self.record
-        position, attitude = Vec(*record["position"].tolist()), quat(record["attitude"].tolist())
+        position, attitude = vec(record["position"]), quat(record["attitude"])
         if fraction == 1.0:
             return position, attitude
-        start, last = Vec(*record["last_position"].tolist()), quat(record["last_attitude"].tolist())
+        start, last = vec(record["last_position"]), quat(record["last_attitude"])
         return start + (position - start) * fraction, blended(last, attitude, fraction)
 
 

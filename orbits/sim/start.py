@@ -3,7 +3,7 @@
 import math
 
 from ballistics.vector import vec
-from orbits.world.site import Site, site_toward
+from orbits.world.site import Site, compass_bearing, site_toward
 from orbits.world.world import World
 
 SHIP_BEARING_DEG = -55.0
@@ -21,5 +21,4 @@ def ship_berth(world: World, start: Site) -> tuple[Site, float]:
     """Where the ship stands, and its heading: with its ramp toward the start."""
     nearly_opposite = 3.0 * world.body(start.body).radius
     site = site_beside(world, start, SHIP_BEARING_DEG, min(SHIP_DISTANCE, nearly_opposite))
-    away = [-sum(a * b for a, b in zip(start.up, axis)) for axis in (site.east, site.north)]
-    return site, math.degrees(math.atan2(*away))
+    return site, compass_bearing(site, -vec(start.up))

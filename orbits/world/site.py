@@ -48,3 +48,9 @@ def site_toward(body: str, direction: Triple, height: float = 0.0) -> Site:
     """The site in a direction from the centre, given in the body's axes."""
     x, y, z = direction
     return Site(body, math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x)), height)
+
+
+def compass_bearing(site: Site, direction: Triple) -> float:
+    """At a site, of a direction in the body's axes: degrees from north, from -180 to 180."""
+    east, north = (sum(a * b for a, b in zip(direction, axis)) for axis in (site.east, site.north))
+    return math.degrees(math.atan2(east, north))

@@ -169,6 +169,16 @@ class World:
             return tuple(pool.map(build_terrain, self.bodies, map(self._clearing, self.bodies)))
 
     @cached_property
+    def usual_grounds(self) -> list[float]:
+        """For each body, the radius that its horizon is reckoned at."""
+        return [
+            float(np.quantile(np.linalg.norm(terrain.vertices, axis=1), 0.35))
+            if terrain.detail
+            else body.radius
+            for body, terrain in zip(self.bodies, self.terrains)
+        ]
+
+    @cached_property
     def props(self) -> tuple[tuple[Prop, ...], ...]:
         return tuple(
             scatter_props(body, self.terrains[body.index], self._clearing(body)) for body in self.bodies

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ballistics.compiled import jitable
 from ballistics.vector import Vec, vec
-from orbits.world.frames import Quat
+from orbits.world.frames import Quat, quat
 from orbits.world.tables import Record
 
 
@@ -14,8 +14,7 @@ class Pose(NamedTuple):
 
 
 def pose_of(record: Record) -> Pose:
-    x, y, z, w = record["attitude"].tolist()
-    return Pose(Vec(*record["offset"].tolist()), Quat(Vec(x, y, z), w))
+    return Pose(vec(record["offset"]), quat(record["attitude"]))
 
 
 @jitable

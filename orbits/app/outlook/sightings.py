@@ -47,8 +47,8 @@ class Lens(NamedTuple):
 def sight(sim: Simulation, motions: Records, fraction: float, lens: Lens, grounds: Array) -> list[Sighting]:
     """Every body, then every ship. `grounds` are the radii within which the bodies hide what is behind."""
     names = [body.name for body in sim.world.bodies] + ["Ship"] * len(sim.ships)
-    state, rows = sim.state, np.empty(len(names), _SIGHTING)
-    _sight(state.stage.world.bodies, motions, grounds, state.ships, fraction, lens, rows)
+    rows = np.empty(len(names), _SIGHTING)
+    _sight(sim.world.body_table, motions, grounds, sim.state.ships, fraction, lens, rows)
     return [Sighting(name, *row) for name, row in zip(names, rows.tolist())]
 
 

@@ -94,7 +94,7 @@ class Chart:
         self._since_lines = math.inf
 
     def camera(self, moment: Moment, seconds: float) -> Camera:
-        top = float(moment.sim.state.stage.world.bodies["top"][self.focus])
+        top = float(moment.sim.world.body_table["top"][self.focus])
         middle = moment.centre(self.focus)
         farthest = 50 * (max(math.dist(centre, middle) for centre in moment.centres.tolist()) + 4 * top)
         self._wanted_distance = min(max(self._wanted_distance, 1.6 * top), farthest)

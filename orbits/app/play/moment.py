@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ballistics.vector import ZERO, Array, Vec
+from ballistics.vector import ZERO, Array, Vec, vec
 from orbits.sim.handles import Pilotable
 from orbits.sim.simulation import Simulation
 from orbits.world.frames import UNTURNED, WORLD_FRAME, Frame, Quat
@@ -25,14 +25,12 @@ class Moment:
         return self.motions["position"]
 
     def centre(self, body: int) -> Vec:
-        return Vec(*self.centres[body].tolist())
+        return vec(self.centres[body])
 
     def frame_of(self, thing: Pilotable) -> Frame:
         if (carrier := thing.carrier) not in self._frames:
             position, attitude = thing.pose(self.fraction)
-            self._frames[carrier] = Frame(
-                position, Vec(*thing.record["velocity"].tolist()), ZERO, attitude, ZERO
-            )
+            self._frames[carrier] = Frame(position, vec(thing.record["velocity"]), ZERO, attitude, ZERO)
         return self._frames[carrier]
 
     def frame(self, carrier: int) -> Frame:

@@ -41,12 +41,12 @@ def surroundings(traveller: Pilotable, status: str) -> Card:
     title = "Open space" if index == NONE else wording.name(world.bodies[index].name)
     if index == NONE:
         distances = np.linalg.norm(sim.state.after["position"] - position, axis=1)
-        index = int(np.argmin(distances - sim.state.stage.world.bodies["radius"]))
+        index = int(np.argmin(distances - world.body_table["radius"]))
         status = f"near {wording.name(world.bodies[index].name)}"
     body = world.bodies[index]
     frame = world.frame(body.name, sim.time)
     local, motion = local_point(frame, vec(position)), vec(traveller.velocity) - frame.velocity
-    if norm(local) < NEAR_GROUND * sim.state.stage.world.bodies["top"][index]:
+    if norm(local) < NEAR_GROUND * world.body_table["top"][index]:
         motion -= cross(frame.spin, vec(position) - frame.origin)
     ground = float(
         world.ground(body.name, np.array([unit(local) if norm(local) else (0, 0, 1)]))["radius"][0]
@@ -80,7 +80,7 @@ def cabin(ship: Ship) -> Card:
 def bearing(traveller: Pilotable, target: int, moment: Moment) -> Bearing:
     own, bodies = moment.frame_of(traveller), moment.sim.world.bodies
     if target < len(bodies):
-        position, velocity = moment.centre(target), Vec(*moment.motions[target]["velocity"].tolist())
+        position, velocity = moment.centre(target), vec(moment.motions[target]["velocity"])
     else:
         position, velocity = moment.frame(target)[:2]
     toward, motion = unit(position - own.origin), own.velocity - velocity

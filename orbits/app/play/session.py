@@ -15,7 +15,6 @@ from orbits.app.play.moment import Moment
 from orbits.app.play.pacing import Pacer
 from orbits.app.play.steering import Pilot, axis
 from orbits.app.play.trails import Forecast, Forecaster, Trail
-from orbits.app.scene.surroundings import usual_ground
 from orbits.game.game import Game
 from orbits.game.replay import Replay
 from orbits.sim.events import AGENT_TICKS, Event
@@ -46,7 +45,7 @@ class Session:
         self.moment = Moment(game.sim)
         self.camera = self.rig.camera(game, self.moment, 0.0, self.fov_deg)
         self.sightings: list[Sighting] = []
-        self._grounds = np.array(list(map(usual_ground, game.world.bodies, game.world.terrains)))
+        self._grounds = np.array(game.world.usual_grounds)
         self._since_course = math.inf
         self._forecaster = Forecaster()
 
@@ -82,7 +81,8 @@ class Session:
         session.equipped, session.checklist, session.torch = self.equipped, self.checklist, self.torch
         session.rig.third_person, session.rig.chase = self.rig.third_person, self.rig.chase
         self.hands.put_away()
-        session.hands, self.hands.last_shot = self.hands, None
+        session.hands = self.hands
+        session.hands.last_shot = None
         if same_view:
             session.map_open, session.pacer = self.map_open, self.pacer
             session.chart.look_like(self.chart, game)

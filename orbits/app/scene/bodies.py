@@ -15,7 +15,7 @@ from orbits.app.scene.palette import distant_colour, ground_colours, ramp
 from orbits.app.scene.props import clouds_mesh
 from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import SHADOW_VIEW, Layer, Uniforms, blended, program
-from orbits.app.scene.surroundings import Surroundings, usual_ground
+from orbits.app.scene.surroundings import Surroundings
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 from orbits.world.tables import Records
@@ -43,7 +43,7 @@ class BodyView:
         self.body, terrain = body, world.terrains[body.index]
         self.node = parent.attach_new_node("body")
         self.surroundings = Surroundings(self.node)
-        self.surroundings.settle(body, usual_ground(body, terrain))
+        self.surroundings.settle(body, world.usual_grounds[body.index])
         self._uniforms = Uniforms(self.node, globe=4, altitude=1, eye_in_pattern=3)
         self._solid = self.node.attach_new_node("solid")
         self._culled = True

@@ -5,16 +5,10 @@ from panda3d.core import NodePath
 
 from ballistics.vector import Vec
 from orbits.app.outlook.lighting import LIGHT
-from orbits.app.scene.mesh import lengths, paint
+from orbits.app.scene.mesh import paint
 from orbits.app.scene.shading import Uniforms
 from orbits.world.bodies import Body
 from orbits.world.tables import Records
-from orbits.world.terrain import Terrain
-
-
-def usual_ground(body: Body, terrain: Terrain) -> float:
-    """The radius that the horizon is reckoned at."""
-    return float(np.quantile(lengths(terrain.vertices), 0.35)) if terrain.detail else body.radius
 
 
 class Surroundings:

@@ -2,7 +2,7 @@
 
 from panda3d.core import NodePath
 
-from ballistics.vector import ZERO, Vec, dot, norm, unit
+from ballistics.vector import ZERO, Vec, dot, norm, unit, vec
 from orbits.app.outlook.bodies import BodyOutlook, View
 from orbits.app.outlook.poses import Pose
 from orbits.app.scene.bodies import BodyView, describe_looks
@@ -12,7 +12,7 @@ from orbits.app.scene.fixtures import Fixtures
 from orbits.app.scene.quality import Quality
 from orbits.app.scene.shading import Uniforms
 from orbits.app.scene.sky import Points
-from orbits.app.scene.surroundings import Surroundings, usual_ground
+from orbits.app.scene.surroundings import Surroundings
 from orbits.world.frames import UNTURNED
 from orbits.world.world import World
 
@@ -32,7 +32,7 @@ class System:
         self.toward_star = Vec(0.0, 0.0, 1.0)
         self.outlook = BodyOutlook(world)
         describe_looks(world.bodies, self.outlook.seen)
-        self._grounds = list(map(usual_ground, world.bodies, world.terrains))
+        self._grounds = world.usual_grounds
         self._beacons = Points(self.node)
         self._uniforms = Uniforms(parent, daylight=1, dusk=1)
         self._around = Surroundings(around)
@@ -57,7 +57,7 @@ class System:
         self._beacons.show(outlook.beacons)
         self._show(outlook.resolved())
         for index in self._shown:
-            pose, eye_in_body = outlook.pose(index), Vec(*outlook.seen[index]["eye_in_body"].tolist())
+            pose, eye_in_body = outlook.pose(index), vec(outlook.seen[index]["eye_in_body"])
             self._views[index].surroundings.light(pose.offset, outlook.lights[index : index + 1])
             self._views[index].update(pose, eye_in_body, t, canvas, quality)
             if fixtures := self._fixtures.get(index):
@@ -86,7 +86,7 @@ class System:
         self.host_pose = self.outlook.pose(host)
         self._around.light(self.host_pose.offset, light)
         self.height = norm(self.host_pose.offset) - self._grounds[host]
-        self.toward_star = Vec(*light[0]["sun"].tolist())
+        self.toward_star = vec(light[0]["sun"])
         self._uniforms["daylight"], self._uniforms["dusk"] = self._sky(float(light[0]["eclipsed"]))
 
     def _sky(self, eclipsed: float) -> tuple[float, float]:

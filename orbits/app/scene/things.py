@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from panda3d.core import NodePath
 
-from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm
+from ballistics.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm, vec
 from orbits.app.outlook.bodies import BodyOutlook
 from orbits.app.outlook.poses import Pose, pose_of
 from orbits.app.outlook.things import ThingOutlook
@@ -86,7 +86,7 @@ class Things:
         self._uniforms["cabin_from_scene"] = self._root.get_mat(drawn[0][1].cabin) if drawn else 0.0
         for index, model in drawn:
             pose, record = pose_of(self._outlook.ships[index]), sim.state.ships[index]
-            middle, strength = model.fire(Vec(*record["firing"].tolist()), Vec(*record["twisting"].tolist()))
+            middle, strength = model.fire(vec(record["firing"]), vec(record["twisting"]))
             if strength := WRECK_LIGHT if record["wreck_ticks"] else THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)
             if not self.cabin and norm(pose.offset) < BESIDE_SHIP:
@@ -144,9 +144,9 @@ class Things:
                 return
             if (hit := event.hit) and event.time <= t:
                 pose = self._pose_of(hit.body, sim, bodies)
-                offset = pose.offset + rotate(pose.attitude, Vec(*hit.local_position.tolist()))
+                offset = pose.offset + rotate(pose.attitude, vec(hit.local_position))
                 scale = math.sqrt(min(max(hit.speed / 30, 0.1), 4.0))
-                yield Burst(offset, Vec(*hit.normal.tolist()), hit.material, scale, t - event.time)
+                yield Burst(offset, vec(hit.normal), hit.material, scale, t - event.time)
 
     def _pose_of(self, name: str, sim: Simulation, bodies: BodyOutlook) -> Pose:
         for owners, seen in ((sim.ships, self._outlook.ships), (sim.players, self._outlook.players)):

@@ -16,6 +16,7 @@ from orbits.lab.stability.rails import RailCheck, check_rails
 from orbits.lab.stability.release import SMALL_SHARE, Release, Span, choose_span
 from orbits.lab.stability.verdict import CHAOTIC_MEGNO, Event, Outcome, Progress, Verdict, judge
 from orbits.nbody.system import NOBODY
+from orbits.world.survey import figures_of
 from orbits.world.world import World
 
 FORMAT = 1
@@ -184,11 +185,7 @@ def _range_of(release: Release, outcome: Outcome, body: int) -> BodyRange:
 
 def _pace_notes(world: World, outcome: Outcome) -> Iterator[str]:
     """A designer's speed is the commonest cause of a failure, and the easiest to mend."""
-    hastes = {
-        body.name: abs(body.rail_rate) / body.kepler_rate - 1
-        for body in world.bodies
-        if body.spec.orbit and body.kepler_rate
-    }
+    hastes = {body.name: haste for body in world.bodies if (haste := figures_of(body).pace_error)}
     worst = sorted(hastes, key=lambda name: -abs(hastes[name]))[:_MOST_PACES]
     off_pace = [f"{plain(name)} {hastes[name]:+.0%}" for name in worst if abs(hastes[name]) > _OFF_PACE]
     if off_pace and outcome.events:
