@@ -1,7 +1,7 @@
-"""From the actions whose keys are down to a player's or ship's controls."""
+"""From the actions that keys and sticks hold to a player's or ship's controls."""
 
 import math
-from collections.abc import Set
+from collections.abc import Mapping
 
 from orbits.game.actions import Hold
 from orbits.game.game import Game
@@ -17,34 +17,57 @@ KEYBOARD_TURN = 0.7
 AIMING_TURN = 0.12
 STICK_PER_DEGREE = 0.09
 STICK_SECONDS = 0.2
+TILT_STEPS = 32
+"""A stick's tilt is rounded to so many steps, so that a steady hand adds nothing to a recording."""
+SUDDEN_TILT = 0.2
+"""A smaller change waits for the next sixth tick."""
+LOOKING = ("look_right", "look_left", "look_up", "look_down")
+
+Held = Mapping[str, float]
+"""How far each action is held, above 0 and up to 1. A key gives 1."""
 
 
-def axis(held: Set[str], positive: str, negative: str) -> float:
-    return float((positive in held) - (negative in held))
+def axis(held: Held, positive: str, negative: str) -> float:
+    return held.get(positive, 0.0) - held.get(negative, 0.0)
 
 
 class Steering:
     """The user's hands on the controls of the suit or, from its seat, of the ship."""
 
     def __init__(self) -> None:
-        self.held: set[str] = set()
         self.lit = False
         """The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
-        self._pressed: set[str] = set()
+        self._keys: dict[str, float] = {}
+        self._tilts: dict[str, float] = {}
+        self._pressed: dict[str, float] = {}
         self._stick = (0.0, 0.0)
         """The mouse's share of the ship's turn, right and up."""
-        self._steered: object = None
+        self._steered: tuple[Held, object] = {}, None
         self._jumped_at: int | None = None
 
+    @property
+    def held(self) -> Held:
+        return self._tilts | self._keys
+
     def press(self, action: str) -> None:
-        self.held.add(action)
-        self._pressed.add(action)
+        self._keys[action] = self._pressed[action] = 1.0
 
     def release(self, action: str) -> None:
-        self.held.discard(action)
+        self._keys.pop(action, None)
+
+    def tilt(self, tilts: Held) -> None:
+        """All that a gamepad holds now."""
+        before, self._tilts = self._tilts, {}
+        for action, tilt in tilts.items():
+            steady = abs(tilt - before.get(action, math.inf)) < 0.9 / TILT_STEPS and tilt < 1
+            if rounded := before[action] if steady else round(tilt * TILT_STEPS) / TILT_STEPS:
+                self._tilts[action] = rounded
+                if action not in before:
+                    self._pressed[action] = rounded
 
     def let_go(self) -> None:
-        self.held, self._pressed, self._stick, self._steered = set(), set(), (0.0, 0.0), None
+        self._keys, self._tilts, self._pressed = {}, {}, {}
+        self._stick, self._steered = (0.0, 0.0), ({}, None)
 
     def push_stick(self, right_deg: float, up_deg: float) -> None:
         right, up = (now + STICK_PER_DEGREE * push for now, push in zip(self._stick, (right_deg, up_deg)))
@@ -58,18 +81,23 @@ class Steering:
         """Set the controls. True if they are for one tick only, to let a tap between two ticks count.
 
         Apart from when the keys change, it looks only on every sixth tick, so frame rate changes nothing.
+        With the map open it is `deaf` to walking, and to looking, which turns the map.
         """
-        keys, tapped = set() if deaf else self.held | self._pressed, not self._pressed <= self.held
-        seated = game.active_player.seated
-        changed = (keys, self._stick, seated) != self._steered
-        self._steered, self._pressed = (keys, self._stick, seated), set()
-        if seated and changed:
-            _fly(game, keys, self._stick)
-        elif not seated and (changed or (keys and game.sim.ticks % AGENT_TICKS == 0)):
-            self._walk(game, keys)
+        held, seated = self.held, game.active_player.seated
+        tapped, held, self._pressed = not self._pressed.keys() <= held.keys(), {**self._pressed, **held}, {}
+        if deaf:
+            held = {action: tilt for action, tilt in held.items() if seated and action not in LOOKING}
+        before, rest = self._steered
+        changed = rest != (self._stick, seated) or _jolted(before, held)
+        if changed or (game.sim.ticks % AGENT_TICKS == 0 and held and not (seated and held == before)):
+            self._steered = held, (self._stick, seated)
+            if seated:
+                _fly(game, held, self._stick)
+            else:
+                self._walk(game, held)
         return tapped
 
-    def _walk(self, game: Game, held: Set[str]) -> None:
+    def _walk(self, game: Game, held: Held) -> None:
         player, ticks, grounded = game.active_player, game.sim.ticks, game.active_player.grounded
         if "jump" not in held:
             self._jumped_at = None
@@ -77,12 +105,13 @@ class Steering:
             self._jumped_at = ticks if grounded else ticks - JET_DELAY_TICKS
         rising = self._jumped_at is not None and ticks - self._jumped_at >= JET_DELAY_TICKS
         self.lit = (
-            rising or player.weightless or (not grounded and (self.lit or bool(held & {"sink", "match"})))
+            rising or player.weightless or (not grounded and (self.lit or "sink" in held or "match" in held))
         )
 
         right, forward = axis(held, "right", "left"), axis(held, "forward", "back")
         power, pitch = self.lit * (1.0 if "run" in held else GENTLE_JETS), math.radians(player.pitch_deg)
-        lift = rising - ("sink" in held and self.lit) + forward * power * math.sin(pitch)
+        climb = rising * held.get("jump", 0.0) - self.lit * held.get("sink", 0.0)
+        lift = climb + forward * power * math.sin(pitch)
         rate = AIMING_TURN if "fire" in held else KEYBOARD_TURN
         action = Hold(
             move=(right, forward),
@@ -99,13 +128,17 @@ class Steering:
         game.apply(game.active_player, action)
 
 
-def _fly(game: Game, held: Set[str], stick: tuple[float, float]) -> None:
+def _jolted(before: Held, now: Held) -> bool:
+    return before.keys() != now.keys() or any(abs(now[key] - before[key]) > SUDDEN_TILT for key in now)
+
+
+def _fly(game: Game, held: Held, stick: tuple[float, float]) -> None:
     power, lift = (1.0, 1.0) if "run" in held else (GENTLE_THRUST, GENTLE_LIFT)
     action = Hold(
         thrust=(
             power * axis(held, "right", "left"),
             power * axis(held, "forward", "back"),
-            lift * ("jump" in held) - power * ("sink" in held),
+            lift * held.get("jump", 0.0) - power * held.get("sink", 0.0),
         ),
         torque=(
             axis(held, "look_up", "look_down") + stick[1],
