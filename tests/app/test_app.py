@@ -153,7 +153,7 @@ def test_help_and_hints_show_the_real_keys(start, pair):
 def test_saving_the_settings_file_rebinds_at_once_and_a_broken_edit_changes_nothing(start, pair):
     app = start(pair())
     tap(app, "escape", "escape")
-    for keys, said in (("['page_up']", "Settings reloaded"), ("['w']", "is the key of both")):
+    for keys, said in (("['page_up']", "Settings reloaded"), ("['spcae']", "there is no key")):
         app.file.path.write_text(f"[keys]\njump = {keys}")
         for _ in range(3):
             app.frame(0.3)

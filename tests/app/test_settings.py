@@ -24,6 +24,17 @@ def test_a_rebound_action_gives_up_its_old_key():
     assert (bindings.caps("jump"), bindings.cap("torch")) == (["U", "PgUp"], "no key")
 
 
+def test_any_usual_key_gives_way_to_the_users_own_but_only_on_that_screen():
+    for name, control in CONTROLS.items():
+        for key in control.keys.split():
+            mine = "hud" if name == "save" else "save"
+            bindings = Bindings({mine: [key]})
+            assert key not in bindings.keys[name]
+            assert {bindings.action(key, screen) for screen in control.screens} == {mine}
+    for changes in ({"focus": ["up"]}, {"focus": ["up"], "look_up": ["up"]}):
+        assert [Bindings(changes).action("up", screen) for screen in ("world", "map")] == ["look_up", "focus"]
+
+
 def test_the_new_file_holds_the_defaults_even_with_every_key_uncommented(home):
     file = SettingsFile()
     file.create()
@@ -66,7 +77,7 @@ def test_a_change_keeps_what_the_user_wrote_even_since_the_start(home):
         ("keys = 3", "keys: must"),
         ('[keys]\njmup = "u"', 'did you mean "jump"'),
         ('[keys]\njump = "spcae"', 'did you mean "space"'),
-        ('[keys]\njump = "w"', '"w" is the key of both forward and jump'),
+        ('[keys]\njump = "w"\nforward = "w"', '"w" is the key of both forward and jump'),
     ],
 )
 def test_a_bad_file_is_explained_and_never_overwritten(home, content, words):

@@ -1,7 +1,7 @@
 """The keys, and which control each one works."""
 
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from orbits.app.play.controls import CONTROLS, Screen
 from orbits.errors import InputError, plain, suggest
@@ -45,29 +45,27 @@ def key_named(text: str) -> str:
 
 
 class Bindings:
-    """The usual keys, but for the actions in `changes`."""
+    """The usual keys, but for the actions in `changes`, to which a usual key gives way."""
 
     def __init__(
         self, changes: Mapping[str, Sequence[str]] | None = None, printed: dict[str, str] | None = None
     ) -> None:
+        changes = changes or {}
         self.keys = {name: tuple(control.keys.split()) for name, control in CONTROLS.items()}
         self.printed = printed or {}
         """What the keyboard in use prints on a key, where that differs from its name."""
-        for name, keys in (changes or {}).items():
+        for name, keys in changes.items():
             if name not in CONTROLS:
                 raise InputError(f'there is no action called "{plain(name)}"; {suggest(name, CONTROLS)}')
             self.keys[name] = tuple(dict.fromkeys(map(key_named, keys)))
-        taken = {key for name in changes or {} for key in self.keys[name]}
-        for name in CONTROLS.keys() - (changes or {}).keys():
-            if CONTROLS[name].yields:
-                self.keys[name] = tuple(key for key in self.keys[name] if key not in taken)
         self._actions: dict[tuple[Screen, str], str] = {}
-        for name, keys in self.keys.items():
-            for place in ((screen, key) for screen in CONTROLS[name].screens for key in keys):
-                if (other := self._actions.setdefault(place, name)) != name:
-                    raise InputError(
-                        f'"{place[1]}" is the key of both {other} and {name}; change one of them'
-                    )
+        for name in sorted(CONTROLS, key=lambda name: name not in changes):
+            for place in ((screen, key) for screen in CONTROLS[name].screens for key in self.keys[name]):
+                self._bind(place, name, changes)
+        self.keys = {
+            name: tuple(key for key in keys if self._actions[CONTROLS[name].screens[0], key] == name)
+            for name, keys in self.keys.items()
+        }
 
     def action(self, key: str, screen: Screen) -> str | None:
         return self._actions.get((screen, key))
@@ -78,3 +76,14 @@ class Bindings:
 
     def cap(self, action: str) -> str:
         return self.caps(action)[0]
+
+    def _bind(self, place: tuple[Screen, str], name: str, changes: Container[str]) -> None:
+        """The user's own choices come first."""
+        other = self._actions.setdefault(place, name)
+        if other == name or (other in changes and name not in changes):
+            return
+        steers = [each for each in (name, other) if not CONTROLS[each].press]
+        if place[0] != "map" or len(steers) != 1:
+            raise InputError(f'"{place[1]}" is the key of both {other} and {name}; change one of them')
+        # One key may steer in the world and do something else on the map.
+        self._actions[place] = other if name in steers else name
