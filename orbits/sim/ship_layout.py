@@ -69,6 +69,7 @@ class Part(_Piece):
     size: Triple
     rounding: float = 0
     grounding: bool = True
+    material: str = "metal"
 
     def as_solid(self) -> Solid:
         return Solid(vec(self.centre), vec(self.size) / 2, self.rounding, self.attitude, "metal", self.name)
@@ -117,6 +118,11 @@ class ShipLayout(_LayoutEntry):
     def filled_hull(self) -> Records:
         """The parts and the cabin between them, as SOLID records."""
         return solid_table([*self.solids, Solid(vec(self.cabin.centre), vec(self.cabin.size) / 2)])
+
+    @cached_property
+    def opaque_parts(self) -> Records:
+        """As SOLID records."""
+        return solid_table([part.as_solid() for part in self.part if part.material != "glass"])
 
     @cached_property
     def edges(self) -> Array:

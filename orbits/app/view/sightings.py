@@ -1,4 +1,4 @@
-"""Where the bodies and ships appear in the picture, and whether a body hides them."""
+"""Where the bodies and ships appear in the picture, and whether anything is in front of them."""
 
 import math
 from typing import NamedTuple
@@ -6,15 +6,23 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.kernels import jitable, kernel, record_dtype
-from ballistics.kernels.vector import Array, Vec, dot, norm, vec
+from ballistics.kernels.vector import ZERO, Array, Vec, dot, norm, unit, vec
 from orbits.app.view.frame_view import FrameView
 from orbits.sim.entities.handles import LOCK_CONE, FrameId
-from orbits.world.frames import Quat, unrotate
+from orbits.sim.ship_layout import ship_layout
+from orbits.world.ephemeris import spinning_frame
+from orbits.world.frames import Quat, local_point, read_frame, unrotate
+from orbits.world.ground import ground_under
+from orbits.world.solids import solid_distance
 from orbits.world.tables import Record, Records
 
 SHIP_RADIUS = 4.5
 LEAST_OCCLUDER = 1e-3
 """A body with a smaller angular radius hides nothing."""
+SMALL_DISC = 0.22
+"""Half-heights. What has a smaller radius is out of sight when its middle is."""
+WALL_STEP, HILL_STEPS = 0.05, 60
+"""A line of sight is followed in steps of at least so many metres, or so many to a body's radius."""
 
 
 class Sighting(NamedTuple):
@@ -30,6 +38,8 @@ class Sighting(NamedTuple):
     ahead: bool
     hidden: bool
     """Behind another body."""
+    covered: bool
+    """Its middle is behind a hill, a structure, or a part of a ship that is not glass."""
     off_axis: float
     """Radians from the line of sight to its edge."""
 
@@ -43,20 +53,43 @@ class Lens(NamedTuple):
     zoom: float
 
 
+class _Surroundings(NamedTuple):
+    """What can come between the eye and the sky."""
+
+    bodies: Records
+    motions: Records
+    vertices: Array
+    solids: Records
+    ships: Records
+    hull: Records
+    time: float
+
+
 def sight(view: FrameView, lens: Lens, grounds: Array) -> list[Sighting]:
     """Every body, then every ship. `grounds` are the radii within which the bodies hide what is behind."""
     sim = view.sim
     names = [body.name for body in sim.world.bodies] + ["Ship"] * len(sim.ships)
     rows = np.empty(len(names), _SIGHTING)
-    _sight(sim.world.body_table, view.motions, grounds, view.entities.ships, lens, rows)
+    world, hull = sim.state.space.world, ship_layout().opaque_parts
+    around = _Surroundings(
+        world.bodies, view.motions, world.vertices, world.solids, view.entities.ships, hull, view.time
+    )
+    _sight(around, grounds, lens, rows)
     frame_ids = [*map(FrameId, range(len(grounds))), *(ship.frame_id for ship in sim.ships)]
     return [Sighting(name, frame_id, *row) for name, frame_id, row in zip(names, frame_ids, rows.tolist())]
 
 
 def pointed_at(sightings: list[Sighting], ignored: FrameId) -> Sighting | None:
-    """The visible thing nearest the line of sight; of two that are on it, the smaller."""
+    """The visible thing nearest the line of sight; of two that are on it, the smaller.
+
+    A speck behind a wall is taken only if there is nothing else.
+    """
     near = [s for s in sightings if s.off_axis < LOCK_CONE and not s.hidden and s.frame_id != ignored]
-    return min(near, key=lambda s: s.off_axis + min(s.radius, 1.0) * 0.15, default=None)
+    return min(
+        near,
+        key=lambda s: (s.covered and s.radius < SMALL_DISC, s.off_axis + min(s.radius, 1.0) * 0.15),
+        default=None,
+    )
 
 
 def clicked(sightings: list[Sighting], x: float, y: float, reach: float = 0.06) -> Sighting | None:
@@ -91,17 +124,79 @@ def _put_sighting(row: Record, offset: Vec, radius: float, lens: Lens) -> None:
     row.off_axis = max(math.atan2(math.hypot(right, up), ahead) - angle, 0.0)
 
 
+@jitable
+def _chord(centre: Vec, radius: float, way: Vec, length: float) -> tuple[float, float]:
+    """How far along a line from the origin it enters and leaves a sphere; if it misses, in reverse order."""
+    along = dot(centre, way)
+    half_squared = radius * radius - dot(centre, centre) + along * along
+    half = math.sqrt(half_squared) if half_squared > 0.0 else -1.0
+    return max(along - half, 0.0), min(along + half, length)
+
+
+@jitable
+def _meets_solid(vertices: Array, solid: Record, start: Vec, way: Vec, length: float) -> bool:
+    reached, end = _chord(vec(solid.centre) - start, solid.bound, way, length)
+    while reached < end:
+        gap = solid_distance(vertices, solid, start + way * reached, 0.0, end - reached)[0]
+        if gap < WALL_STEP / 2:
+            return True
+        reached += max(gap, WALL_STEP, solid.bound / 1000)
+    return False
+
+
+@jitable
+def _meets_body(around: _Surroundings, body: Record, start: Vec, way: Vec, length: float) -> bool:
+    """Along a line in the body's axes. Trees and the like are left out, or names would flicker."""
+    for row in range(body.first_solid + body.prop_count, body.first_solid + body.solid_count):
+        solid = around.solids[row]
+        if solid.is_structure and _meets_solid(around.vertices, solid, start, way, length):
+            return True
+    reached, end = _chord(-start, body.top, way, length)
+    while reached < end:
+        height = ground_under(around.vertices, body, start + way * reached)[0]
+        if height < 0.0:
+            return True
+        reached += max(height, body.radius / HILL_STEPS)
+    return False
+
+
+@jitable
+def _covered(around: _Surroundings, eye: Vec, offset: Vec, clearance: float, own: int) -> bool:
+    """`own` is the body or ship that is looked at, counting ships on from the bodies."""
+    way, length = unit(offset), norm(offset) - clearance
+    for index in range(len(around.bodies) + len(around.ships)):
+        is_body = index < len(around.bodies)
+        row = index if is_body else index - len(around.bodies)
+        centre = vec(around.motions[row].position) if is_body else vec(around.ships[row].position)
+        reached, end = _chord(
+            centre - eye, around.bodies[row].top if is_body else 2 * SHIP_RADIUS, way, length
+        )
+        if index == own or reached >= end:
+            continue
+        if is_body:
+            frame = spinning_frame(around.bodies[row], (centre, ZERO, ZERO), around.time)
+        else:
+            frame = read_frame(around.ships[row])
+        start, along = local_point(frame, eye), unrotate(frame.attitude, way)
+        if is_body and _meets_body(around, around.bodies[row], start, along, length):
+            return True
+        for part in range(0 if is_body else len(around.hull)):
+            if _meets_solid(around.vertices, around.hull[part], start, along, length):
+                return True
+    return False
+
+
 @kernel
-def _sight(
-    bodies: Records, motions: Records, grounds: Array, ships: Records, lens: Lens, rows: Records
-) -> None:
+def _sight(around: _Surroundings, grounds: Array, lens: Lens, rows: Records) -> None:
+    bodies, motions = around.bodies, around.motions
     for index in range(len(rows)):
         row = rows[index]
         if index < len(bodies):
             offset, radius = vec(motions[index].position) - lens.eye, bodies[index].radius
         else:
-            offset, radius = vec(ships[index - len(bodies)].position) - lens.eye, SHIP_RADIUS
+            offset, radius = vec(around.ships[index - len(bodies)].position) - lens.eye, SHIP_RADIUS
         _put_sighting(row, offset, radius, lens)
         row.hidden = False
         for other in range(len(bodies)):
             row.hidden |= _hides(vec(motions[other].position) - lens.eye, grounds[other], offset, radius)
+        row.covered = row.ahead and not row.hidden and _covered(around, lens.eye, offset, radius, index)

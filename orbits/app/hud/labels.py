@@ -1,0 +1,86 @@
+"""Writing beside things in the picture, so that no label covers a panel, a mark or another label."""
+
+from collections.abc import Iterable
+
+from ballistics.kernels.vector import Vec
+from orbits.app.hud.sheet import Rect, Sheet
+from orbits.app.hud.style import GLASS, SMALL, Colour, faded
+from orbits.app.scene.rendering.camera import Camera
+
+TAG = faded(GLASS, 0.8)
+LINE_HEIGHT, TAG_PADDING = 16.0, 4.0
+GAPS = (4.0, 14.0)
+"""From the edge of a mark to its label: close, or else just beyond whatever is drawn round that mark."""
+
+
+class Labels:
+    """One frame's. Room goes to whoever asks first, so ask for what matters most first."""
+
+    def __init__(self, sheet: Sheet, camera: Camera, panels: Iterable[Rect] = ()) -> None:
+        self.sheet, self._camera = sheet, camera
+        self._width, self._height = sheet.surface.width, sheet.surface.height
+        self._taken = [(x, y, x + width, y + height) for x, y, width, height in panels]
+
+    def at(self, point: Vec) -> tuple[float, float] | None:
+        """Where a world point is on the sheet; None if it is out of the picture."""
+        if not (seen := self._camera.project(point)):
+            return None
+        x, y = self.sheet.surface.from_picture(*seen)
+        return (x, y) if 0 < x < self._width and 0 < y < self._height else None
+
+    def put(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        colour: Colour,
+        *,
+        radius: float = 5.0,
+        tag: bool = False,
+        leftward: bool = False,
+    ) -> bool:
+        """Write beside a mark of some radius, and keep later labels off both. False if there is no room.
+
+        A `tag` has a dark ground. The right of the mark is tried first, unless it is `leftward`.
+        """
+        padding = TAG_PADDING * tag
+        width = self.sheet.width(text, SMALL) + 2 * padding
+        for gap in GAPS:
+            if rect := self.beside(x, y, radius + gap, width, LINE_HEIGHT, leftward):
+                if tag:
+                    self.sheet.box(rect, TAG, 5)
+                self.sheet.text(rect.x + padding, rect.y + LINE_HEIGHT / 2, text, SMALL, colour, shadow=True)
+                self.keep_clear(x, y, radius)
+                return True
+        return False
+
+    def beside(
+        self, x: float, y: float, gap: float, width: float, height: float, leftward: bool = False
+    ) -> Rect | None:
+        """Claim room for something of a size, a gap from a point: to one side, or else under or over it."""
+        right, left = (x + gap, y - height / 2), (x - gap - width, y - height / 2)
+        under, over = (x - width / 2, y + gap), (x - width / 2, y - gap - height)
+        for corner in (left, under, over, right) if leftward else (right, left, under, over):
+            if rect := self.claim(*corner, width, height):
+                return rect
+        return None
+
+    def claim(self, x: float, y: float, width: float, height: float) -> Rect | None:
+        """Take a rectangle, if it is within the window and free."""
+        right, bottom = x + width, y + height
+        if x < 0 or y < 0 or right > self._width or bottom > self._height:
+            return None
+        for other_x, other_y, other_right, other_bottom in self._taken:
+            if x < other_right and other_x < right and y < other_bottom and other_y < bottom:
+                return None
+        self._taken.append((x, y, right, bottom))
+        return Rect(x, y, width, height)
+
+    def reserve(self, rect: Rect) -> Rect:
+        """Keep later labels off something that is drawn whether or not there is room."""
+        self._taken.append((rect.x, rect.y, rect.right, rect.bottom))
+        return rect
+
+    def keep_clear(self, x: float, y: float, radius: float) -> None:
+        """The same, for a round mark."""
+        self._taken.append((x - radius, y - radius, x + radius, y + radius))
