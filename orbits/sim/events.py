@@ -1,32 +1,36 @@
 """Things that happen in a simulation, read from the flags that a tick raised."""
 
 import itertools
-import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from ballistics.kernels.vector import norm
 from orbits.flight.hits import Hit
-from orbits.sim.entities.handles import Handle
+from orbits.sim.entities.handles import Handle, Traveller
 from orbits.sim.entities.registry import Registry
 from orbits.sim.physics.ship_step import WRECK_TICKS
+from orbits.world.remnants import Merger
 from orbits.world.tables import NONE
 
 
 @dataclass(frozen=True)
 class Event:
     kind: Literal["hit", "crash", "burn", "return", "collision", "autopilot", "notice"]
-    """A "burn" is a fall into a star, a "collision" is between planets, and "autopilot" ends a trip."""
+    """A "burn" is a fall into a star, a "collision" merges two bodies, and "autopilot" ends a trip."""
     time: float
     message: str
     subject: Handle | None = None
     hit: Hit | None = None
+    merger: Merger | None = None
+    stranded: tuple[Traveller, ...] = ()
+    """The ships and players who lost their ground in a merger, and were moved."""
 
 
 def raised_events(sim: Registry) -> Iterator[Event]:
-    return itertools.chain(_hits(sim), _burns(sim), _ships(sim), _collisions(sim))
+    return itertools.chain(_hits(sim), _burns(sim), _ships(sim))
 
 
 def _hits(sim: Registry) -> Iterator[Event]:
@@ -59,13 +63,6 @@ def _ships(sim: Registry) -> Iterator[Event]:
             yield Event("autopilot", sim.time, report, ship)
 
 
-def _collisions(sim: Registry) -> Iterator[Event]:
-    before, after = sim.state.before, sim.state.after
-    for first, second in (
-        itertools.combinations(sim.world.bodies, 2) if sim.state.clock[0]["contacts"] else ()
-    ):
-        pair = [first.index, second.index]
-        was, now = math.dist(*before["position"][pair]), math.dist(*after["position"][pair])
-        if now < first.radius + second.radius <= was:
-            speed = math.dist(*after["velocity"][pair])
-            yield Event("collision", sim.time, f"{first.name} and {second.name} collided at {speed:.0f} m/s")
+def collision_event(sim: Registry, merger: Merger, stranded: Iterable[Traveller]) -> Event:
+    what = f"{merger.survivor} and {merger.absorbed} collided at {norm(merger.velocity):.0f} m/s"
+    return Event("collision", sim.time, f"{what} and merged", merger=merger, stranded=tuple(stranded))

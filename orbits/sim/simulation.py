@@ -13,11 +13,12 @@ from orbits.sim.entities.player import Player, recoil
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.entities.registry import Registry
 from orbits.sim.entities.ship import Ship
-from orbits.sim.events import Event, raised_events
+from orbits.sim.events import Event, collision_event, raised_events
+from orbits.sim.merging import carry_through
 from orbits.sim.physics.tick import run_ticks
 from orbits.sim.start import ship_parking
 from orbits.sim.storage.snapshot import load_simulation, save_simulation
-from orbits.world.tables import NONE
+from orbits.world.remnants import Merger
 from orbits.world.world import World
 
 AGENT_TICKS = 6
@@ -56,6 +57,8 @@ class Simulation(Registry):
             left, self._prepared_ticks = left - done, self._prepared_ticks - done
             if self.state.clock[0]["has_event"]:
                 self._handle_events()
+            if self._merger and self._merger.time <= self.time:
+                self._merge(self._merger)
             if self.agents and self.ticks % AGENT_TICKS == 0:
                 for agent in list(self.agents):
                     agent.act(self)
@@ -92,10 +95,11 @@ class Simulation(Registry):
 
     def release_rails(self) -> None:
         """From now on the bodies move under their mutual gravity."""
-        self.rebuild_space(self.world.released(at=self.time))
-        # The arcs in hand were worked out for the rails.
-        flying = ~self.state.flights["stopped"] & (self.state.flights["end"] > self.time)
-        self.state.flights["end"][flying], self.state.flights["meets"][flying] = self.time, NONE
+        self.take_up(self.world.released(at=self.time))
+
+    def next_collision(self, within: float) -> Merger | None:
+        """The first merger of two bodies in the next so many seconds, if one is coming."""
+        return self.world.next_merger(self.time, self.time + number("within", within, low=0))
 
     def return_to_start(self, traveller: Player | Ship) -> None:
         """Put a player back at the start, or a ship in its parking place and its crew at the start."""
@@ -124,6 +128,16 @@ class Simulation(Registry):
         self._fresh_events.append(event)
         for agent in list(self.agents):
             agent.notice(self, event)
+
+    def _merge(self, merger: Merger | None) -> None:
+        """One merger may bring on others within the same tick."""
+        while merger:
+            stranded = carry_through(self, merger)
+            self.announce(collision_event(self, merger, stranded))
+            if self.world.body(merger.survivor).star:
+                for traveller in stranded:
+                    self.return_to_start(traveller)
+            merger = self.world.next_merger(merger.time, self.time)
 
     def _handle_events(self) -> None:
         self.state.clock[0]["has_event"] = False

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ballistics.kernels.vector import Vec
 from orbits.world.completion import complete_orbits, starting_orbit
 from orbits.world.ellipses import Floats, axes_of
 from orbits.world.names import NameIndex, name_key
-from orbits.world.pairs import JacobiOrbit
+from orbits.world.pairs import FOCUS_MASS, JacobiOrbit
+from orbits.world.scars import Scar
 from orbits.world.schema import BodySpec, OrbitSpec, WorldSpec
 
 FACET_SIZE = 2.5
@@ -25,6 +27,8 @@ class Body(JacobiOrbit):
     gm: float
     locked_to: OrbitSpec | None
     """The orbit with which it turns, if its day is "locked"."""
+    scars: tuple[Scar, ...] = ()
+    """Of the bodies that it has absorbed, oldest first."""
 
     def __repr__(self) -> str:
         return f"Body({self.name!r})"
@@ -83,6 +87,15 @@ class Body(JacobiOrbit):
         tilt = math.radians(self.spec.axial_tilt)
         axes = axes_of(self.locked_to) if self.locked_to else np.eye(3)
         return np.asarray(axes[2] * math.cos(tilt) - axes[1] * math.sin(tilt))
+
+    @property
+    def is_focus(self) -> bool:
+        """Whether it only marks a centre of mass, so that nothing collides with it."""
+        return len(self.group) > 2 and self.gm <= FOCUS_MASS * self.group_gm
+
+    def scarred(self, point: Vec) -> bool:
+        """Whether an impact has melted the ground under a point in its axes."""
+        return any(scar.covers(point) for scar in self.scars)
 
     @property
     def paired(self) -> bool:

@@ -66,11 +66,25 @@ class FreeMotion:
 
     def knots(self, start: float, end: float) -> tuple[Array, Records]:
         """Times, and every body's MOTION at each, covering a span."""
+        numbers = self.segments(start, end)
+        with self._lock:
+            return self._window(numbers.start, numbers.stop - 1)
+
+    def segments(self, start: float, end: float) -> range:
+        """The numbers of those that cover a span."""
         first, last = self._number(start), self._number(end)
         if max(-first, last) > MOST_SEGMENTS:
             raise InputError(f"this free world can be followed for {MOST_SEGMENTS * self.span:.3g} s at most")
+        return range(first, last + 1)
+
+    def segment(self, number: int) -> tuple[Array, Records]:
         with self._lock:
-            return self._window(first, last)
+            return self._segment(number)
+
+    @property
+    def start(self) -> Records:
+        """Every body's MOTION at the release."""
+        return self._starts[0]
 
     def waypoint(self, t: float) -> tuple[int, Records] | None:
         """The number of the segment that holds a time, and its starting state; None in the first."""

@@ -3,8 +3,9 @@
 import copy
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,23 +13,26 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.kernels.vector import ZERO, Array, Vec, norm, unit, vec
+from ballistics.kernels.vector import Z_AXIS, ZERO, Array, Vec, norm, unit, vec
 from orbits.arguments import number, require, vector
 from orbits.errors import InputError, plain, suggest
 from orbits.files import FilePath
 from orbits.world.bodies import Body, resolve_bodies
+from orbits.world.contacts import ContactSearch
 from orbits.world.ephemeris import locate_bodies, track_body
 from orbits.world.field import FIELD_SAMPLE, sample_field
 from orbits.world.file import DEFAULT_WORLD, parse_spec, read_spec, with_models
-from orbits.world.frames import FRAME, Frame, local_point, read_frame, world_point, world_velocity
+from orbits.world.frames import FRAME, Frame, local_point, read_frame, unrotate, world_point, world_velocity
 from orbits.world.free import FreeMotion
 from orbits.world.ground import GROUND_SAMPLE, ground_under, sample_ground
 from orbits.world.kinds import ProjectileKind, kinds_by_name
 from orbits.world.level import Level, build_level
 from orbits.world.limits import require_playable
+from orbits.world.merging import Globe, merged
 from orbits.world.names import NameIndex, name_key
 from orbits.world.packing import pack_motion, pack_surfaces
 from orbits.world.props import Prop, clear_of, scatter_props
+from orbits.world.remnants import Merger, remaining_bodies, scarred_terrain, spared_props, spared_solid
 from orbits.world.schema import WorldSpec
 from orbits.world.site import Site, site_toward
 from orbits.world.solids import Solid
@@ -62,10 +66,16 @@ class World:
         self.units = spec.units
         self.bodies: tuple[Body, ...] = resolve_bodies(spec)
         if like and like.spec == spec:
+            like = like.original
             self.bodies, self.terrains, self.props = like.bodies, like.terrains, like.props
             self.level = like.level
         self.released_at: float | None = None
-        """When mutual gravity took over, or None while the bodies ride rails."""
+        """When mutual gravity took over, or the latest merger was; None while the bodies ride rails."""
+        self.mergers: tuple[Merger, ...] = ()
+        """Those that made this world from its file's, oldest first."""
+        self.absorbed: dict[str, Body] = {}
+        """The bodies that are gone, by name, as they last were."""
+        self._original: World | None = None
         self.fixtures: tuple[tuple[str, Solid], ...] = ()
         self.kinds = kinds_by_name(spec.projectile)
         """Of projectile: the built-in ones, and then the file's own."""
@@ -86,7 +96,7 @@ class World:
         return f"World({self.name!r}, {len(self.bodies)} bodies)"
 
     def body(self, name: str) -> Body:
-        """A body by name, in any letter case that leaves no doubt."""
+        """A body by name, in any letter case that leaves no doubt. An absorbed one's finds its survivor."""
         if body := self._named.get(str(name)) or self._named.get(self._names.find(str(name)) or ""):
             return body
         remedy = self._names.remedy(str(name))
@@ -131,9 +141,54 @@ class World:
         if self._free:
             return self
         world = copy.copy(self)
-        world.__dict__.pop("_whole", None)
+        for stale in ("_whole", "_contacts"):
+            world.__dict__.pop(stale, None)
         world._release(self.motions(at), float(at))
         return world
+
+    def next_merger(self, start: float, end: float) -> Merger | None:
+        """The first time between two at which the grounds of free bodies touch, if they do."""
+        if not (self._free and (contact := self._contacts.first(start, end))):
+            return None
+        pair = self.bodies[contact.first], self.bodies[contact.second]
+        survivor, absorbed = sorted(pair, key=lambda body: (-body.gm, name_key(body.name)))
+        own, other = (self.frame(body.name, contact.time) for body in (survivor, absorbed))
+        offset = local_point(own, other.origin)
+        velocity = unrotate(own.attitude, other.velocity - own.velocity)
+        return Merger(contact.time, survivor.name, absorbed.name, offset if any(offset) else Z_AXIS, velocity)
+
+    def merged(self, merger: Merger) -> Self:
+        """The free world that goes on from a merger, with one body fewer."""
+        pair, motions = (self.body(merger.survivor), self.body(merger.absorbed)), self.motions(merger.time)
+        globe = merged(
+            *(Globe(b.gm, b.radius, motions["position"][b.index], motions["velocity"][b.index]) for b in pair)
+        )
+        motions["position"][pair[0].index], motions["velocity"][pair[0].index] = (
+            globe.position,
+            globe.velocity,
+        )
+        return self.after([merger], np.delete(motions, pair[1].index))
+
+    def after(self, mergers: Sequence[Merger], motions: Records) -> Self:
+        """For a save: the world that some mergers leave, given every body's MOTION at the last of them."""
+        world = copy.copy(self)
+        for name in world.__dict__.keys() & vars(World).keys():
+            del world.__dict__[name]  # what is cached
+        world._original = self.original
+        for merger in mergers:
+            world._absorb(merger)
+        world._release(motions, mergers[-1].time)
+        return world
+
+    @property
+    def original(self) -> "World":
+        """This world before any merger."""
+        return self._original or self
+
+    @property
+    def first_motions(self) -> Records:
+        """For a save: every body's MOTION at `released_at`."""
+        return self._free.start if self._free else self.motions(0.0)
 
     def waypoint(self, t: float) -> tuple[int, Records] | None:
         """For a save: from this, a free world goes on at once, and alike on any machine however chaotic."""
@@ -168,9 +223,18 @@ class World:
         spec, ground = self.spec.start, [body for body in self.bodies if not body.star]
         if not ground:
             return None
+        first = self._original and self._original.start
+        if first and not (heir := self.body(first.body)).star:
+            # If its body is gone, it is on the level floor of a scar.
+            moved = heir.name != first.body and heir.scars
+            return (
+                site_toward(heir.name, heir.scars[-1].direction) if moved else replace(first, body=heir.name)
+            )
         homely = min(
             ground, key=lambda body: (abs(body.surface_gravity - EARTH_GRAVITY), name_key(body.name))
         )
+        if self._original:
+            return Site(homely.name, 0, 0)
         home = self.body(spec.body) if spec.body else homely
         longitude = self._morning_longitude(home) if spec.longitude is None else spec.longitude
         return Site(home.name, spec.latitude, longitude)
@@ -178,8 +242,18 @@ class World:
     @cached_property
     def terrains(self) -> tuple[Terrain, ...]:
         self.require_playable()
+        if first := self._original:
+            return tuple(scarred_terrain(first.terrains[first.body(b.name).index], b) for b in self.bodies)
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             return tuple(pool.map(build_terrain, self.bodies, map(self._clearing, self.bodies)))
+
+    @cached_property
+    def summits(self) -> list[float]:
+        """For each body, the radius of its highest ground."""
+        return [
+            float(np.linalg.norm(terrain.vertices, axis=1).max(initial=body.radius))
+            for body, terrain in zip(self.bodies, self.terrains)
+        ]
 
     @cached_property
     def usual_grounds(self) -> list[float]:
@@ -194,6 +268,8 @@ class World:
     @cached_property
     def props(self) -> tuple[tuple[Prop, ...], ...]:
         """None is left standing in a structure."""
+        if first := self._original:
+            return tuple(spared_props(first.props[first.body(b.name).index], b) for b in self.bodies)
         scattered = (
             scatter_props(body, self.terrains[body.index], self._clearing(body)) for body in self.bodies
         )
@@ -210,9 +286,8 @@ class World:
         def ground(body: Body, direction: Vec) -> float:
             return 1.0 - ground_under(terrain().vertices, terrain().bodies[body.index], direction)[0]
 
-        return build_level(
-            self.bodies, [self.body(body.name) for body in self.spec.body], self.spec.models, ground
-        )
+        file_order = [self.body(body.name) for body in self.spec.body if body.name not in self.absorbed]
+        return build_level(self.bodies, file_order, self.spec.models, ground)
 
     def target(self, body: str, name: str) -> Site:
         """The site of one of a body's `[[body.target]]`s, by its name in any letter case."""
@@ -302,6 +377,25 @@ class World:
     def _prop_solids(self) -> list[tuple[Solid, ...]]:
         unsorted = ([solid for prop in props for solid in prop.solids()] for props in self.props)
         return [tuple(sorted(solids, key=lambda solid: solid.centre.z)) for solids in unsorted]
+
+    @cached_property
+    def _contacts(self) -> ContactSearch:
+        assert self._free
+        solid = [body.index for body in self.bodies if not self.original.body(body.name).is_focus]
+        return ContactSearch(self, self._free, solid)
+
+    def _absorb(self, merger: Merger) -> None:
+        survivor, absorbed = self.body(merger.survivor), self.body(merger.absorbed)
+        self.bodies, self.mergers = remaining_bodies(self.bodies, merger), (*self.mergers, merger)
+        self.absorbed = self.absorbed | {absorbed.name: absorbed}
+        kept = {body.name: body for body in self.bodies}
+        self._named = {name: kept.get(was.name, kept[survivor.name]) for name, was in self._named.items()}
+        scar = next(iter(kept[survivor.name].scars[len(survivor.scars) :]), None)
+        self.fixtures = tuple(
+            (name, spared)
+            for name, solid in self.fixtures
+            if name in kept and (spared := spared_solid(solid, scar if name == survivor.name else None))
+        )
 
     def _covering(self, tables: Tables, start: float, end: float) -> Tables:
         if self._free is None:

@@ -18,6 +18,7 @@ from orbits.sim.entities.ship import Ship, initialise_ship, place_ship
 from orbits.sim.ship_layout import ship_layout
 from orbits.sim.state import CLOCK, CONTACT, DT, PLAYER, PROJECTILE, SHIP, State
 from orbits.world.frames import WORLD_FRAME, Frame
+from orbits.world.remnants import Merger
 from orbits.world.site import Site
 from orbits.world.solids import Solid, solid_table
 from orbits.world.tables import NONE, Records
@@ -60,6 +61,8 @@ class Registry:
             np.zeros(len(layout.edges), CONTACT),
         )
         self._prepared_ticks = 0
+        self._merger: Merger | None = None
+        """The one that comes in the prepared ticks, or just after them."""
         self.rebuild_space(world)
 
     @property
@@ -165,6 +168,19 @@ class Registry:
         projectile.record["pooled"] = pooled
         return projectile
 
+    def take_up(self, world: World) -> None:
+        """Go on in the same world, released or merged. Every frame id must already be the new world's."""
+        state = self.state
+        if len(world.bodies) != len(state.after):
+            motions = world.motions(self.time)
+            self.state = state._replace(
+                before=motions.copy(), after=motions, drive=motions["velocity"].copy()
+            )
+        self.rebuild_space(world)
+        # The arcs in hand were worked out for the old world.
+        flying = ~state.flights["stopped"] & (state.flights["end"] > self.time)
+        state.flights["end"][flying], state.flights["meets"][flying] = self.time, NONE
+
     def rebuild_space(self, world: World) -> None:
         """Rebuild what kernels see of the world and the colliders, after either has changed."""
         own, layout, colliders = (
@@ -190,6 +206,10 @@ class Registry:
     def _prepare_ticks(self) -> None:
         things = len(self.world.bodies) + 5 * len(self.state.space.colliders) + len(self.projectiles)
         self._prepared_ticks = int(min(WORK_PER_CALL / things, self.world.look_ahead / DT)) + 1
+        self._merger = self.world.next_merger(self.time, self.time + self._prepared_ticks * DT)
+        if self._merger:
+            # Rounded down, so that the last few run singly and none is run after the one in which it comes.
+            self._prepared_ticks = max(int((self._merger.time - self.time) / DT), 1)
         space = self.scenery.space(self.time - DT, self.time + (self._prepared_ticks + 1) * DT)
         self.state = self.state._replace(space=space._replace(colliders=self.state.space.colliders))
 

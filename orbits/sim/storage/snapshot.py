@@ -21,6 +21,7 @@ from orbits.sim.state import DT, saved_tables
 from orbits.sim.storage.archive import Archive, CorruptData, write_archive
 from orbits.sim.storage.validation import (
     check_fixture,
+    check_mergers,
     check_reach,
     check_state,
     forget_lost_solids,
@@ -28,6 +29,8 @@ from orbits.sim.storage.validation import (
 from orbits.world.columns import RecordTable
 from orbits.world.file import parse_spec
 from orbits.world.model_file import GltfModel, restore_model
+from orbits.world.remnants import Merger
+from orbits.world.schema import MAX_BODIES
 from orbits.world.site import Site
 from orbits.world.solids import Solid
 from orbits.world.tables import MATERIALS, MOTION, Records
@@ -49,6 +52,9 @@ class StoredWorld(BaseModel):
     fixtures: Annotated[list[tuple[str, Solid]], Field(max_length=MAX_FIXTURES)]
     released_at: Time | None
     waypoint: tuple[Annotated[int, Field(ge=1)], Columns] | None
+    mergers: Annotated[list[Merger], Field(max_length=MAX_BODIES)] = []
+    after_mergers: Columns = {}
+    """The motions of the bodies that are left, at the last of them."""
 
 
 class StoredSimulation(BaseModel):
@@ -96,6 +102,8 @@ def snapshot(sim: Registry) -> dict[str, Any]:
         fixtures=list(world.fixtures),
         released_at=world.released_at,
         waypoint=(waypoint[0], _columns(MOTION, waypoint[1])) if waypoint else None,
+        mergers=list(world.mergers),
+        after_mergers=_columns(MOTION, world.first_motions) if world.mergers else {},
     )
     return {
         "world": stored_world.model_dump(mode="json"),
@@ -154,16 +162,24 @@ def _restore_world(stored: StoredWorld, like: World | None) -> World:
         return known if known and known.files == files else restore_model(name, files)
 
     spec = parse_spec(stored.file, "its world").pinning(stored.pinned).with_models(model)
-    world = World(spec, like).with_fixtures(stored.fixtures)
-    if stored.released_at is not None:
+    world = World(spec, like)
+    if stored.mergers:
+        check_mergers(world, stored.mergers)
+        left = len(world.bodies) - len(stored.mergers)
+        world = world.after(stored.mergers, _motions(left, "after_mergers", stored.after_mergers))
+    elif stored.released_at is not None:
         world = world.released(at=stored.released_at)
     if stored.waypoint:
-        motions = np.zeros(len(world.bodies), MOTION)
-        _fill(MOTION, motions, "waypoint", stored.waypoint[1])
-        if not all((abs(values) <= LARGEST).all() for *_, values in MOTION.saved(motions)):
-            raise CorruptData("its waypoint is out of range")
-        world.pass_through(stored.waypoint[0], motions)
-    return world
+        world.pass_through(stored.waypoint[0], _motions(len(world.bodies), "waypoint", stored.waypoint[1]))
+    return world.with_fixtures(stored.fixtures)
+
+
+def _motions(count: int, title: str, columns: Columns) -> Records:
+    motions = np.zeros(count, MOTION)
+    _fill(MOTION, motions, title, columns)
+    if not all((abs(values) <= LARGEST).all() for *_, values in MOTION.saved(motions)):
+        raise CorruptData(f"its {title} is out of range")
+    return motions
 
 
 def _populate(sim: Registry, tables: dict[str, Columns]) -> None:

@@ -1,6 +1,7 @@
 """What must be true of a state before kernels run on it: they check no index, and trust every loop to end."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from orbits.sim.entities.registry import Registry
 from orbits.sim.state import DT, saved_tables
 from orbits.sim.storage.archive import CorruptData
 from orbits.world.columns import Column, Referent
+from orbits.world.remnants import Merger
 from orbits.world.solids import Solid
 from orbits.world.tables import MATERIALS, NONE, Records
 from orbits.world.world import World
@@ -43,6 +45,17 @@ def check_reach(world: World, time: float) -> None:
     _require(
         world.remoteness(time) <= MOST_REMOTE, "its time is too far from when its bodies were last placed"
     )
+
+
+def check_mergers(world: World, mergers: Sequence[Merger]) -> None:
+    left = {body.name for body in world.bodies}
+    for merger in mergers:
+        _require(
+            len({merger.survivor, merger.absorbed} & left) == 2, "a merger names a body that is not there"
+        )
+        numbers = [merger.time, *merger.offset, *merger.velocity]
+        _require(np.all(np.abs(numbers) <= LARGEST) and norm(merger.offset) > 0, "a merger is out of range")
+        left.remove(merger.absorbed)
 
 
 def check_fixture(solid: Solid) -> None:
