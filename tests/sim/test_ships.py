@@ -230,3 +230,11 @@ def test_a_ship_parked_on_a_world_that_fits_between_its_feet_rests_on_its_belly(
     belly = 0.25 - ship_layout().cabin.floor[2]
     assert np.linalg.norm(ship.position) == pytest.approx(radius + belly, abs=0.05)
     assert sim.step(120) == [] and ship.landed == "Speck"
+
+
+@pytest.mark.parametrize(("speed", "rebound"), [(4, 0), (10, 3), (15, 6)])
+def test_a_hard_landing_gives_back_a_share_of_what_the_legs_do_not_soak_up(make_world, speed, rebound):
+    sim = Simulation(make_world({"name": "Slab", "radius": 5000, "mass": 0}))
+    ship = sim.add_ship((0, 0, 5006), (0, 0, -speed))
+    assert sim.step(90) == []
+    assert ship.velocity[2] == pytest.approx(rebound, abs=0.3)

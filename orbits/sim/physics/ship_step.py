@@ -36,6 +36,10 @@ from orbits.world.tables import NONE, Record
 
 DRAG = 0.2
 CRASH_SPEED = 16.0
+BOUNCE_SPEED = 5.0
+"""The legs soak up this much of a landing."""
+REBOUND = 0.6
+"""The share of the rest that the ship gets back."""
 SWEPT_SPEED = 3.0
 """Any slower, and a tick is too short to pass through anything."""
 WRECK_TICKS = 150
@@ -195,13 +199,24 @@ def _meet_body(state: State, ship: Record, body: int, masses: MassProperties) ->
         return
     whole = assemble(frame, masses)
     touch_down(state, ship, body, count, speed)
-    if struck or space.world.bodies[body].star or fastest_approach(state, count, whole, masses) > CRASH_SPEED:
+    approach = fastest_approach(state, count, whole, masses)
+    if struck or space.world.bodies[body].star or approach > CRASH_SPEED:
         wreck(state, ship, speed, NONE)
         put(ship.ground_normal, unit(reached))
         _park(state, ship, reached, compose(inverse(ground.attitude), frame.attitude))
     else:
-        whole = resolve_contacts(state, count, whole, masses, Counterpart(False, whole, masses), 0.5 * DT)
-        put_frame(ship, ship_frame(whole, masses, ground.acceleration))
+        held = resolve_contacts(state, count, whole, masses, Counterpart(False, whole, masses), 0.5 * DT)
+        if approach > BOUNCE_SPEED:
+            held = _rebounded(whole, held, REBOUND * (1.0 - BOUNCE_SPEED / approach))
+        put_frame(ship, ship_frame(held, masses, ground.acceleration))
+
+
+@jitable
+def _rebounded(free: Assembly, held: Assembly, restitution: float) -> Assembly:
+    """Poisson's rule: the impulse that stopped the ship is given again, in part."""
+    velocity = held.velocity + (held.velocity - free.velocity) * restitution
+    momentum = held.angular_momentum + (held.angular_momentum - free.angular_momentum) * restitution
+    return Assembly(held.centre, velocity, held.attitude, momentum)
 
 
 @jitable
