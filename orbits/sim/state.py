@@ -24,6 +24,9 @@ DT = 1 / 60
 
 OFF, CLIMBING, CRUISING, DESCENDING, ARRIVED, LOST = range(6)
 """The phases of the autopilot."""
+NO_HOLD, PROGRADE, RETROGRADE, LEVEL = range(4)
+"""Which way it keeps the nose."""
+NO_BURN, BURN_SET, BURN_FLOWN = range(3)
 
 CLOCK = RecordTable(
     start=real("start"),
@@ -102,6 +105,11 @@ SHIP = RecordTable(
     landing_point=real("berth", 3),
     landing_attitude=real("berth_attitude", 4),
     deadline=real("deadline"),
+    hold=counter("hold", high=LEVEL),
+    burn_phase=counter("burn_phase", high=BURN_FLOWN),
+    burn_time=real("burn_time"),  # its middle
+    burn=real("burn", 3),  # the whole change of velocity
+    burnt=real("burnt", low=0),  # how much of it has been made
     # What the thrusters are doing, in ship axes, -1…1.
     firing=real("firing", 3),
     twisting=real("twisting", 3),
