@@ -72,6 +72,11 @@ class Session:
         return not (player.grounded or player.ship) and (self.steering.lit or player.weightless)
 
     @property
+    def turns_ship(self) -> bool:
+        """Whether looking turns the ship, rather than the player or only the camera."""
+        return bool(self.player.flown_ship) and not self._glancing()
+
+    @property
     def shown_lock(self) -> FrameId:
         """The locked frame id, unless one is on it or away riding a shot, when its bearing means nothing."""
         lock, traveller = self.player.lock_id, self.traveller
