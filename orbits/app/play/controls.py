@@ -39,8 +39,6 @@ class Control(NamedTuple):
     in_replay: bool = True
     late_kernels: bool = False
     """It needs kernels that a first launch is still compiling."""
-    yields: bool = False
-    """It goes without its usual key if the settings give that to another, as a file that predates it may."""
 
 
 def _watch(
@@ -98,9 +96,7 @@ TOPICS = {
         "glance": Control("mouse3", "hold to look round"),
         "ride": _watch("r", "ride the last shot", commands.ride, late_kernels=True),
         "torch": _watch("l", "torch", commands.torch),
-        "zones": _watch("u", "show zones and gravity", commands.toggle_zones, EVERYWHERE)._replace(
-            yields=True
-        ),
+        "zones": _watch("u", "show zones and gravity", commands.toggle_zones, EVERYWHERE),
     },
     "Ship": {
         "use": _play("f", "sit down, stand up", commands.use),
@@ -116,12 +112,9 @@ TOPICS = {
         "fire": _play("mouse1 enter", "hold to aim, let go to fire", commands.draw_weapon)._replace(
             release=lambda app: commands.loose(app.files.session)
         ),
-        **{
-            each.name: _play(each.key, each.name, partial(commands.take, each.name))._replace(yields=True)
-            for each in WEAPONS
-        },
-        "own_weapon": _play(OWN_KEY, "the world's own projectiles", commands.take_own)._replace(yields=True),
-        "ghosts": _play("6", "ghost arcs of naive aiming", commands.toggle_ghosts)._replace(yields=True),
+        **{each.name: _play(each.key, each.name, partial(commands.take, each.name)) for each in WEAPONS},
+        "own_weapon": _play(OWN_KEY, "the world's own projectiles", commands.take_own),
+        "ghosts": _play("6", "ghost arcs of naive aiming", commands.toggle_ghosts),
         "toss": _play("b", "toss a ball now", commands.toss),
         "assist": _play("tab", "aim assist mode", lambda s: s.weapons.next_mode(s.game), late_kernels=True),
         "more": _watch("wheel_up =", "more; zoom in", partial(commands.adjust, 1), EVERYWHERE),
