@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from orbits.arguments import whole_number
 from orbits.files import FilePath
 from orbits.game.actions import Action, Result
+from orbits.game.merger_watch import MergerWatch
 from orbits.game.range_layout import range_fixtures
 from orbits.game.recording import CHECK_TICKS, Recording
 from orbits.game.spawning import add_crewmate, spawn_first_player
@@ -34,7 +35,7 @@ class Game(GameState):
         spawn_first_player(sim)
         for ship in sim.ships:
             ship.controls.damping = True
-        super().__init__(sim, StoredGame())
+        self._set_up(sim, StoredGame())
         self._start_recording()
 
     @classmethod
@@ -51,12 +52,16 @@ class Game(GameState):
         sim = restore(Simulation, save.simulation, like)
         if not sim.players:
             spawn_first_player(sim)
-        GameState.__init__(game, sim, save.game or StoredGame())
+        game._set_up(sim, save.game or StoredGame())
         game._start_recording()
         return game
 
     def save(self, path: FilePath) -> None:
-        write_save(self.sim, path, self._snapshot())
+        write_save(self.sim, path, self.snapshot())
+
+    def snapshot(self) -> dict[str, Any]:
+        """What `restored` takes. It shares nothing that changes."""
+        return {"simulation": snapshot(self.sim), "game": self._stored()}
 
     def apply(self, player: Player, action: Action[Result]) -> Result:
         """An action that raises changes nothing, and is not recorded."""
@@ -88,11 +93,21 @@ class Game(GameState):
         game._start_recording()
         return game
 
+    def _set_up(self, sim: Simulation, stored: StoredGame) -> None:
+        others = list(sim.agents)
+        GameState.__init__(self, sim, stored)
+        sim.agents.append(MergerWatch(self._follow_merger))
+        self._agents = [agent for agent in sim.agents if agent not in others]
+
+    def _follow_merger(self) -> None:
+        stored = StoredGame.model_validate(self._stored())
+        self.sim.agents = [agent for agent in self.sim.agents if agent not in self._agents]
+        self._set_up(self.sim, stored)
+
     def _start_recording(self) -> None:
-        self.recording = Recording(self.sim, self._snapshot())
+        self.recording = Recording(self.sim, self.snapshot())
         """All that was done since the game began or was loaded."""
 
-    def _snapshot(self) -> dict[str, Any]:
+    def _stored(self) -> dict[str, Any]:
         turret = asdict(self.range.turret.state) if self.range.turret else None
-        game = {"active": self.active_player.index, "guide": asdict(self.guide.progress), "turret": turret}
-        return {"simulation": snapshot(self.sim), "game": game}
+        return {"active": self.active_player.index, "guide": asdict(self.guide.progress), "turret": turret}

@@ -33,7 +33,6 @@ CLOCK = RecordTable(
     ticks=counter("ticks"),
     time=real("time"),  # at the start of the tick in hand
     next_time=real("next_time"),
-    contacts=counter("contacts"),  # pairs of free bodies that touch
     has_event=flag("news"),  # something happened that Python must attend to
 )
 

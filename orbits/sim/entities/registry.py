@@ -43,7 +43,7 @@ class Registry:
         self.ships: list[Ship] = []
         self.projectiles: list[Projectile] = []
         time = number("time", time)
-        clock = np.array([(time, 0, time, time, 0, False)], CLOCK)
+        clock = np.array([(time, 0, time, time, False)], CLOCK)
         motions, layout = world.motions(time), ship_layout()
         self.scenery = Scenery(world, np.zeros(0, COLLIDER))
         self.state = State(

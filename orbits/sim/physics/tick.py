@@ -1,7 +1,7 @@
 """The order of events in a tick."""
 
 from ballistics.kernels import jitable, kernel
-from ballistics.kernels.vector import norm, put, vec
+from ballistics.kernels.vector import put, vec
 from orbits.sim.physics.player_pairs import bump_players
 from orbits.sim.physics.player_placement import place_player
 from orbits.sim.physics.player_step import move_player
@@ -28,17 +28,6 @@ def _drive_bodies(state: State) -> None:
 
 
 @jitable
-def _watch_for_collisions(state: State) -> None:
-    bodies, clock, contacts = state.space.world.bodies, state.clock[0], 0
-    for first in range(len(bodies)):
-        for second in range(first):
-            distance = norm(vec(state.after[first].position) - vec(state.after[second].position))
-            contacts += distance < bodies[first].radius + bodies[second].radius
-    clock.has_event |= contacts != clock.contacts
-    clock.contacts = contacts
-
-
-@jitable
 def _remember(occupant: Record) -> None:
     put(occupant.last_position, vec(occupant.position))
     put(occupant.last_local_position, vec(occupant.local_position))
@@ -53,8 +42,6 @@ def run_ticks(state: State, count: int) -> int:
         clock.ticks += 1
         clock.next_time = clock.start + clock.ticks * DT
         _drive_bodies(state)
-        if len(state.space.world.knot_times):
-            _watch_for_collisions(state)
         # Occupants go first, because a ship's motion answers to theirs.
         for row in range(len(state.players)):
             player = state.players[row]
