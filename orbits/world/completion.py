@@ -15,7 +15,8 @@ from orbits.world.pairs import JacobiOrbit, jacobi_orbits
 from orbits.world.problems import body_fault
 from orbits.world.schema import BodySpec, OrbitSpec
 
-_LEADS = {"L1": 0.0, "L2": 0.0, "L3": 180.0, "L4": 60.0, "L5": -60.0}
+LAGRANGE_LEADS = {"L1": 0.0, "L2": 0.0, "L3": 180.0, "L4": 60.0, "L5": -60.0}
+"""Degrees by which each point is ahead of its body."""
 _MOST_ROUNDS = 8
 
 
@@ -115,15 +116,15 @@ def _lagrange_orbit(spec: BodySpec, followed: OrbitSpec, lead: JacobiOrbit) -> O
         reason = f'there is no {point} unless "{plain(spec.orbit.of or "")}" and what it circles have mass'
         raise InputError(body_fault(spec.name, "orbit.at", f"{reason}; give them some"))
     keys = {
-        "radius": lead.separation * _lagrange_distance(point, lead.group_gm / (lead.host_gm + lead.group_gm)),
-        "periapsis": followed.periapsis + _LEADS[point] * math.copysign(1, rate),
+        "radius": lead.separation * lagrange_distance(point, lead.group_gm / (lead.host_gm + lead.group_gm)),
+        "periapsis": followed.periapsis + LAGRANGE_LEADS[point] * math.copysign(1, rate),
         "speed": math.degrees(rate),
     }
     shared = {key: getattr(followed, key) for key in ("eccentricity", "inclination", "node", "phase")}
     return spec.orbit.model_copy(update=keys | shared)
 
 
-def _lagrange_distance(point: str, share: float) -> float:
+def lagrange_distance(point: str, share: float) -> float:
     """From the primary, in separations, where the secondary has this share of their mass."""
     if point in ("L4", "L5"):
         return 1.0

@@ -1,14 +1,32 @@
-"""The autopilot's planning: whether a body can be landed on, and where."""
+"""The autopilot's planning: whether a body can be landed on, and where; and its holds and burns."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ballistics.kernels.vector import Array, Vec, unit, vec
+from ballistics.kernels.vector import Array, Vec, norm, unit, vec
+from orbits.arguments import number, vector
+from orbits.errors import InputError, suggest
 from orbits.sim.parking import level_sites, resting_pose
 from orbits.sim.physics.ship_guidance import HEAVIEST, keep_out_radius
-from orbits.sim.state import ARRIVED, CLIMBING, CRUISING, DESCENDING, LOST, OFF
+from orbits.sim.physics.ship_manoeuvres import burn_start
+from orbits.sim.state import (
+    ARRIVED,
+    BURN_FLOWN,
+    BURN_SET,
+    CLIMBING,
+    CRUISING,
+    DESCENDING,
+    LEVEL,
+    LOST,
+    NO_BURN,
+    NO_HOLD,
+    OFF,
+    PROGRADE,
+    RETROGRADE,
+)
 from orbits.world.bodies import Body
 from orbits.world.frames import local_point, put_quat
 from orbits.world.site import Site, site_toward
@@ -22,9 +40,25 @@ LIGHTEST_GRAVITY = 0.05
 LONGEST_TRIP = 6 * 3600.0
 _PHASES = {CLIMBING: "climbing", CRUISING: "cruising", DESCENDING: "descending"}
 
+Heading = Literal["prograde", "retrograde", "level"]
+_HOLDS: dict[int, Heading] = {PROGRADE: "prograde", RETROGRADE: "retrograde", LEVEL: "level"}
+
+
+class ScheduledBurn(NamedTuple):
+    time: float
+    """Its middle."""
+    delta_v: Vec
+    """In world axes."""
+    start: float
+    left: float
+    """The metres a second still to be made."""
+
 
 class Autopilot:
-    """Flies a ship to a planet or moon, round whatever is in the way, and lands it."""
+    """Flies a ship to a planet or moon, round whatever is in the way, and lands it.
+
+    For a pilot who flies by hand, it also holds a heading and flies a burn.
+    """
 
     def __init__(self, ship: "Ship") -> None:
         self._ship = ship
@@ -38,11 +72,54 @@ class Autopilot:
     def destination(self) -> str | None:
         return self._ship.sim.world.bodies[self._ship.record["destination"]].name if self.phase else None
 
+    @property
+    def full_acceleration(self) -> float:
+        """Of the ship and its crew, along any one axis."""
+        ship = self._ship
+        return float(ship.record["full_thrust"] / (ship.mass + sum(player.mass for player in ship.crew)))
+
+    @property
+    def hold(self) -> Heading | None:
+        """Where it keeps the nose: along the orbit, against it, or "level" along it with the horizon."""
+        return _HOLDS.get(self._ship.record["hold"])
+
+    @hold.setter
+    def hold(self, heading: Heading | None) -> None:
+        codes = {name: code for code, name in _HOLDS.items()}
+        if heading is not None and str(heading) not in codes:
+            raise InputError(f"there is no heading called {heading!r}; {suggest(str(heading), codes)}")
+        self._ship.record["hold"] = NO_HOLD if heading is None else codes[heading]
+
+    @property
+    def burn(self) -> ScheduledBurn | None:
+        """The one that it is waiting for or flying."""
+        record = self._ship.record
+        if record["burn_phase"] != BURN_SET:
+            return None
+        delta_v, start = vec(record["burn"]), burn_start(record, self.full_acceleration)
+        return ScheduledBurn(
+            float(record["burn_time"]), delta_v, start, norm(delta_v) - float(record["burnt"])
+        )
+
+    def fly_burn(self, time: float, delta_v: ArrayLike) -> str | None:
+        """Change velocity by a vector in world axes, at full thrust about a time. Else it returns why not."""
+        ship, time, delta_v = self._ship, number("time", time), vector("delta_v", delta_v)
+        if ship.wrecked or ship.landed:
+            return "the ship is wrecked" if ship.wrecked else "the ship has not lifted off"
+        if not norm(vec(delta_v)):
+            return "it has no Δv"
+        if time < ship.sim.time:
+            return "its time has passed"
+        record = ship.record
+        record["phase"], record["burn_phase"] = OFF, BURN_SET
+        record["burn_time"], record["burn"], record["burnt"] = time, delta_v, 0.0
+        return None
+
     def engage(self, destination: str | Site) -> str | None:
         """Set off for level ground in daylight on a body, or nearest a site. If it cannot, it returns why."""
         ship, world, now = self._ship, self._ship.sim.world, self._ship.sim.time
         body = world.body(destination.body if isinstance(destination, Site) else destination)
-        full = ship.record["full_thrust"] / (ship.mass + sum(player.mass for player in ship.crew))
+        full = self.full_acceleration
         seconds = 20 + 4 * math.sqrt(math.dist(ship.position, world.position(body.name, now)) / full)
         if reason := self._own_obstacle(full, seconds) or _obstacle(world, body, full, now, seconds):
             return reason
@@ -57,16 +134,20 @@ class Autopilot:
             resting_pose(world, site_toward(body.name, tuple(sites[0])), 0.0),
         )
         record["destination"], record["phase"], record["landing_point"] = body.index, CLIMBING, point
-        record["deadline"] = now + 4 * seconds + 120
+        record["deadline"], record["hold"], record["burn_phase"] = now + 4 * seconds + 120, NO_HOLD, NO_BURN
         put_quat(record["landing_attitude"], attitude)
         return None
 
     def disengage(self) -> None:
-        self._ship.record["phase"] = OFF
+        """End a trip or a burn. A heading is still held."""
+        self._ship.record["phase"], self._ship.record["burn_phase"] = OFF, NO_BURN
 
     def report(self) -> str | None:
-        """How a trip ended, once."""
+        """How a trip or a burn ended, once."""
         record = self._ship.record
+        if record["burn_phase"] == BURN_FLOWN:
+            self.disengage()
+            return f"The autopilot flew a burn of {record['burnt']:.1f} m/s"
         if (phase := record["phase"]) not in (ARRIVED, LOST):
             return None
         self.disengage()
@@ -96,7 +177,7 @@ class Autopilot:
         return np.reshape(points, (-1, 3))
 
 
-def _obstacle(world: World, body: Body, full: float, now: float, seconds: float) -> str | None:
+def landing_obstacle(body: Body, full: float) -> str | None:
     """Why no ship with this acceleration can land on a body, if that is so."""
     name, gravity = body.name, body.surface_gravity
     if body.star:
@@ -109,7 +190,14 @@ def _obstacle(world: World, body: Body, full: float, now: float, seconds: float)
         return f"{name} has too little gravity to hold the ship"
     if body.spin_rate**2 * body.radius > 0.8 * gravity:
         return f"{name} spins too fast for the ship to rest on it"
-    records = world.body_table
+    return None
+
+
+def _obstacle(world: World, body: Body, full: float, now: float, seconds: float) -> str | None:
+    """The same, or why the autopilot could not on a trip that takes about so long."""
+    if reason := landing_obstacle(body, full):
+        return reason
+    name, records = body.name, world.body_table
     for t in now + seconds * np.linspace(0.5, 2, 7):
         motions = world.motions(t)
         own = motions[body.index]

@@ -9,6 +9,7 @@ import math
 from ballistics.kernels import jitable
 from ballistics.kernels.vector import Z_AXIS, Vec, across, capped, cross, dot, norm, unit, vec
 from orbits.flight.space import frame_at
+from orbits.sim.physics.ship_manoeuvres import end_manoeuvres_if_down
 from orbits.sim.physics.surroundings import nearest_body
 from orbits.sim.state import ARRIVED, CLIMBING, CRUISING, DESCENDING, LOST, OFF, State
 from orbits.world.frames import Frame, Quat, compose, facing, perpendicular, quat, rotate
@@ -33,6 +34,7 @@ def is_guided(ship: Record) -> bool:
 
 @jitable
 def end_trip_if_due(ship: Record, clock: Record) -> None:
+    end_manoeuvres_if_down(ship)
     if ship.phase == DESCENDING and ship.touching == ship.destination:
         ship.phase, clock.has_event = ARRIVED, True
     elif is_guided(ship) and clock.time > ship.deadline:
