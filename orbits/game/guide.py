@@ -80,7 +80,7 @@ class Progress:
     targets: TargetProgress = field(default_factory=TargetProgress)
 
     def fits(self, sim: Simulation) -> bool:
-        names = {body.name for body in sim.world.bodies}
+        names = {body.name for body in sim.world.original.bodies}
         return self.targets.fits(sim) and all(
             0 <= index < len(sim.projectiles) and shot.body in names for index, shot in self.shots.items()
         )
