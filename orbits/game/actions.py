@@ -15,6 +15,7 @@ from orbits.errors import InputError
 from orbits.game.spawning import MAX_CREW, add_crewmate, respawn, ship_at_hand, travel
 from orbits.game.state import GameState
 from orbits.game.weapons import Weapon
+from orbits.sim.entities.autopilot import Heading
 from orbits.sim.entities.player import Player
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.ship_layout import ship_layout
@@ -175,6 +176,29 @@ class FlyTo(Action[str | None], name="fly_to"):
             ship.autopilot.disengage()
             return None
         return ship.autopilot.engage(game.world.body(self.body).name)
+
+
+@dataclass
+class HoldHeading(Action[None], name="hold_heading"):
+    """Have the ship keep its nose "prograde", "retrograde" or "level"; or with None, no longer."""
+
+    heading: Heading | None
+
+    def apply(self, game: GameState, player: Player) -> None:
+        if ship := player.ship:
+            ship.autopilot.hold = self.heading
+
+
+@dataclass
+class FlyBurn(Action[str | None], name="fly_burn"):
+    """Have the ship change velocity at a time, by a vector in world axes. If it cannot, the result is why."""
+
+    time: float
+    delta_v: ArrayLike
+
+    def apply(self, game: GameState, player: Player) -> str | None:
+        ship = player.ship
+        return ship.autopilot.fly_burn(self.time, self.delta_v) if ship else "the autopilot is in the ship"
 
 
 @dataclass
