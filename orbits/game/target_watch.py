@@ -67,7 +67,7 @@ class TargetInSight(NamedTuple):
     reached: bool
 
 
-class _TargetGroup:
+class TargetGroup:
     """One body's."""
 
     def __init__(self, body: str, targets: list[NamedTarget]) -> None:
@@ -109,10 +109,15 @@ def _closest(paths: Array) -> float:
 
 
 class TargetWatch:
+    """Those that are the goals of challenges are left to the challenges."""
+
     def __init__(self, sim: Simulation, progress: TargetProgress) -> None:
         self._sim, self._progress = sim, progress
-        by_body = zip(sim.world.bodies, sim.world.level.targets)
-        self._groups = [_TargetGroup(body.name, targets) for body, targets in by_body if targets]
+        level = sim.world.level
+        goals = {challenge.target for challenge in level.challenges}
+        free = ([target for target in targets if target not in goals] for targets in level.targets)
+        by_body = zip(sim.world.bodies, free)
+        self._groups = [TargetGroup(body.name, targets) for body, targets in by_body if targets]
         self._left = {(group.body, name) for group in self._groups for name in group.names}
         self.count = len(self._left)
         self._left.difference_update(progress.reached)

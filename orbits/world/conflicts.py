@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from orbits.errors import InputError, plain, suggest
 from orbits.world.bodies import resolve_bodies
+from orbits.world.exploring_schema import split_place
 from orbits.world.keys import MAX_LENGTH
 from orbits.world.kinds import BUILT_IN_KINDS
 from orbits.world.names import NameIndex, exact_key, name_key
@@ -22,6 +23,7 @@ def find_conflicts(spec: WorldSpec) -> list[str]:
         *_conflicts_of_places(spec),
         *_conflicts_of_belts(spec, names),
         *_conflicts_of_kinds(spec),
+        *_conflicts_of_goals(spec),
     ] or list(_conflicts_of_orbits(spec))
 
 
@@ -109,6 +111,34 @@ def _conflicts_of_kinds(spec: WorldSpec) -> Iterator[str]:
         if fault := taken.get(name_key(kind.name)):
             yield f'projectile "{plain(kind.name)}", key name: {fault}'
         taken.setdefault(name_key(kind.name), "is that of another projectile; rename one of them")
+
+
+def _conflicts_of_goals(spec: WorldSpec) -> Iterator[str]:
+    named = {body.name: body for body in spec.body}
+
+    def unknown(text: str, *keys: str) -> str | None:
+        body, part = split_place(text, named)
+        if body is None:
+            typed = text.partition(":")[0]
+            return f'no body is called "{plain(typed)}"; {NameIndex(named).remedy(typed)}'
+        choices = [each.name for key in keys for each in getattr(named[body], key)]
+        if part and name_key(part) not in map(name_key, choices):
+            return (
+                f'{plain(body)} has no {" or ".join(keys)} called "{plain(part)}"; {suggest(part, choices)}'
+            )
+        return None
+
+    if spec.opening and spec.opening.facing and (fault := unknown(spec.opening.facing, "landmark", "target")):
+        yield f"key opening.facing: {fault}"
+    for body in spec.body:
+        for number, challenge in enumerate(body.challenge, start=1):
+            key, goal = f"challenge[{number}].{challenge.feat}", split_place(challenge.goal, named)[0]
+            if not challenge.at_yourself and (fault := unknown(challenge.goal, "target")):
+                yield body_fault(body.name, key, fault)
+            elif goal and named[goal].star and challenge.feat != "hit":
+                yield body_fault(body.name, key, f"{plain(goal)} is a star, which only a shot can get to")
+            elif challenge.land and not spec.start.ship:
+                yield body_fault(body.name, key, "needs a ship; set start.ship = true")
 
 
 def _conflicts_of_orbits(spec: WorldSpec) -> Iterator[str]:

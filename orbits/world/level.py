@@ -1,4 +1,4 @@
-"""The zones, structures and targets of a world file, placed in their bodies' axes."""
+"""The zones, structures, targets, landmarks and challenges of a world file, placed in their bodies' axes."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -8,9 +8,11 @@ import numpy as np
 
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec, norm, unit, vec
 from orbits.world.bodies import Body
+from orbits.world.exploring_schema import ChallengeSpec, LandmarkSpec, split_place
 from orbits.world.frames import Quat, compose, facing, rotate, turn
 from orbits.world.level_schema import PlacedSpec, StructureSpec, ZoneSpec
 from orbits.world.model_file import GltfModel
+from orbits.world.names import name_key
 from orbits.world.site import Site, site_toward
 from orbits.world.solids import Shaped, Structure
 from orbits.world.triangles import TriangleTree
@@ -29,13 +31,36 @@ class NamedTarget:
     radius: float
 
 
+@dataclass(frozen=True, eq=False)
+class Landmark:
+    body: str
+    spec: LandmarkSpec
+    point: Vec
+    """In its body's axes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Challenge:
+    body: str
+    spec: ChallengeSpec
+    point: Vec
+    """The middle of its mark, in its body's axes."""
+    attitude: Quat
+    goal: str | None
+    """The body that it is played to; None if it is played at oneself."""
+    target: NamedTarget | None
+    """On that body, if anywhere will not do."""
+
+
 @dataclass
 class Level:
-    """Structures and targets are by body; zones are in the file's order, each lying over those before it."""
+    """Structures and targets are by body; the rest are in the file's order. A zone lies over those before."""
 
     zones: list[Zone] = field(default_factory=list)
     structures: list[list[Structure]] = field(default_factory=list)
     targets: list[list[NamedTarget]] = field(default_factory=list)
+    landmarks: list[Landmark] = field(default_factory=list)
+    challenges: list[Challenge] = field(default_factory=list)
 
 
 def build_level(
@@ -54,6 +79,7 @@ def build_level(
     level, trees = Level(), {name: TriangleTree(model.triangles) for name, model in models.items()}
     for body in file_order:
         level.zones += [_zone(body, spec, *placed(body, spec)) for spec in body.spec.zone]
+        level.landmarks += [Landmark(body.name, spec, placed(body, spec)[0]) for spec in body.spec.landmark]
     for body in bodies:
         level.structures.append(
             [_structure(spec, *placed(body, spec), trees) for spec in body.spec.structure]
@@ -63,6 +89,17 @@ def build_level(
             point = placed(body, spec)[0]
             site = site_toward(body.name, point, max(norm(point) - ground(body, unit(point)), 0.0))
             level.targets[-1].append(NamedTarget(spec.name, site, point, spec.radius))
+    targets = {body.name: own for body, own in zip(bodies, level.targets)}
+    for body in file_order:
+        for challenge in body.spec.challenge:
+            goal, name = (None, "") if challenge.at_yourself else split_place(challenge.goal, targets)
+            named = (each for each in targets.get(goal or "", ()) if name_key(each.name) == name_key(name))
+            target = next(named, None)
+            # A collision of planets may have swept its goal away.
+            if challenge.at_yourself or (goal and bool(name) == bool(target)):
+                level.challenges.append(
+                    Challenge(body.name, challenge, *placed(body, challenge), goal, target)
+                )
     return level
 
 

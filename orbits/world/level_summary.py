@@ -1,19 +1,24 @@
-"""What `check` says of zones, structures and targets."""
+"""What `check` says of zones, structures, targets, landmarks and challenges."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from orbits.world.exploring_schema import ChallengeSpec, LandmarkSpec
 from orbits.world.level_schema import StructureSpec, TargetSpec, ZoneSpec
 from orbits.world.model_file import GltfModel
 from orbits.world.schema import BodySpec
 
+Named = ZoneSpec | StructureSpec | TargetSpec | LandmarkSpec | ChallengeSpec
+SCORE_WORDS = {"time": ("time", "s"), "speed": ("launch speed", "m/s"), "delta_v": ("Δv", "m/s")}
+"""The name and the unit of each."""
+
 
 def describe_level(body: BodySpec, models: Mapping[str, GltfModel]) -> Iterator[dict[str, Any]]:
-    """A row for each of a body's zones, structures and targets."""
+    """A row for each of the things placed on a body."""
 
-    def row(kind: str, spec: ZoneSpec | StructureSpec | TargetSpec, what: str) -> dict[str, Any]:
+    def row(kind: str, spec: Named, what: str) -> dict[str, Any]:
         return {
             "body": body.name,
             "kind": kind,
@@ -42,6 +47,27 @@ def describe_level(body: BodySpec, models: Mapping[str, GltfModel]) -> Iterator[
             )
     for target in body.target:
         yield row("target", target, f"{body.name}:{target.name}, radius {target.radius:g} m")
+    for landmark in body.landmark:
+        heard = "from anywhere" if landmark.signal is None else f"within {landmark.signal:g} m"
+        signal = "silent" if landmark.signal == 0 else f"heard {heard}"
+        yield row("landmark", landmark, f"found within {landmark.radius:g} m, {signal}")
+    for challenge in body.challenge:
+        yield row(
+            "challenge", challenge, f"{rules(challenge)}; the record is {SCORE_WORDS[challenge.score][0]}"
+        )
+
+
+def rules(challenge: ChallengeSpec) -> str:
+    """As in "reach Meadow, with Δv at most 5 m/s"."""
+    goal = f"{'land on' if challenge.land else challenge.feat} {challenge.goal}"
+    if challenge.within:
+        goal += f" to within {challenge.within:g} m"
+    if challenge.lap or challenge.at_yourself:
+        goal += " after a lap"
+    limits = [
+        "{0} at most {2:g} {1}".format(*SCORE_WORDS[score], most) for score, most in challenge.limits.items()
+    ]
+    return goal + (f", with {' and '.join(limits)}" if limits else "")
 
 
 def _listed(numbers: Iterable[float], between: str = " × ") -> str:

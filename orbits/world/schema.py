@@ -4,6 +4,7 @@
 # ruff: noqa: RUF012
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -20,6 +21,7 @@ from pydantic import (
 from orbits.errors import InputError, plain
 from orbits.units import Dimension, G, WorldUnits
 from orbits.world.error_bars import BodyErrors, ErrorTable, OrbitErrors
+from orbits.world.exploring_schema import MAX_FINDS, ChallengeSpec, LandmarkSpec, OpeningSpec
 from orbits.world.keys import (
     AS_TYPED,
     AS_WORD,
@@ -295,6 +297,8 @@ class BodySpec(Table):
     zone: Annotated[list[ZoneSpec], Field(max_length=MAX_PLACED), NEWER] = []
     structure: Annotated[list[StructureSpec], Field(max_length=MAX_PLACED), NEWER] = []
     target: Annotated[list[TargetSpec], Field(max_length=MAX_PLACED), NEWER] = []
+    landmark: Annotated[list[LandmarkSpec], Field(max_length=MAX_FINDS), NEWER] = []
+    challenge: Annotated[list[ChallengeSpec], Field(max_length=MAX_FINDS), NEWER] = []
 
     @property
     def parent_name(self) -> str | None:
@@ -321,9 +325,13 @@ class BodySpec(Table):
             raise ValueError(
                 "is a star, so it takes no zones, structures or targets; put them on a body with mass = 0"
             )
-        names = [name_key(target.name) for target in self.target]
-        if twice := next((each.name for each in self.target if names.count(name_key(each.name)) > 1), None):
-            raise ValueError(f'has two targets called "{twice}"; rename one of them')
+        if self.star and (self.landmark or self.challenge):
+            raise ValueError("is a star, so it takes no landmarks or challenges; put them on a body nearby")
+        for key in ("target", "landmark", "challenge"):
+            names = [each.name for each in getattr(self, key)]
+            counts = Counter(map(name_key, names))
+            if twice := next((name for name in names if counts[name_key(name)] > 1), None):
+                raise ValueError(f'has two {key}s called "{twice}"; rename one of them')
         if self.terrain.hills + self.terrain.dunes > self.radius:
             raise ValueError(
                 "terrain.hills and terrain.dunes together are higher than the radius; lower them"
@@ -380,6 +388,7 @@ class WorldSpec(Table):
     motion: Annotated[Literal["rails", "free"], AS_WORD] = "rails"
     """With "free", all bodies move under their mutual gravity."""
     start: StartSpec = StartSpec()
+    opening: Annotated[OpeningSpec | None, NEWER] = None
     body: Annotated[list[BodySpec], Field(max_length=MAX_BODIES)] = []
     belt: Annotated[list[BeltSpec], Field(max_length=MAX_BODIES), NEWER] = []
     projectile: Annotated[list[ProjectileKind], Field(max_length=MAX_KINDS), NEWER] = []

@@ -117,7 +117,8 @@ def oddities(bodies: Sequence[Body], spec: WorldSpec) -> Iterator[str]:
     for body in bodies:
         if not body.star and body.gravity_radius <= body.radius + body.spec.terrain.hills:
             yield f'{body.name}: gravity_radius does not reach above its ground, so it is never "down".'
-        if not body.star and body.spin_rate**2 * body.radius > body.surface_gravity:
+        held = body.star or (body.spec.zone and not body.gm)  # a station's own zones do that
+        if not held and body.spin_rate**2 * body.radius > body.surface_gravity:
             yield f"{body.name}: it spins so fast that nothing can rest on its equator; lengthen its day."
         for target in body.spec.target:
             if math.hypot(*target.offset[:2], body.radius + target.site[2] + target.offset[2]) < body.radius:

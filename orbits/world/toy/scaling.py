@@ -86,7 +86,7 @@ def toy_of(spec: WorldSpec) -> Toy:
         tables.append(table | scenery_keys(body, radius, kelvin, len(bodies)))
 
     keys = spec.model_dump(
-        exclude_unset=True, include={"name", "motion", "rail_correction", "belt", "projectile"}
+        exclude_unset=True, include={"name", "motion", "rail_correction", "opening", "belt", "projectile"}
     )
     for belt in keys.get("belt", []):
         belt["radius"] = [_rounded(end * length_scale) for end in belt["radius"]]
