@@ -1,0 +1,133 @@
+"""Running a game while watching its active player find landmarks and try challenges."""
+
+import math
+
+from ballistics.kernels.vector import norm, vec
+from orbits.game.exploring.attempts import Attempt, Fate, Outcome
+from orbits.game.exploring.logbook import Logbook
+from orbits.game.game import Game
+from orbits.sim.entities.projectile import Projectile
+from orbits.sim.events import Event
+from orbits.sim.simulation import AGENT_TICKS
+from orbits.sim.state import DT
+from orbits.world.frames import local_point
+from orbits.world.level import Challenge, Landmark
+
+MOST_SHOTS = 16
+"""Older attempts by shots are forgotten."""
+
+
+class Explorer:
+    """It changes nothing in the game, so saves and replays know nothing of it."""
+
+    def __init__(self, game: Game, logbook: Logbook) -> None:
+        self.game, self.logbook = game, logbook
+        self.news: list[Landmark | Outcome] = []
+        """Landmarks just found and attempts just ended, for whoever shows them to take."""
+        self._survey()
+
+    def step(self, ticks: int = 1) -> list[Event]:
+        """As `Game.step`."""
+        sim, events = self.game.sim, list[Event]()
+        if not (self._places and ticks > 0):
+            return self.game.step(ticks)
+        self._note_shots()
+        while ticks > 0:
+            count = min(ticks, AGENT_TICKS - sim.ticks % AGENT_TICKS)
+            fresh, ticks = self.game.step(count), ticks - count
+            events += fresh
+            if sim.world.level is not self._level:
+                self._survey()
+            for attempt in self.journeys.values():
+                attempt.meter(count * DT)
+            for event in fresh if self.shots else ():
+                self._note_hit(event)
+            if sim.ticks % AGENT_TICKS == 0:
+                self._look()
+        return events
+
+    def _survey(self) -> None:
+        """Start afresh, in the world as it is now."""
+        self._level = level = self.game.world.level
+        self.journeys: dict[Challenge, Attempt] = {}
+        """The attempts of the player and of the ship."""
+        self.shots: list[Attempt] = []
+        self.marks: list[Challenge] = []
+        """Those on whose mark the player is."""
+        self.nearby: Landmark | None = None
+        self._places: dict[str, list[Landmark | Challenge]] = {}
+        for place in level.landmarks + level.challenges:
+            self._places.setdefault(place.body, []).append(place)
+        self._reaches = [
+            (self.game.world.body(name), max(norm(place.point) + place.spec.radius for place in places))
+            for name, places in self._places.items()
+        ]
+
+    def _look(self) -> None:
+        player, here = self.game.active_player, self._places_here()
+        self.nearby = next((place for place in here if isinstance(place, Landmark)), None)
+        for place in here:
+            if isinstance(place, Landmark) and self.logbook.advance(place, "found"):
+                self.news.append(place)
+        self.marks = [place for place in here if isinstance(place, Challenge) and self._is_ready(place)]
+        for attempt in [*self.journeys.values(), *self.shots]:
+            restarts = attempt.challenge in self.marks and attempt not in self.shots
+            if not restarts and (attempt in self.shots or attempt.challenge in self.journeys):
+                self._settle(attempt, attempt.look())
+        for challenge in self.marks:
+            if not challenge.spec.hit:
+                self.journeys[challenge] = Attempt(challenge, player, player.ship or player)
+
+    def _places_here(self) -> list[Landmark | Challenge]:
+        sim, found = self.game.sim, list[Landmark | Challenge]()
+        position, centres = vec(self.game.active_player.position), sim.body_positions.tolist()
+        for body, reach in self._reaches:
+            if math.dist(position, centres[body.index]) <= reach:
+                point = local_point(sim.world.frame(body.name, sim.time), position)
+                found += [at for at in self._places[body.name] if math.dist(point, at.point) <= at.spec.radius]
+        return found
+
+    def _is_ready(self, challenge: Challenge) -> bool:
+        player = self.game.active_player
+        if challenge.spec.land:
+            return bool(player.ship and player.ship.landed == challenge.body)
+        return not player.ship and bool(challenge.spec.hit or player.grounded or player.weightless)
+
+    def _note_shots(self) -> None:
+        """Those fired since the last tick are still at the muzzle."""
+        if not any(challenge.spec.hit for challenge in self.marks):
+            return
+        sim, player = self.game.sim, self.game.active_player
+        fired = [
+            shot
+            for shot in sim.newest_in_flight(MOST_SHOTS)
+            if shot.launch_time == sim.time and shot.thrower_id == player.frame_id
+        ]
+        # The player may have been moved since the last look.
+        for challenge in self._places_here() if fired else ():
+            if isinstance(challenge, Challenge) and challenge.spec.hit:
+                self.shots += [Attempt(challenge, player, shot) for shot in fired]
+        del self.shots[:-MOST_SHOTS]
+
+    def _note_hit(self, event: Event) -> None:
+        if event.hit and isinstance(shot := event.subject, Projectile) and not shot.expired:
+            for attempt in [attempt for attempt in self.shots if attempt.mover is shot]:
+                self._settle(attempt, attempt.note_hit(event.hit))
+
+    def _settle(self, attempt: Attempt, fate: Fate) -> None:
+        challenge, overrun = attempt.challenge, attempt.overrun
+        if fate == "going" and not overrun:
+            return
+        outcome = Outcome(challenge, attempt.scores, overrun, self.logbook.record(challenge))
+        if attempt in self.shots:
+            self.shots.remove(attempt)
+        else:
+            del self.journeys[challenge]
+        if overrun and attempt.took_off:
+            self.news.append(outcome)
+        elif fate == "won" and not overrun:
+            self.logbook.note_win(challenge, outcome.scores)
+            self.news.append(outcome)
+            # Challenges that share a mark are tried at once, and the others have not been lost.
+            for other in self.journeys.values():
+                other.took_off = False
