@@ -118,6 +118,9 @@ class TargetWatch:
         free = ([target for target in targets if target not in goals] for targets in level.targets)
         by_body = zip(sim.world.bodies, free)
         self._groups = [TargetGroup(body.name, targets) for body, targets in by_body if targets]
+        if not self._groups:
+            # The last targets may have gone in a merger, and nothing would renew these sightings.
+            progress.shots, progress.players = {}, {}
         self._left = {(group.body, name) for group in self._groups for name in group.names}
         self.count = len(self._left)
         self._left.difference_update(progress.reached)
