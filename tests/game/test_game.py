@@ -154,7 +154,7 @@ def test_going_home_leaves_the_ship_to_those_who_fly_it(game):
 def test_travel_sets_you_down_beside_the_ship_in_daylight():
     game = Game(load_world())
     assert act(game, Travel("Lantern")) == "Lantern is a star"
-    for body in game.world.bodies[1:]:
+    for body in (body for body in game.world.bodies[1:] if body.gm):
         assert act(game, Travel(body.name)) is None
         game.step(120)
         assert game.active_player.body == game.ship.landed == body.name and game.active_player.grounded

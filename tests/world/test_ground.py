@@ -45,7 +45,7 @@ def test_props_stand_on_dry_ground_away_from_the_start(lantern):
     meadow = lantern.body("Meadow")
     places = np.array([prop.position for prop in lantern.props[meadow.index]])
     distances = np.linalg.norm(places, axis=1)
-    assert len(places) == sum(spec.count for spec in meadow.spec.props)
+    assert len(places) == sum(spec.count for spec in meadow.spec.props) - 1  # one gives way to the tower
     assert np.allclose(lantern.ground("Meadow", places / distances[:, None])["radius"], distances)
     assert distances.min() > lantern.terrains[meadow.index].sea_level
     assert np.linalg.norm(places - lantern.point_in_body(lantern.start), axis=1).min() > 27
