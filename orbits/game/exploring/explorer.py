@@ -84,7 +84,9 @@ class Explorer:
         for body, reach in self._reaches:
             if math.dist(position, centres[body.index]) <= reach:
                 point = local_point(sim.world.frame(body.name, sim.time), position)
-                found += [at for at in self._places[body.name] if math.dist(point, at.point) <= at.spec.radius]
+                found += [
+                    at for at in self._places[body.name] if math.dist(point, at.point) <= at.spec.radius
+                ]
         return found
 
     def _is_ready(self, challenge: Challenge) -> bool:
