@@ -38,6 +38,10 @@ class Devices:
         pointer = self._window.get_pointer(0)
         return pointer.x, pointer.y
 
+    @property
+    def focused(self) -> bool:
+        return self._focused is not False
+
     def printed_keys(self) -> dict[str, str]:
         """What this keyboard's layout prints on each of the character keys."""
         layout = self._window.get_keyboard_map()
@@ -59,7 +63,7 @@ class Devices:
 
     def capture(self, wanted: bool) -> None:
         """Hide the pointer and keep it in the window, except while another window has the focus."""
-        captured = wanted and self._focused is not False
+        captured = wanted and self.focused
         if captured == self._captured:
             return
         self._captured, self._settling = captured, SETTLING_FRAMES

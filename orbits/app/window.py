@@ -12,6 +12,7 @@ from panda3d.core import GraphicsWindow
 from orbits.app.app import App
 from orbits.app.devices import Devices
 from orbits.app.display import open_display
+from orbits.app.gamepads import Gamepads
 from orbits.app.hud import screens
 from orbits.app.hud.hud import Hud
 from orbits.app.play.map_view import ZOOM_STEP
@@ -111,6 +112,7 @@ class Window:
         app = self._cleanup.enter_context(closing(App(self._base, self._hud, files, file)))
         devices = Devices(self._base, app.key)
         app.bindings.printed = devices.printed_keys()
+        gamepads = self._cleanup.enter_context(closing(Gamepads(self._base.devices)))
         last = time.perf_counter()
         while app.running and self._poll():
             if devices.lost_focus():
@@ -120,7 +122,9 @@ class Window:
             app.mouse(devices.pointer, devices.movement())
             self._base.eventMgr.doEvents()
             now = time.perf_counter()
+            app.gamepad(gamepads.read(devices.focused), now - last)
             app.frame(now - last)
+            gamepads.shake(app.rumble.strength)
             self._base.graphicsEngine.render_frame()
             last = now
             yield app

@@ -8,7 +8,9 @@ import sys
 import threading
 
 from orbits.__main__ import main
+from orbits.app.gamepads import Gamepad
 from orbits.app.window import Window
+from tests.app.stand_in_pad import StandInDevice, StandInManager
 
 questions = queue.SimpleQueue()
 unprobed_frames, unprobed_loading = Window.frames, Window._show_loading
@@ -25,9 +27,11 @@ def answer(**names):
 
 
 def probed_frames(window, *arguments):
+    pads = window._base.devices = StandInManager()
+    names = {"window": window, "pads": pads, "Gamepad": Gamepad, "StandInDevice": StandInDevice}
     for app in unprobed_frames(window, *arguments):
         session = app.session
-        answer(window=window, app=app, session=session, game=session.game, player=session.player)
+        answer(**names, app=app, session=session, game=session.game, player=session.player)
         yield app
 
 

@@ -1,6 +1,5 @@
 """The whole app on an off-screen display."""
 
-import itertools
 import random
 
 import numpy as np
@@ -8,60 +7,16 @@ import pytest
 from panda3d.core import TransformState
 
 import orbits
-from orbits.app.app import App
 from orbits.app.display import take_picture
-from orbits.app.hud.hud import Hud
-from orbits.app.hud.sheet import Rect
-from orbits.app.play.controls import CONTROLS
-from orbits.app.play.session import Session
-from orbits.app.play.session_files import SessionFiles
+from orbits.app.play.controls import CONTROLS, TOPICS, Control
 from orbits.app.play.settings import SettingsFile
 from orbits.game.actions import LockOn
-from orbits.game.game import Game
 from orbits.game.replay import Replay
 from orbits.world.file import find_world
+from tests.app.screen import assert_it_all_fits, texts, words
 from tests.game.helpers import act
 
 PLANET = {"radius": 40, "surface_gravity": 8}
-
-
-class Pane:
-    """Stands for a window that can be given any size."""
-
-    size = (1280, 720)
-
-    def get_x_size(self):
-        return self.size[0]
-
-    def get_y_size(self):
-        return self.size[1]
-
-
-@pytest.fixture
-def pane():
-    return Pane()
-
-
-@pytest.fixture
-def start(display, pane):
-    apps = []
-
-    def start(world, file=None, window=pane):
-        files = SessionFiles(Session(Game(world)), file)
-        apps.append(App(display, Hud(window, display.render2d), files, SettingsFile()))
-        return apps[-1]
-
-    yield start
-    for app in apps:
-        app.close()
-
-
-@pytest.fixture
-def pair(make_world):
-    return lambda home="Home", moon="Moon": make_world(
-        {"name": home, **PLANET},
-        {"name": moon, "parent": home, "radius": 9, "surface_gravity": 2, "orbit": {"radius": 300}},
-    )
 
 
 def tap(app, *keys):
@@ -69,14 +24,6 @@ def tap(app, *keys):
         app.key(key, True)
         app.key(key, False)
         app.frame(0.05)
-
-
-def words(app):
-    return [word for sheet in (*app.hud.panels, app.hud.markers, app.hud.cover) for word in sheet.words]
-
-
-def texts(app):
-    return [text for text, _ in words(app)]
 
 
 def click(app, text):
@@ -110,24 +57,7 @@ def test_the_hud_holds_at_any_window_size_with_the_longest_names(start, pair, pa
     for screen in every_screen(app):
         for pane.size in [(640, 360), (960, 540), (1280, 720), (600, 1000), (3440, 700), (3840, 2160)]:
             app.frame(0.0)
-            surface, where = app.hud.surface, (screen, pane.size)
-            panels = [rect for sheet in (*app.hud.panels, app.hud.cover) for rect in sheet.panels]
-            for rects in (panels, [rect for text, rect in words(app) if text.strip()]):
-                assert all(_within(rect, Rect(0, 0, surface.width, surface.height)) for rect in rects), where
-                assert not [(a, b) for a, b in itertools.combinations(rects, 2) if _shrunk(a).overlaps(b)], (
-                    where
-                )
-            for sheet in (*app.hud.panels, app.hud.cover):
-                for text, rect in sheet.words:
-                    assert any(_within(rect, panel) for panel in sheet.panels), (*where, text)
-
-
-def _shrunk(rect):
-    return Rect(rect.x + 1.5, rect.y, rect.width - 3, rect.height)
-
-
-def _within(inner, outer):
-    return outer.holds(inner.x, inner.y) and outer.holds(inner.right, inner.bottom)
+            assert_it_all_fits(app, (screen, pane.size))
 
 
 def test_names_stay_plain_text(start, pair):
@@ -147,7 +77,25 @@ def test_help_and_hints_show_the_real_keys(start, pair):
     assert app.session.player.grounded and "PgUp" in texts(app) and "Space" not in texts(app)
     tap(app, "page_up", "h")
     assert not app.session.player.grounded
-    assert {action.meaning for action in CONTROLS.values()} <= set(texts(app)) and "PgUp" in texts(app)
+    assert "PgUp" in texts(app)
+
+
+def test_the_help_shows_every_control_whole_with_room_for_forty_more(start, pair, pane, monkeypatch):
+    extra = {f"new_{n}": Control("", f"new thing {n}") for n in range(40)}
+    monkeypatch.setitem(TOPICS, "New", extra)
+    for name, control in extra.items():
+        monkeypatch.setitem(CONTROLS, name, control)
+    app = start(pair())
+    for pane.size in [(960, 540), (1280, 720)]:
+        tap(app, "h")
+        seen = set()
+        for _ in range(3):
+            assert_it_all_fits(app, pane.size)
+            seen |= set(texts(app))
+            tap(app, "right")
+        assert {action.meaning for action in CONTROLS.values()} <= seen
+        tap(app, "escape")
+        assert not app.covered
 
 
 def test_saving_the_settings_file_rebinds_at_once_and_a_broken_edit_changes_nothing(start, pair):

@@ -5,6 +5,7 @@ import pytest
 from orbits import InputError
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.controls import CONTROLS
+from orbits.app.play.gamepad.layout import USUAL
 from orbits.app.play.settings import Settings, SettingsFile
 
 
@@ -42,6 +43,9 @@ def test_the_new_file_holds_the_defaults_even_with_every_key_uncommented(home):
     edited = written(home, re.sub(r"^# (\w+ = \[)", r"\1", file.path.read_text(), flags=re.MULTILINE))
     assert set(edited.settings.keys) == set(CONTROLS)
     assert Bindings(edited.settings.keys).keys == Bindings().keys
+    for context, layout in edited.layouts.items():
+        assert getattr(edited.settings, f"pad_{context}").keys() == USUAL[context].keys()
+        assert {action: " ".join(layout.inputs(action)) for action in layout.bound} == USUAL[context]
 
 
 def test_a_file_from_notepad_reads_like_a_clean_one(home):
@@ -74,6 +78,16 @@ def test_a_change_keeps_what_the_user_wrote_even_since_the_start(home):
         ("mouse_speed = true", "mouse_speed: must be a number"),
         ('quality = "hihg"', 'did you mean "high"'),
         ("sound =\u00a0true", r"sound =\xa0true"),
+        ("stick_dead_zone = 1", "stick_dead_zone: must be at most 0.6"),
+        ('button_labels = "xbx"', 'did you mean "xbox"'),
+        (
+            '[pad_on_foot]\njump = "strat"',
+            'pad_on_foot: there is no button called "strat"; did you mean "start"',
+        ),
+        ('[pad_on_foot]\nfocus = "a"', 'there is no action called "focus" on foot'),
+        ('[pad_on_the_map]\nfocus = "a"\nclick = "a"', '"a" is the button of both focus and click'),
+        ('[pad_in_the_seat]\njump = "y"', "quick_menu is left with no button"),
+        ('[pad_in_the_seat]\nshift = "shift+a"', "shift needs a button that works without shift"),
         ("keys = 3", "keys: must"),
         ('[keys]\njmup = "u"', 'did you mean "jump"'),
         ('[keys]\njump = "spcae"', 'did you mean "space"'),

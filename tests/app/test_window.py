@@ -49,6 +49,7 @@ def test_a_game_played_with_real_keys_and_then_watched(home):
         app.until("game.sim.ticks > 20")
         walk_turn_and_jump(app)
         press_every_key(app)
+        plug_in_a_gamepad(app)
         use_the_map(app)
         warp_save_and_load(app)
         world.write_text(WORLD.format(95))
@@ -122,6 +123,20 @@ def press_every_key(app):
     app.tap("Caps_Lock")
     app.until("app.seen.count('caps_lock') == 2")
     app.ask("delattr(app, '_press')")
+
+
+def plug_in_a_gamepad(app):
+    """A stand-in, in the window's own loop. Panda3D's real keyboard shows that a device reads as assumed."""
+    assert app.ask("Gamepad(window._window.get_input_device(0)).read().axes") == {}
+    app.ask("pads.plugged.append(StandInDevice())")
+    app.until("app.pad.state")
+    app.ask("pads.plugged[0].set_button('back', True)")
+    app.until("session.map_open and app.bindings.cap('map') == 'B'")
+    assert not app.ask("app.wants_pointer")
+    app.ask("pads.unplug(pads.plugged[0])")
+    app.until("app.menu")
+    app.tap("Escape", "m")
+    app.until("not session.map_open")
 
 
 def use_the_map(app):

@@ -6,11 +6,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from orbits.app.hud.sheet import Rect, Sheet
-from orbits.app.hud.style import BODY, CAPTION, INK, Colour, Type, faded
+from orbits.app.hud.style import AMBER, BODY, CAPTION, CYAN, GREEN, INK, RED, Colour, Type, faded
 from orbits.app.play.bindings import Bindings
+from orbits.app.play.gamepad.buttons import PadCap, merged
 
 LINE = 20
 CAP_GAP = 3
+TINTS: dict[str, Colour] = {
+    "green": GREEN,
+    "red": RED,
+    "blue": CYAN,
+    "yellow": AMBER,
+    "pink": (1.0, 0.62, 0.9, 1.0),
+}
 WORDS = re.compile(r"\n| +|[^ \n]{4,24}?[/\\]|[^ \n]{1,24}")
 """A path may be broken after a slash, and anything else that is too long, anywhere."""
 
@@ -21,6 +29,8 @@ class TextRun(NamedTuple):
 
 
 def cap_width(sheet: Sheet, text: str) -> float:
+    if isinstance(text, PadCap) and len(text) == 1:
+        return 17
     return max(sheet.width(text, CAPTION) + 10, 17)
 
 
@@ -28,8 +38,9 @@ def draw_caps(sheet: Sheet, x: float, y: float, caps: Sequence[str], colour: Col
     """Key caps in a row from `x`. Returns where the row ends."""
     for text in caps:
         width = cap_width(sheet, text)
-        sheet.box(Rect(x, y - 8.5, width, 17), faded(colour, 0.13), 4, faded(colour, 0.5))
-        sheet.text(x + width / 2, y, text, CAPTION, colour, "centre")
+        radius, ink = (8.5, TINTS.get(text.tint, colour)) if isinstance(text, PadCap) else (4, colour)
+        sheet.box(Rect(x, y - 8.5, width, 17), faded(ink, 0.13), radius, faded(ink, 0.5))
+        sheet.text(x + width / 2, y, text, CAPTION, ink, "centre")
         x += width + CAP_GAP
     return x - CAP_GAP
 
@@ -40,9 +51,18 @@ def caps_width(sheet: Sheet, caps: Sequence[str]) -> float:
 
 def with_keys(text: str, bindings: Bindings) -> list[TextRun]:
     """Each {action} in the text becomes its key; doubled braces are braces."""
-    runs = []
+    pieces: list[tuple[str, list[str]]] = []
     for words, action, _, _ in string.Formatter().parse(text):
-        runs += [TextRun(words), TextRun(bindings.cap(action), True)] if action else [TextRun(words)]
+        caps = bindings.prompt(action or "")
+        if words == " " and caps and pieces and pieces[-1][1]:
+            pieces[-1] = pieces[-1][0], merged(pieces[-1][1] + caps)
+        else:
+            pieces.append((words, caps))
+    runs = []
+    for words, caps in pieces:
+        for number, cap in enumerate(caps):
+            runs += [TextRun(" " if number else words), TextRun(cap, True)]
+        runs += [] if caps else [TextRun(words)]
     return runs
 
 
@@ -76,10 +96,15 @@ class Paragraph:
         longer = [*line[:-1], TextRun(line[-1].text + word.text)] if joins else [*line, word]
         if word.text == "\n":
             self._lines.append([])
-        elif line and self._width(longer) > self._room:
-            self._lines.append([word] if word.text.strip() else [])
-        else:
+        elif not line or self._width(longer) <= self._room:
             self._lines[-1] = longer
+        elif word.is_cap and line[-1].text.endswith(" ("):
+            line[-1] = TextRun(line[-1].text.removesuffix("("))
+            self._lines.append([TextRun("("), word])
+        elif line[-1].is_cap and word.text[0] in ").,;:" and word.text.strip(string.punctuation) == "":
+            self._lines[-1] = longer  # it hangs in the margin, rather than begin a line
+        else:
+            self._lines.append([word] if word.text.strip() else [])
 
     def _width(self, line: list[TextRun]) -> float:
         sheet = self._sheet

@@ -1,4 +1,4 @@
-"""What covers the whole window: the first launch's progress, the help and the menu."""
+"""What covers the whole window: the first launch's progress, and the menu."""
 
 from orbits.app.hud.prose import Paragraph, TextRun, caps_width, draw_caps
 from orbits.app.hud.sheet import Rect, Sheet
@@ -6,7 +6,6 @@ from orbits.app.hud.style import (
     AMBER,
     BANNER,
     BODY,
-    CAPTION,
     DIM,
     EDGE,
     INK,
@@ -17,11 +16,9 @@ from orbits.app.hud.style import (
     faded,
 )
 from orbits.app.play.bindings import Bindings
-from orbits.app.play.controls import CONTROLS, TOPICS
+from orbits.app.play.gamepad.buttons import Make, label, merged
 from orbits.app.play.menu import Menu, Row
 
-HELP_SIZE = (920, 510)
-HELP_COLUMNS = 3
 MENU_WIDTH, MENU_ROW = 400, 32
 VALUE_WIDTH = 190
 
@@ -43,7 +40,7 @@ def loading(sheet: Sheet, progress: float | None) -> None:
         sheet.text(x, y + 88, "This happens only once.", BODY, DIM, "centre")
 
 
-def _dialogue(sheet: Sheet, width: float, height: float, title: str) -> Rect:
+def dialogue(sheet: Sheet, width: float, height: float, title: str) -> Rect:
     surface = sheet.surface
     rect = Rect((surface.width - width) / 2, (surface.height - height) / 2, width, height)
     sheet.box(Rect(0, 0, surface.width, surface.height), faded(NIGHT, 0.45))
@@ -52,39 +49,34 @@ def _dialogue(sheet: Sheet, width: float, height: float, title: str) -> Rect:
     return rect
 
 
-def key_help(sheet: Sheet, bindings: Bindings) -> None:
-    """Every action with the keys that it really has."""
-    rect = _dialogue(sheet, *HELP_SIZE, "Keys")
-    sheet.text(
-        rect.right - 24, rect.y + 28, "The mouse looks and steers. Any key closes this.", SMALL, DIM, "right"
-    )
-    width, column, y = (rect.width - 24) / HELP_COLUMNS, 0, rect.y + 62
-    for topic, names in TOPICS.items():
-        if y + 19 * len(names) > rect.bottom - 12:
-            column, y = column + 1, rect.y + 62
-        x = rect.x + 24 + column * width
-        sheet.text(x, y, topic.upper(), CAPTION, AMBER)
-        for name in names:
-            y, caps = y + 19, bindings.caps(name)[:2]
-            start = x + width - 24 - caps_width(sheet, caps)
-            sheet.text(x, y, sheet.clipped(CONTROLS[name].meaning, SMALL, start - x - 4), SMALL, DIM)
-            draw_caps(sheet, start, y, caps)
-        y += 27
+def legend(sheet: Sheet, rect: Rect, make: Make, uses: dict[str, str]) -> None:
+    """Beside a dialogue's title, what a gamepad's inputs do in it."""
+    x, y = rect.right - 24, rect.y + 28
+    for names, text in reversed(uses.items()):
+        caps = merged(label(name, make) for name in names.split())
+        x -= sheet.text(x, y, text, SMALL, DIM, "right") + 6 + caps_width(sheet, caps)
+        draw_caps(sheet, x, y, caps)
+        x -= 14
 
 
-def pause_menu(sheet: Sheet, menu: Menu) -> list[Rect]:
+def pause_menu(sheet: Sheet, menu: Menu, bindings: Bindings) -> list[Rect]:
     """Returns where its rows are."""
     rows = menu.rows
     note = Paragraph(
-        sheet, [TextRun(f"Keys can be changed in {menu.file.path}")], MENU_WIDTH - 48, SMALL, most_lines=3
+        sheet,
+        [TextRun(f"{'Buttons' if bindings.pad else 'Keys'} can be changed in {menu.file.path}")],
+        MENU_WIDTH - 48,
+        SMALL,
+        most_lines=3,
     )
-    rect = _dialogue(sheet, MENU_WIDTH, 72 + MENU_ROW * len(rows) + note.height, "Paused")
-    places = [
-        Rect(rect.x + 12, rect.y + 52 + MENU_ROW * n, rect.width - 24, MENU_ROW) for n in range(len(rows))
-    ]
+    step = min(MENU_ROW, (sheet.surface.height - 84 - note.height) // len(rows))
+    rect = dialogue(sheet, MENU_WIDTH, 72 + step * len(rows) + note.height, "Paused")
+    places = [Rect(rect.x + 12, rect.y + 52 + step * n, rect.width - 24, step) for n in range(len(rows))]
+    if bindings.pad:
+        legend(sheet, rect, bindings.pad.make, {"a": "choose", "b": "resume"})
     sheet.box(places[menu.selected], faded(AMBER, 0.16), 6, faded(AMBER, 0.5))
     for row, place in zip(rows, places):
-        y, colour = place.y + MENU_ROW / 2, AMBER if place is places[menu.selected] else INK
+        y, colour = place.y + step / 2, AMBER if place is places[menu.selected] else INK
         sheet.text(place.x + 12, y, row.title, STRONG, colour)
         if row.shift:
             value = sheet.clipped(row.value, BODY, VALUE_WIDTH - 60)

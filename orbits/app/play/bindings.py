@@ -4,6 +4,8 @@ import string
 from collections.abc import Container, Mapping, Sequence
 
 from orbits.app.play.controls import CONTROLS, Screen
+from orbits.app.play.gamepad.buttons import merged
+from orbits.app.play.gamepad.prompts import PadPrompts
 from orbits.errors import InputError, plain, suggest
 
 _CAPS = {
@@ -54,6 +56,8 @@ class Bindings:
         self.keys = {name: tuple(control.keys.split()) for name, control in CONTROLS.items()}
         self.printed = printed or {}
         """What the keyboard in use prints on a key, where that differs from its name."""
+        self.pad: PadPrompts | None = None
+        """While a gamepad is in use, its prompts are given in place of the keys."""
         for name, keys in changes.items():
             if name not in CONTROLS:
                 raise InputError(f'there is no action called "{plain(name)}"; {suggest(name, CONTROLS)}')
@@ -72,10 +76,22 @@ class Bindings:
 
     def caps(self, action: str) -> list[str]:
         """What is printed on each of an action's keys."""
+        if self.pad:
+            return self.pad.caps(action)
         return [self.printed.get(key, _CAPS[key]) for key in self.keys[action]] or ["no key"]
 
     def cap(self, action: str) -> str:
         return self.caps(action)[0]
+
+    def prompt(self, words: str) -> list[str]:
+        """For actions with spaces between. A word in capitals is a gesture of the mouse, such as DRAG."""
+        caps = []
+        for word in words.split():
+            if not word.isupper():
+                caps.append(self.cap(word))
+            else:
+                caps += self.pad.gesture(word) if self.pad else [word.capitalize()]
+        return merged(caps)
 
     def _bind(self, place: tuple[Screen, str], name: str, changes: Container[str]) -> None:
         """The user's own choices come first."""

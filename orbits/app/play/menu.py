@@ -11,6 +11,7 @@ from orbits.app.play.settings import FIELDS_OF_VIEW, SettingsFile
 from orbits.world.file import shipped_worlds
 
 MOUSE_SPEEDS = (0.1, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
+STICK_SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0)
 VIEWS = tuple(float(degrees) for degrees in range(int(FIELDS_OF_VIEW[0]), int(FIELDS_OF_VIEW[1]) + 1, 5))
 QUALITIES = ("auto", "low", "medium", "high")
 
@@ -33,9 +34,10 @@ class Menu:
         perform: Callable[[str], None],
         visit: Callable[[Path], None],
         leave: Callable[[], None],
+        for_pad: bool = False,
     ) -> None:
         self.file, self._perform, self._visit, self._quit = file, perform, visit, leave
-        self.selected = 0
+        self.selected, self._for_pad = 0, for_pad
         self._worlds = list(shipped_worlds().values())
         if world and world not in self._worlds:
             self._worlds.insert(0, world)
@@ -47,14 +49,13 @@ class Menu:
         return [
             Row("Resume", partial(self._perform, "menu")),
             Row("Start a world", partial(self._visit, world), wording.name(world.stem), self._shift_world),
-            self._setting("Mouse speed", "mouse_speed", MOUSE_SPEEDS, f"{settings.mouse_speed:g}×"),
-            self._switch("Invert mouse", "invert_mouse"),
+            *self._device_rows(),
             self._setting("Field of view", "field_of_view", VIEWS, f"{settings.field_of_view:g}°"),
             self._setting("Quality", "quality", QUALITIES, settings.quality),
             self._switch("Sound", "sound"),
             Row("Quick save", partial(self._perform, "save")),
             Row("Quick load", partial(self._perform, "load")),
-            Row("All keys", partial(self._perform, "help")),
+            Row("All buttons" if self._for_pad else "All keys", partial(self._perform, "help")),
             Row("Quit", self._quit),
         ]
 
@@ -68,6 +69,19 @@ class Menu:
             row.shift(step)
         elif key in ("enter", "space"):
             row.choose()
+
+    def _device_rows(self) -> list[Row]:
+        settings = self.file.settings
+        if not self._for_pad:
+            return [
+                self._setting("Mouse speed", "mouse_speed", MOUSE_SPEEDS, f"{settings.mouse_speed:g}×"),
+                self._switch("Invert mouse", "invert_mouse"),
+            ]
+        return [
+            self._setting("Stick speed", "stick_speed", STICK_SPEEDS, f"{settings.stick_speed:g}×"),
+            self._switch("Invert stick", "invert_stick"),
+            self._switch("Rumble", "rumble"),
+        ]
 
     def _shift_world(self, step: int) -> None:
         self._world = (self._world + step) % len(self._worlds)

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal
 
 import platformdirs
 import tomlkit
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.controls import CONTROLS
+from orbits.app.play.gamepad.layout import USUAL, Context, PadLayout, meanings
 from orbits.errors import InputError, plain, suggest
 from orbits.files import encoded_like, is_there, make_folder_for, read_limited, replace_whole, shown
 from orbits.world.file import MAX_FILE_BYTES, parse_toml, read_text
@@ -19,6 +20,7 @@ from orbits.world.problems import message_for, value_of
 FORMAT = 1
 MOST_FAULTS_SHOWN = 5
 MOUSE_SPEEDS = (0.1, 5.0)
+STICK_SPEEDS = (0.1, 3.0)
 FIELDS_OF_VIEW = (40.0, 110.0)
 HEADING = """\
 # Pocket Orbits settings. The pause menu changes the values at the top and keeps the rest as it is.
@@ -27,6 +29,12 @@ KEYS_HEADING = """
 # To rebind an action, remove its # and list its keys. Keys are named for their place on a US keyboard.
 [keys]
 """
+PAD_HEADING = """
+# A gamepad's buttons are named for their place on an Xbox pad: a b x y lb rb lt rt back start, ls and rs
+# pressed in, up down left right on the D-pad, and ls_up to rs_right. Any action above can be given one.
+"""
+_PAD_TABLES = {f"pad_{context}": context for context in USUAL}
+_TABLES = ("keys", *_PAD_TABLES)
 
 
 class Settings(Table):
@@ -36,9 +44,19 @@ class Settings(Table):
     field_of_view: Annotated[float, Field(ge=FIELDS_OF_VIEW[0], le=FIELDS_OF_VIEW[1]), AS_TYPED] = 65.0
     quality: Annotated[Literal["auto", "low", "medium", "high"], AS_WORD] = "auto"
     sound: Flag = True
+    stick_speed: Annotated[float, Field(ge=STICK_SPEEDS[0], le=STICK_SPEEDS[1]), AS_TYPED] = 1.0
+    invert_stick: Flag = False
+    stick_dead_zone: Annotated[float, Field(ge=0, le=0.6), AS_TYPED] = 0.2
+    stick_curve: Annotated[float, Field(ge=1, le=4), AS_TYPED] = 1.7
+    swap_sticks: Flag = False
+    rumble: Flag = True
+    button_labels: Annotated[Literal["auto", "xbox", "playstation", "nintendo"], AS_WORD] = "auto"
     keys: dict[str, list[str]] = Field(default_factory=dict)
+    pad_on_foot: dict[str, list[str]] = Field(default_factory=dict)
+    pad_in_the_seat: dict[str, list[str]] = Field(default_factory=dict)
+    pad_on_the_map: dict[str, list[str]] = Field(default_factory=dict)
 
-    @field_validator("keys", mode="before")
+    @field_validator(*_TABLES, mode="before")
     @classmethod
     def _one_key_or_many(cls, table: object) -> object:
         if not isinstance(table, dict):
@@ -52,6 +70,15 @@ class Settings(Table):
         Bindings(keys)
         return keys
 
+    @field_validator(*_PAD_TABLES)
+    @classmethod
+    def _playable(cls, buttons: dict[str, list[str]], info: ValidationInfo) -> dict[str, list[str]]:
+        PadLayout(_PAD_TABLES[str(info.field_name)], buttons, info.data.get("swap_sticks", False))
+        return buttons
+
+    def pad_layouts(self) -> dict[Context, PadLayout]:
+        return {c: PadLayout(c, getattr(self, table), self.swap_sticks) for table, c in _PAD_TABLES.items()}
+
 
 class SettingsFile:
     """If the file cannot be used, `fault` says why, the defaults apply, and it is never written to."""
@@ -59,6 +86,7 @@ class SettingsFile:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or platformdirs.user_config_path("pocket-orbits") / "settings.toml"
         self.settings, self.fault = Settings(), ""
+        self.layouts = self.settings.pad_layouts()
         try:
             self.read()
         except InputError as error:
@@ -67,6 +95,7 @@ class SettingsFile:
     def read(self) -> None:
         """If it raises an InputError, the settings stay as they were."""
         self.settings, self.fault = _parse(self._text(), self.path), ""
+        self.layouts = self.settings.pad_layouts()
 
     def create(self) -> None:
         """Write the commented defaults if there is no file yet, so that there is one to edit."""
@@ -95,11 +124,16 @@ class SettingsFile:
 
 
 def _template() -> str:
-    rows = (
-        f"# {name} = {tomlkit.item(action.keys.split()).as_string()}  # {action.meaning}\n"
-        for name, action in CONTROLS.items()
-    )
-    return HEADING + tomlkit.dumps(Settings().model_dump(exclude={"keys"})) + KEYS_HEADING + "".join(rows)
+    def row(name: str, keys: str, meaning: str) -> str:
+        return f"# {name} = {tomlkit.item(keys.split()).as_string()}  # {meaning}\n"
+
+    text = HEADING + tomlkit.dumps(Settings().model_dump(exclude=set(_TABLES))) + KEYS_HEADING
+    text += "".join(row(name, control.keys, control.meaning) for name, control in CONTROLS.items())
+    text += PAD_HEADING
+    for table, context in _PAD_TABLES.items():
+        meaning = meanings(context)
+        text += f"\n[{table}]\n" + "".join(row(*usual, meaning[usual[0]]) for usual in USUAL[context].items())
+    return text
 
 
 def _parse(text: str, path: Path) -> Settings:

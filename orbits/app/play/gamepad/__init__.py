@@ -1,0 +1,1 @@
+"""Playing with a gamepad. `orbits/app/gamepads.py` reads the hardware."""
