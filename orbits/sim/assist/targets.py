@@ -11,6 +11,7 @@ from orbits.aiming.aim_point import AimPoint, site_point
 from orbits.aiming.problem import Obstacle
 from orbits.arguments import vector
 from orbits.errors import InputError, plain, suggest
+from orbits.flight.hits import Hit
 from orbits.flight.prediction import Predictor
 from orbits.sim.entities.handles import LOCK_CONE
 from orbits.sim.entities.player import Player
@@ -55,26 +56,27 @@ def fixture_target(sim: Simulation, body: str, name: str) -> Target:
 
 
 def pick_target(sim: Simulation, viewer: Player, eye: ArrayLike, direction: ArrayLike) -> Target | None:
-    """What a view ray points at, looking through the viewer."""
+    """What a view ray points at, looking through the viewer, and through any far body before the lock."""
     start, along = vec(vector("eye", eye)), unit(vec(vector("direction", direction)))
-    rays, launch = Predictor(capacity=4), along * RAY_SPEED + vec(viewer.velocity)
-    rays.start(RAY, np.array(start), np.array(launch), sim.time, viewer.frame_id)
-    hit = rays.run(sim.scenery, RAY_SECONDS).hit
-    if hit and rays.touched[0] == viewer.frame_id:  # a camera behind the viewer
-        rays.start(RAY, hit.position + np.array(along) * 1e-3, np.array(launch), sim.time, viewer.frame_id)
-        hit = rays.run(sim.scenery, RAY_SECONDS).hit
+    hit, frame_id, solid = cast_ray(sim, viewer, start, along)
     distance = math.dist(hit.position, start) if hit else math.inf
-    on_structure = hit and rays.touched[1] != NONE and isinstance(_solid(sim, *rays.touched), Structure)
+    lock, size, off_centre = _lock_from(viewer, start, along)
+    at_hand = hit and (frame_id == viewer.dominant_id or frame_id >= len(sim.world.bodies))
+    if lock and off_centre < size + SPECK and frame_id != lock.index and not at_hand:
+        return _whole(sim, lock, start)
+    on_structure = hit and solid != NONE and isinstance(_solid(sim, frame_id, solid), Structure)
     if named := _named_target(sim, start, along, distance + THROUGH_WALLS if on_structure else distance):
         return named
-    if body := _speck_near(sim, start, along, distance) or (
-        None if hit else _lock_near(viewer, start, along)
-    ):
-        facing = site_toward(body.name, local_point(sim.world.frame(body.name, sim.time), start))
-        return site_target(sim, facing, anywhere=True)
+    if lock and frame_id == lock.index:
+        body = lock if size < SPECK else None
+    else:
+        body = _speck_near(sim, start, along, distance) or (
+            lock if not hit and off_centre < LOCK_CONE else None
+        )
+    if body:
+        return _whole(sim, body, start)
     if hit is None:
         return None
-    frame_id, solid = rays.touched
     is_player = any(player.frame_id == frame_id for player in sim.players)
     if solid != NONE and (is_player or _solid(sim, frame_id, solid).run):
         return _middle(sim, frame_id, solid)
@@ -85,6 +87,22 @@ def pick_target(sim: Simulation, viewer: Player, eye: ArrayLike, direction: Arra
     return Target(
         str(Obstacle(hit.body, hit.part)), AimPoint(frame_id, vec(hit.local_position), solid, normal)
     )
+
+
+def cast_ray(sim: Simulation, viewer: Player, start: Vec, along: Vec) -> tuple[Hit | None, int, int]:
+    """What a view ray meets, with its frame id and solid; both are NONE if it meets nothing."""
+    rays, launch = Predictor(capacity=4), along * RAY_SPEED + vec(viewer.velocity)
+    rays.start(RAY, np.array(start), np.array(launch), sim.time, viewer.frame_id)
+    hit = rays.run(sim.scenery, RAY_SECONDS).hit
+    if hit and rays.touched[0] == viewer.frame_id:  # a camera behind the viewer
+        rays.start(RAY, hit.position + np.array(along) * 1e-3, np.array(launch), sim.time, viewer.frame_id)
+        hit = rays.run(sim.scenery, RAY_SECONDS).hit
+    return (hit, *rays.touched) if hit else (None, NONE, NONE)
+
+
+def _whole(sim: Simulation, body: Body, eye: Vec) -> Target:
+    facing = site_toward(body.name, local_point(sim.world.frame(body.name, sim.time), eye))
+    return site_target(sim, facing, anywhere=True)
 
 
 def _solid(sim: Simulation, frame_id: int, solid: int) -> Solid:
@@ -125,11 +143,12 @@ def _speck_near(sim: Simulation, eye: Vec, along: Vec, nearest_hit: float) -> Bo
     return best
 
 
-def _lock_near(viewer: Player, eye: Vec, along: Vec) -> Body | None:
-    """The body that the viewer is locked on to, if a ray passes anywhere near it."""
+def _lock_from(viewer: Player, eye: Vec, along: Vec) -> tuple[Body | None, float, float]:
+    """Another body that the viewer is locked on to, its angular radius, and its middle's angle from a ray."""
     sim, lock = viewer.sim, viewer.lock
     if not isinstance(lock, str) or lock == viewer.body:
-        return None
+        return None, 0.0, math.pi
     body = sim.world.body(lock)
-    toward = unit(vec(sim.state.after[body.index]["position"]) - eye)
-    return body if dot(toward, along) > math.cos(LOCK_CONE) else None
+    offset = vec(sim.body_positions[body.index]) - eye
+    size = math.asin(body.radius / max(norm(offset), body.radius))
+    return body, size, math.atan2(norm(across(offset, along)), dot(offset, along))
