@@ -1,22 +1,28 @@
 """Where a game's players and ship appear."""
 
 import math
+from functools import cache, partial
 
 import numpy as np
 
 from ballistics.kernels.vector import Z_AXIS, Vec, cross, unit, vec
+from orbits.sim.assist.targets import cast_ray
 from orbits.sim.entities.autopilot import morning_side
-from orbits.sim.entities.player import Player
+from orbits.sim.entities.player import EYE, Player
 from orbits.sim.entities.ship import Ship, place_ship
 from orbits.sim.events import Event
 from orbits.sim.parking import FOOTPRINT, level_sites
 from orbits.sim.simulation import Simulation
 from orbits.sim.start import ship_parking, site_beside
 from orbits.world.bodies import Body
-from orbits.world.site import Site, site_toward
+from orbits.world.frames import rotate
+from orbits.world.site import Site, compass_bearing, site_toward
 
 CABIN_PLACES = [(0.0, 0.0), (0.0, -1.6), *((x, y) for y in (0.8, -0.8, -2.2) for x in (-1.2, 1.2))]
 MAX_CREW = len(CABIN_PLACES)
+BESIDE_RAMP_DEG = 140.0
+OPEN_VIEW = 15.0
+"""Metres. A view is blocked by anything nearer."""
 SAFE_WIDTHS = 4.0
 """An orbit this many times as wide as a group of stars sees them nearly as one."""
 
@@ -80,9 +86,31 @@ def travel(sim: Simulation, player: Player, body: Body) -> str | None:
     if ship and len(spots):
         ship.autopilot.disengage()
         ship.park_at(site)
-        site = site_beside(world, site, 140.0, FOOTPRINT - 1.0)
+        site = site_beside(world, site, BESIDE_RAMP_DEG, FOOTPRINT - 1.0)
     player.move_to(site)
+    _face_the_view(sim, player, body)
     return None
+
+
+def _face_the_view(sim: Simulation, player: Player, body: Body) -> None:
+    """Turn toward the body's nearest target, or else away from the ship; but not to anything close by."""
+    here, targets = player.local_position, sim.world.level.targets[body.index]
+    wish = BESIDE_RAMP_DEG
+    if sights := [target.point for target in targets if math.dist(target.point, here) > OPEN_VIEW]:
+        wish = compass_bearing(site_toward(body.name, here), min(sights, key=partial(math.dist, here)) - here)
+
+    @cache
+    def room(turn_deg: int) -> float:
+        angle = math.radians(wish + turn_deg)
+        way = rotate(player.attitude, Vec(math.sin(angle), math.cos(angle), 0.0))
+        hit = cast_ray(sim, player, vec(player.eye), way)[0]
+        return min(math.dist(hit.position, player.eye), OPEN_VIEW) if hit else OPEN_VIEW
+
+    turns = sorted(range(-165, 181, 15), key=abs)
+    best = max(turns, key=lambda turn_deg: min(room(turn_deg + side) for side in (-15, 0, 15)))
+    # A small world's horizon is well below the level.
+    dip = math.degrees(math.acos(body.radius / (body.radius + EYE.z)))
+    player.look(wish + best, -dip / 2)
 
 
 def ship_at_hand(sim: Simulation, player: Player) -> Ship | None:
