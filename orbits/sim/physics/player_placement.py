@@ -3,8 +3,8 @@
 from ballistics.kernels import jitable
 from ballistics.kernels.vector import ZERO, dot, put, vec
 from orbits.flight.space import cabin_distance, collider_of, frame_at
+from orbits.sim.physics.clinging import body_beneath
 from orbits.sim.physics.player_collision import middle_of
-from orbits.sim.physics.surroundings import dominant_at_end
 from orbits.sim.state import State
 from orbits.world.frames import (
     Frame,
@@ -58,7 +58,7 @@ def place_player(state: State, player: Record) -> None:
     collider, position = collider_of(space, player.frame_id), vec(player.position)
     if player.cabin == NONE:
         put(player.velocity, vec(player.velocity) + vec(collider.impulse) / player.mass)
-    player.dominant = dominant_at_end(state, position, middle_of(quat(player.attitude)), player.dominant)
+    player.dominant = body_beneath(state, position, middle_of(quat(player.attitude)), player.dominant)
     collider.parent = (
         player.cabin if player.cabin != NONE else player.floor if player.floor != NONE else player.dominant
     )

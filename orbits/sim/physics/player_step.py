@@ -6,6 +6,7 @@ from ballistics.kernels import jitable
 from ballistics.kernels.vector import Z_AXIS, ZERO, Vec, capped, cross, dot, norm, put, unit, vec
 from orbits.flight.impacts import push_collider
 from orbits.flight.space import collider_of, frame_at, is_collider
+from orbits.sim.physics.clinging import FAINTEST_DOWN, body_beneath, cling
 from orbits.sim.physics.player_collision import HEIGHT, Move, Stance, middle_of, slide, step_down
 from orbits.sim.physics.player_controls import (
     JUMP_SPEED,
@@ -16,7 +17,7 @@ from orbits.sim.physics.player_controls import (
     stride,
     turned,
 )
-from orbits.sim.physics.surroundings import comes_within, dominant_at_end, field_pull, matching_acceleration
+from orbits.sim.physics.surroundings import comes_within, field_pull, matching_acceleration
 from orbits.sim.state import DT, State
 from orbits.world.frames import (
     compose,
@@ -41,8 +42,6 @@ STEP_DOWN = 0.02 + RUN_SPEED * DT * math.tan(math.radians(52))
 SITTING_SPEED = 2.5
 FAR = 1e6
 """Metres from the origin, beyond which the rounding of world positions would add up to a creep."""
-FAINTEST_DOWN = 0.05
-"""In m/s²: a zone with less gravity has no down."""
 UPRIGHT = math.cos(math.radians(15))
 
 
@@ -123,7 +122,7 @@ def _zenith(state: State, player: Record, position: Vec, middle: Vec) -> Vec:
 def _turn_upright(state: State, player: Record, floor_spin: Vec) -> Vec:
     """Returns the zenith."""
     position, before = vec(player.position), quat(player.attitude)
-    player.dominant = dominant_at_end(state, position, middle_of(before), player.dominant)
+    player.dominant = body_beneath(state, position, middle_of(before), player.dominant)
     player.zoned = is_zoned(state.space.pieces)
     zenith = _zenith(state, player, position, middle_of(before))
     attitude, player.weightless = turned(player, before, zenith, floor_spin), dot(zenith, zenith) == 0.0
@@ -181,7 +180,8 @@ def _push_off_floor(state: State, player: Record, start: Vec, velocity: Vec, pul
     felt = felt_gravity(frame, start, pull) - cross(unrotate(frame.attitude, frame.spin), motion) * 2.0
     # Following the curve of a small world uses up some of one's weight.
     curving = 0.0 if is_collider(space, floor) or player.zoned else dot(motion, motion) / norm(point)
-    load = -dot(felt, vec(player.floor_normal)) - curving
+    held = 0.0 if player.zoned else cling(state, floor)
+    load = -dot(felt, vec(player.floor_normal)) + (held if held > 0.0 else -curving)
     if load <= 0.0:
         return NONE, ZERO
     motion = stride(player, compose(inverse(frame.attitude), attitude), motion, felt, load)

@@ -17,7 +17,7 @@ from orbits.app.scene.rendering.shading import Layer, blended
 from orbits.app.view.level import felt_in_body, zones_at
 from orbits.app.view.points import CORNERS
 from orbits.app.view.poses import Pose
-from orbits.sim.physics.player_step import FAINTEST_DOWN
+from orbits.sim.physics.clinging import FAINTEST_DOWN
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 from orbits.world.solids import Shaped
