@@ -7,12 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.kernels import jitable, kernel, record_dtype
-from ballistics.kernels.vector import ZERO, Array, Vec, norm, put, vec
+from ballistics.kernels.vector import X_AXIS, Y_AXIS, ZERO, Array, Vec, norm, put, unit, vec
+from orbits.app.view.camera_collision import clear_distance
 from orbits.app.view.frame_view import FrameView, Interpolated
 from orbits.app.view.points import CORNERS, POINT, add_point
 from orbits.app.view.poses import Pose
 from orbits.game.weapons import Tool
-from orbits.world.frames import Quat, quat, unrotate
+from orbits.sim.entities.handles import NO_FRAME
+from orbits.sim.entities.player import Player
+from orbits.world.frames import Quat, quat, rotate, turn, unrotate, world_point
 from orbits.world.tables import NONE, Record, Records
 from orbits.world.world import World
 
@@ -21,6 +24,9 @@ MOST_MODELS = 24
 MOST_COPIES = 96
 """Of each kind of projectile, the nearest; as in instance.glsl. The rest are only glints."""
 STILL_SPEED = 1e-3
+CHEST, DRAWN_REACH = Vec(0.0, 0.0, 1.3), 1.1
+CARRIED_REACHES = Vec(-0.25, 0.85, 0.0), Vec(-0.25, 0.0, 0.0)
+"""From the chest to the ends of a bow in the left hand, less the room that a camera keeps."""
 GLINT, NAVIGATION_LIGHT = Vec(1.0, 0.847, 0.565), Vec(0.624, 0.91, 1.0)
 
 _COPIES = record_dtype(
@@ -99,6 +105,18 @@ def activities(view: FrameView, players: list[int]) -> Iterator[Activity]:
         if math.hypot(*velocities[row]) > STILL_SPEED:
             pace = unrotate(quat(state.space.colliders["attitude"][row]), Vec(*velocities[row]))
         yield Activity(pace, floors[index] != NONE, seated[index], jets[index], pitches[index])
+
+
+def has_room_for_tool(view: FrameView, player: Player) -> bool:
+    """Whether a tool in the hand, drawn or not, would stay out of the walls. If not, it is put away."""
+    frame = view.frame_of(player)
+    chest, gaze = world_point(frame, CHEST), rotate(turn(X_AXIS * math.radians(player.pitch_deg)), Y_AXIS)
+    for reach in (gaze * DRAWN_REACH, *CARRIED_REACHES):
+        if clear_distance(view, chest, rotate(frame.attitude, unit(reach)), norm(reach), NO_FRAME) < norm(
+            reach
+        ):
+            return False
+    return True
 
 
 @jitable

@@ -16,12 +16,13 @@ from orbits.app.scene.models.gear import Held, projectile_mesh
 from orbits.app.scene.models.ship import ShipModel
 from orbits.app.scene.models.suit import own_hand
 from orbits.app.scene.rendering.camera import Camera, place
-from orbits.app.scene.rendering.shading import SHADOW_VIEW, Uniforms
+from orbits.app.scene.rendering.shading import SHADOW_VIEW, Uniforms, program
 from orbits.app.scene.sky import Points
 from orbits.app.view.bodies import BodiesInView
-from orbits.app.view.entities import EntitiesInView, activities, nearest_poses
+from orbits.app.view.entities import EntitiesInView, activities, has_room_for_tool, nearest_poses
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.poses import Pose
+from orbits.app.view.surfaces import surface_of
 from orbits.game.practice_range import PracticeRange
 from orbits.game.weapons import Tool
 from orbits.sim.entities.player import Player
@@ -33,7 +34,7 @@ BESIDE_SHIP = 25.0
 CAMPFIRE_LIGHT, THRUSTER_LIGHT, JETPACK_LIGHT, WRECK_LIGHT = 7.0, 7.0, 4.0, 40.0
 PLAYER_SIGHT, CAMP_SIGHT, SHIP_SIGHT = 400.0, 600.0, 8000.0
 HAND_SCALE = 0.3
-"""The tool in first person is this much smaller and nearer, so that it does not poke through walls."""
+"""The tool in first person is this much smaller and nearer, so that it is lit as its owner is."""
 
 
 class LocalPlayer(NamedTuple):
@@ -63,6 +64,7 @@ class EntityModels:
         self._hand = self.node.attach_new_node("hand")
         self._hand.set_scale(HAND_SCALE)
         self._hand.hide(SHADOW_VIEW)
+        self._hand.set_shader(program("held"))
         self._held = Held(self._hand, own_hand())
         self._time, self._fire = math.inf, (ZERO, 0.0)
 
@@ -98,7 +100,8 @@ class EntityModels:
         seconds = min(abs(view.time - self._time), 1.0)
         for (index, pose), doing in zip(poses.items(), activities(view, list(poses))):
             own = local if local and local.player.index == index else None
-            activity = doing._replace(tool=own.tool, draw=own.draw) if own else doing
+            armed = own and own.tool and (own.first_person or has_room_for_tool(view, own.player))
+            activity = doing._replace(tool=own.tool, draw=own.draw) if own and armed else doing
             self._astronauts.models[index].animate(
                 activity, seconds, only_shadow=bool(own and own.first_person)
             )
@@ -143,7 +146,7 @@ def _find_bursts(view: FrameView, eye: Vec) -> Iterator[Burst]:
             frame = view.frame(sim.frame_named(hit.body))
             offset = frame.origin - eye + rotate(frame.attitude, vec(hit.local_position))
             scale = math.sqrt(min(max(hit.speed / 30, 0.1), 4.0))
-            yield Burst(offset, vec(hit.normal), hit.material, scale, t - event.time)
+            yield Burst(offset, vec(hit.normal), surface_of(sim.world, hit).material, scale, t - event.time)
 
 
 def _if_near(node: NodePath, body: Body, bodies: BodiesInView) -> Pose | None:

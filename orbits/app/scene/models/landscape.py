@@ -5,13 +5,10 @@ import numpy as np
 from ballistics.kernels.vector import Array
 from orbits.app.scene.models.palette import ground_colours, ramp
 from orbits.app.scene.rendering.mesh import Mesh, blend, lengths, paint, shaded, units
+from orbits.app.view.surfaces import BEACH_HEIGHT, CLIFF_SLOPES, POLAR_CIRCLE
 from orbits.world.bodies import Body
 from orbits.world.ground import grid_triangles
 from orbits.world.terrain import SEA_DEPTH, Terrain
-
-BEACH_HEIGHT = 0.55
-CLIFF_SLOPES = np.cos(np.radians([21, 29]))
-"""Cosines of the slopes at which bare cliff starts to show, and is all there is."""
 
 
 def patches(points: Array, size: float, seed: int) -> Array:
@@ -34,7 +31,7 @@ def ground_mesh(body: Body, terrain: Terrain, cells: int | None = None) -> Mesh:
         colours = blend(colours, look.cliff, (flatness - CLIFF_SLOPES[0]) / np.diff(CLIFF_SLOPES))
     if look.poles:
         colours = blend(
-            colours, look.poles, (np.abs(ups[:, 2]) + 0.02 * blotches + 0.006 * grain - 0.92) * 80
+            colours, look.poles, (np.abs(ups[:, 2]) + 0.02 * blotches + 0.006 * grain - POLAR_CIRCLE) * 80
         )
     colours = shaded(colours, 1 + 0.045 * grain + 0.05 * patches(centres, body.radius / 20, body.seed + 1))
     if terrain.sea_level:
