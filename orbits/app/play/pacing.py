@@ -2,7 +2,13 @@
 
 import math
 
+from ballistics.kernels.vector import cross, dot, norm, unit, vec
+from orbits.app.play.trails import Forecast
+from orbits.sim.entities.player import Player
+from orbits.sim.entities.ship import Ship
+from orbits.sim.physics.player_controls import JET_ACCELERATION
 from orbits.sim.state import DT
+from orbits.world.frames import rotate, world_point
 
 WARPS = (1, 2, 5, 10, 25, 50, 100)
 LONGEST_FRAME = 0.25
@@ -47,3 +53,36 @@ class Pacer:
         count = max(math.ceil(due - 1e-6) - 1, 0)
         self.fraction = due - count
         return count
+
+
+def seconds_to_impact(traveller: Player | Ship, course: Forecast | None, keys_down: bool) -> float:
+    """A course is what would happen with the engines off. While they burn, the impact may be farther off.
+
+    Without `keys_down`, only an autopilot will go on burning them.
+    """
+    sim = traveller.sim
+    if course is None or course.landing is None:
+        return math.inf
+    coasting, guided = (
+        course.seconds_left(sim.time),
+        isinstance(traveller, Ship) and traveller.autopilot.phase,
+    )
+    if not (guided or (keys_down and any(traveller.firing))):
+        return coasting
+    ground, position = sim.frame(course.landing.frame_id), vec(traveller.position)
+    to_spot = world_point(ground, vec(course.landing.hit.local_position)) - position
+    motion, way = vec(traveller.velocity) - ground.velocity, unit(to_spot)
+    # One hovers over the turning ground when low, and over the body's centre when high.
+    over_ground = motion - cross(ground.spin, position - ground.origin)
+    closing, gain = min(dot(motion, way), dot(over_ground, way)), 0.0
+    if not (guided or traveller.controls.match):
+        full = (
+            traveller.record["full_thrust"] / traveller.mass
+            if isinstance(traveller, Ship)
+            else JET_ACCELERATION
+        )
+        pull = vec(sim.world.gravity(traveller.position, sim.time)) - ground.acceleration
+        gain = dot(pull + rotate(traveller.attitude, traveller.firing) * float(full), way)
+    final_squared = closing**2 + 2 * gain * norm(to_spot)
+    mean = (closing + math.sqrt(final_squared)) / 2 if final_squared > 0 else 0.0
+    return max(coasting, norm(to_spot) / mean) if mean > 0 else math.inf
