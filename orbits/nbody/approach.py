@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ballistics.kernels import inlined, jitable
 from ballistics.kernels.vector import Array, Vec, dot, norm
-from orbits.nbody.lanes import load_vec
-from orbits.nbody.taylor import ORDER, change
+from orbits.nbody.lanes import WIDTH, Lanes, filled, larger, load_lane, load_vec, pick_vec
+from orbits.nbody.taylor import ORDER, between, change
 
 _TOUCHING = 1e-10  # of the distance at which they touch
 _APSIS_ITERATIONS = 3
@@ -14,24 +14,32 @@ _APSIS_ITERATIONS = 3
 
 class Step(NamedTuple):
     path: Array
-    """(order, body, 3)"""
+    """(order, block, 3, lane)"""
     unit: float
     length: float
 
 
 @jitable
 def state_at(step: Step, body: int, elapsed: float) -> tuple[Vec, Vec]:
-    shift, boost = change(step.path, body, elapsed, step.unit)
-    return load_vec(step.path, (0, body)) + shift, load_vec(step.path, (1, body)) / step.unit + boost
+    shift, boost = change(step.path, body // WIDTH, elapsed, step.unit)
+    return (
+        load_lane(step.path[0], body) + pick_vec(shift, body % WIDTH),
+        load_lane(step.path[1], body) / step.unit + pick_vec(boost, body % WIDTH),
+    )
 
 
 @inlined
-def greatest_acceleration(step: Step, body: int) -> float:
-    """An upper bound over the whole step."""
-    bound, x = 0.0, step.length / step.unit
+def _size(value: Lanes) -> Lanes:
+    return larger(value, 0.0 - value)
+
+
+@inlined
+def greatest_accelerations(step: Step, block: int) -> Lanes:
+    """Upper bounds over the whole step."""
+    bound, x = filled(0.0), step.length / step.unit
     for order in range(ORDER, 1, -1):
-        term = load_vec(step.path, (order, body))
-        bound = bound * x + order * (order - 1) * (abs(term.x) + abs(term.y) + abs(term.z))
+        term = load_vec(step.path, (order, block))
+        bound = bound * x + float(order * (order - 1)) * (_size(term.x) + _size(term.y) + _size(term.z))
     return bound / (step.unit * step.unit)
 
 
@@ -42,8 +50,8 @@ def first_within(step: Step, first: int, second: int, limit: float, acceleration
     The gap closes no faster than it would with the greatest acceleration aimed straight across it. Skipping
     ahead by the time that would take can miss no graze, however brief, and converges like Newton's method.
     """
-    offset = load_vec(step.path, (0, second)) - load_vec(step.path, (0, first))
-    motion = (load_vec(step.path, (1, second)) - load_vec(step.path, (1, first))) / step.unit
+    offset = between(step.path[0], first, second)
+    motion = between(step.path[1], first, second) * (1.0 / step.unit)
     elapsed = 0.0
     while True:
         distance = norm(offset)

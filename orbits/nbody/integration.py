@@ -101,13 +101,13 @@ def _adaptive_stretch(
 ) -> tuple[System, float, int]:
     """Go on to a step's end past `until`. Returns the system there, the time, and the outputs filled."""
     series, state, done = Series.of(system.gm), TaylorState.of(system.positions, system.velocities), 0
-    steps = steps_per_call(series) if until == math.inf else _HANDOVER_STEPS_PER_CALL
+    steps = steps_per_call(series.pairs) if until == math.inf else _HANDOVER_STEPS_PER_CALL
     while done < len(times) and time <= until:
         time, filled, stuck = run(series, state, time, steps, times[done:], found[0, done:], found[1, done:])
         done += filled
         if stuck:
             raise SingularEncounter(time, closest_pair(series, state))
-    return System(system.gm, state.position, state.velocity), time, done
+    return System(system.gm, *state.vectors(len(system.gm))), time, done
 
 
 def _fixed(systems: System, times: Array, step: float | None, *, kepler: bool) -> Array:

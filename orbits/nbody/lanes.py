@@ -101,6 +101,10 @@ def _pick(_: Any, lanes: Any, lane: Any) -> Any:
     )
 
 
+def _filled(_: Any, value: Any) -> Any:
+    return _LANES(types.float64), lambda context, builder, signature, values: _spread(builder, *values)
+
+
 def _chooser(comparison: str) -> Any:
     def choose(_: Any, a: Any, b: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -175,6 +179,7 @@ def _inverse_power(halves: int, terms: int) -> Any:
 
 
 pick: Callable[[Lanes, int], float] = intrinsic(_pick)
+filled: Callable[[float], Lanes] = intrinsic(_filled)
 larger: Callable[[Lanes, Lanes], Lanes] = _chooser(">")
 """`max`, lane by lane. The first may be a float beside lanes, and is kept where the second is NaN."""
 smaller: Callable[[Lanes, Lanes], Lanes] = _chooser("<")
@@ -220,8 +225,16 @@ def _pointers(context: Any, builder: Any, signature: Any, values: Any, element: 
     given = zip(cgutils.unpack_tuple(builder, values[1]), index_type)
     index = [context.cast(builder, value, kind, types.intp) for value, kind in given]
     index += [cgutils.intp_t(0)] * (array_type.ndim - len(index))
-    checked = context.enable_boundscheck
-    first = cgutils.get_item_pointer(context, builder, array_type, array, index, boundscheck=checked)
+    # The lengths of an element's own axes are known, which saves registers and multiplications.
+    shape = cgutils.unpack_tuple(builder, array.shape)
+    if element == _LANES:
+        shape[-1] = cgutils.intp_t(WIDTH)
+    if count > 1:
+        shape[-1 - (element == _LANES)] = cgutils.intp_t(count)
+    strides, checked = cgutils.unpack_tuple(builder, array.strides), context.enable_boundscheck
+    first = cgutils.get_item_pointer2(
+        context, builder, array.data, shape, strides, "C", index, boundscheck=checked
+    )
     first = builder.bitcast(first, context.get_value_type(element).as_pointer())
     return [builder.gep(first, [cgutils.intp_t(offset)]) for offset in range(count)]
 
@@ -268,6 +281,25 @@ load, store = _accessors(of_vec=False)
 load_vec, store_vec = _accessors(of_vec=True)
 
 
+def _load_in_lane(_: Any, array: Any, index: Any, lane: Any) -> Any:
+    assert array.layout == "C" and array.ndim == len(index) + 2
+    result = types.NamedUniTuple(types.float64, 3, Vec)
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        offset = context.cast(builder, values[2], lane, types.intp)
+        rows = (
+            builder.bitcast(row, _DOUBLE.as_pointer())
+            for row in _pointers(context, builder, signature, values, _LANES, 3)
+        )
+        return context.make_tuple(builder, result, [builder.load(builder.gep(row, [offset])) for row in rows])
+
+    return result(array, index, lane), lower
+
+
+load_in_lane: Callable[[Array, tuple[int, ...], int], Vec] = intrinsic(_load_in_lane)
+"""One lane of what `load_vec` would give."""
+
+
 class _LaneArray(np.ndarray[Any, Any]):
     """Lanes with compilation off. As with a float, `+=` makes a new value."""
 
@@ -287,6 +319,8 @@ def _store_vec(array: Array, index: tuple[int, ...], value: Vec) -> None:
 
 if config.DISABLE_JIT:
     pick, store, larger, smaller = cast(Any, (operator.getitem, operator.setitem, np.fmax, np.fmin))
+    load_in_lane = lambda array, index, lane: Vec(*array[index][:, lane])  # noqa: E731
+    filled = lambda value: _copied(np.full(WIDTH, value))  # noqa: E731
     all_within = lambda lanes, limit: bool(np.all(lanes <= limit))  # noqa: E731
     load = lambda array, index: _copied(array[index])  # noqa: E731
     load_vec, store_vec = lambda array, index: Vec(*map(_copied, array[index])), _store_vec
@@ -298,12 +332,18 @@ def pick_vec(lanes: Vec, lane: int) -> Vec:
 
 
 @inlined
+def greatest(lanes: Lanes) -> float:
+    """Of the lanes. It is NaN if any of them is."""
+    found = pick(lanes, 0)
+    for lane in range(1, WIDTH):
+        found = found if pick(lanes, lane) <= found or math.isnan(found) else pick(lanes, lane)
+    return found
+
+
+@inlined
 def load_lane(vectors: Array, slot: int) -> Vec:
     """One of the vectors in (block, 3, lane), counting through the blocks."""
-    block, lane = slot >> _WIDTH_BITS, slot & (WIDTH - 1)
-    return Vec(
-        load(vectors, (block, 0, lane)), load(vectors, (block, 1, lane)), load(vectors, (block, 2, lane))
-    )
+    return load_in_lane(vectors, (slot >> _WIDTH_BITS,), slot & (WIDTH - 1))
 
 
 @inlined
@@ -312,6 +352,13 @@ def store_lane(vectors: Array, slot: int, value: Vec) -> None:
     store(vectors, (block, 0, lane), value.x)
     store(vectors, (block, 1, lane), value.y)
     store(vectors, (block, 2, lane), value.z)
+
+
+@inlined
+def store_rows(rows: Array, block: int, vectors: Vec) -> None:
+    """One block into a plain (slot, 3), without its spare lanes."""
+    for lane in range(min(WIDTH, len(rows) - block * WIDTH)):
+        store_vec(rows, (block * WIDTH + lane,), pick_vec(vectors, lane))
 
 
 def in_lanes(values: Array) -> Array:
@@ -326,4 +373,5 @@ def in_lanes(values: Array) -> Array:
 
 def from_lanes(packed: Array, count: int) -> Array:
     """The reverse of `in_lanes`."""
-    return np.moveaxis(packed, -1, 1).reshape(len(packed) * WIDTH, *packed.shape[1:-1])[:count]
+    by_slot = packed.transpose(0, -1, *range(1, packed.ndim - 1))
+    return by_slot.reshape(len(packed) * WIDTH, *packed.shape[1:-1])[:count]

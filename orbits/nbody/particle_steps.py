@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ballistics.kernels import inlined, jitable, kernel, record_dtype
 from ballistics.kernels.vector import ZERO, Array, Vec, dot, norm, put
-from orbits.nbody.approach import Step, first_within, greatest_acceleration
+from orbits.nbody.approach import Step, first_within, greatest_accelerations
 from orbits.nbody.kepler import drift
 from orbits.nbody.lanes import (
     WIDTH,
@@ -48,6 +48,7 @@ _PASSING = 0.6  # the most that a step may carry a particle past a body, as a sh
 class BodyPaths(NamedTuple):
     """The bodies at every half step, about the hosts' centre. A last perturber may stand for that centre."""
 
+    bodies: int
     start: float
     step: float
     host_gm: Array
@@ -86,12 +87,17 @@ def _perturb(paths: BodyPaths, node: int, position: Vec, velocity: Vec) -> tuple
 
 
 @inlined
+def _greatest_acceleration(step: Step, body: int) -> float:
+    return pick(greatest_accelerations(step, body // WIDTH), body % WIDTH)
+
+
+@inlined
 def _first_contact(paths: BodyPaths, step: Step, particle: int) -> tuple[int, float]:
-    hit, soonest, own = NOBODY, step.length, greatest_acceleration(step, particle)
+    hit, soonest, own = NOBODY, step.length, _greatest_acceleration(step, particle)
     for body in range(particle):
         radius = paths.perturbers[body]["radius"]
         if radius > 0.0:
-            elapsed = first_within(step, body, particle, radius, own + greatest_acceleration(step, body))
+            elapsed = first_within(step, body, particle, radius, own + _greatest_acceleration(step, body))
             if elapsed < soonest:
                 hit, soonest = body, elapsed
     return hit, soonest
@@ -102,16 +108,16 @@ def _step_closely(
     paths: BodyPaths, series: Series, state: TaylorState, node: int, position: Vec, velocity: Vec
 ) -> tuple[Vec, Vec, int, float]:
     """The particle at the step's end or where it hits, the body that it hits, and the time taken."""
-    particle = len(series.gm) - 1
+    particle = paths.bodies
     for body in range(particle + 1):
-        store_vec(
-            state.position, (body,), load_vec(paths.positions, (node, body)) if body < particle else position
+        store_lane(
+            state.position, body, load_vec(paths.positions, (node, body)) if body < particle else position
         )
-        store_vec(
-            state.velocity, (body,), load_vec(paths.velocities, (node, body)) if body < particle else velocity
+        store_lane(
+            state.velocity, body, load_vec(paths.velocities, (node, body)) if body < particle else velocity
         )
-        store_vec(state.position_rest, (body,), ZERO)
-        store_vec(state.velocity_rest, (body,), ZERO)
+        store_lane(state.position_rest, body, ZERO)
+        store_lane(state.velocity_rest, body, ZERO)
     time, hit = 0.0, NOBODY
     while hit == NOBODY and time < paths.step:
         unit, end = expand(series, state, time)

@@ -95,7 +95,15 @@ def follow_particles(
         for first, times, states, centre in _legs(bodies, shares, step, steps if duration else 0):
             about = np.concatenate([states - centre[:2, :, None], 0 * centre[:2, :, None]], axis=2)
             paths = BodyPaths(
-                times[0], step, np.full(WIDTH, host_gm), reach, perturbers, about[0], about[1], centre[2]
+                len(bodies.gm),
+                times[0],
+                step,
+                np.full(WIDTH, host_gm),
+                reach,
+                perturbers,
+                about[0],
+                about[1],
+                centre[2],
             )
             move, living = partial(_move, paths, bodies.gm, fates), np.flatnonzero(~fates["over"])
             if first == 0:
@@ -162,7 +170,7 @@ def _legs(
         states, done = np.empty((2, len(times), len(shares), 3)), 0
         while done < len(times):
             found = states[0, done:], states[1, done:]
-            time, filled, stuck = run(series, state, time, steps_per_call(series), times[done:], *found)
+            time, filled, stuck = run(series, state, time, steps_per_call(series.pairs), times[done:], *found)
             done += filled
             if stuck:
                 raise SingularEncounter(time, closest_pair(series, state))

@@ -14,6 +14,7 @@ import numpy as np
 from ballistics.kernels.vector import Array
 from orbits.nbody import scouting
 from orbits.nbody.encounters import quickest_turns
+from orbits.nbody.hierarchy import Hierarchy
 from orbits.nbody.lanes import WIDTH, aligned_copy, aligned_zeros, blocks_for, from_lanes, in_lanes
 from orbits.nbody.orbit_tree import OrbitTree
 from orbits.nbody.scouting import ScoutNotes, StepGrid, TreeLanes, scout_ahead
@@ -73,6 +74,7 @@ class Scout:
     def __init__(
         self,
         system: System,
+        hierarchy: Hierarchy,
         plan: ScoutPlan,
         watch: Watchlist,
         tangent: Tangent,
@@ -80,8 +82,9 @@ class Scout:
         until: float,
     ) -> None:
         self.plan, self._start, self._watch, self.until = plan, system, watch, until
+        nudges = tangent.state.vectors(len(system.gm))
         self.tangent = tangent._replace(
-            state=TaylorState.of(*tangent.state[:2]),
+            state=TaylorState.of(*nudges),
             squares=tangent.squares.copy(),
             growth=tangent.growth.copy(),
         )
@@ -95,9 +98,9 @@ class Scout:
         self._first_sample, self._taken = int(clock["samples"]), -1
         start = float(clock["time"])
         self._steps = math.ceil((until - start) / plan.step)
-        self._grid = StepGrid(start, (until - start) / self._steps, watch.hierarchy.weights, self.clock)
-        self._lanes, self._found = _tree_lanes(system.gm, plan.tree, watch), _no_findings(len(system.gm))
-        orbits = plan.tree.to_orbits @ np.array([*system[1:], *tangent.state[:2]])
+        self._grid = StepGrid(start, (until - start) / self._steps, self.clock)
+        self._lanes, self._found = _tree_lanes(system.gm, plan.tree, hierarchy), _no_findings(len(system.gm))
+        orbits = plan.tree.to_orbits @ np.array([*system[1:], *nudges])
         self._states = aligned_zeros(2, len(scouting.STATE_ROWS), *self._lanes.pulls.shape[1:])
         self._states[0, :4] = in_lanes(orbits.swapaxes(0, 1)).swapaxes(0, 1)
 
@@ -183,13 +186,13 @@ class Scout:
         return float(np.ptp(total) / abs(total[0])) if np.count_nonzero(gm) > 1 else 0.0
 
 
-def _tree_lanes(gm: Array, tree: OrbitTree, watch: Watchlist) -> TreeLanes:
+def _tree_lanes(gm: Array, tree: OrbitTree, hierarchy: Hierarchy) -> TreeLanes:
     def columns(matrix: Array) -> Array:
         return aligned_copy(in_lanes(matrix).swapaxes(0, 1))
 
     # The first body's acceleration is whatever conserves momentum.
     mixing = tree.to_orbits[:, 1:] - tree.to_orbits[:, :1] * gm[1:] / gm[0]
-    hierarchy, blocks = watch.hierarchy, blocks_for(len(gm) - 1)
+    blocks = blocks_for(len(gm) - 1)
     return TreeLanes(
         gm.copy(),
         in_lanes(tree.gm),

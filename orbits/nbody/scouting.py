@@ -18,10 +18,10 @@ from orbits.nbody.lanes import (
     load,
     load_lane,
     load_vec,
-    pick_vec,
     rough_reciprocal,
     smaller,
     store,
+    store_rows,
     store_vec,
 )
 from orbits.nbody.system import Records
@@ -67,8 +67,6 @@ class ScoutNotes(NamedTuple):
 class StepGrid(NamedTuple):
     start: float
     step: float
-    weights: Array
-    """The hierarchy's."""
     clock: Records
 
 
@@ -192,9 +190,7 @@ def _note_ranges(tree: TreeLanes, ranges: Array, state: Array, length: float, at
 @jitable
 def _export(matrix: Array, orbits: Array, bodies: Array) -> None:
     for block in range(matrix.shape[1]):
-        vectors = _product(matrix, orbits, block)
-        for lane in range(min(WIDTH, len(bodies) - block * WIDTH)):
-            store_vec(bodies, (block * WIDTH + lane,), pick_vec(vectors, lane))
+        store_rows(bodies, block, _product(matrix, orbits, block))
 
 
 @kernel
@@ -233,9 +229,10 @@ def scout_ahead(
         _note_ranges(tree, found.ranges, live, grid.step, number < 0)
         number += 1
         if number % _STEPS_PER_MEASURE == 0 or number == span[1]:
-            _export(tree.to_bodies, live[SHIFT], tangent.state.position)
-            _export(tree.to_bodies, live[BOOST], tangent.state.velocity)
+            for block in range(len(tangent.squares)):
+                store_vec(tangent.state.position, (block,), _product(tree.to_bodies, live[SHIFT], block))
+                store_vec(tangent.state.velocity, (block,), _product(tree.to_bodies, live[BOOST], block))
             end = grid.start + number * grid.step
-            for index in range(len(tangent.growth) if end > clock["time"] or clock["steps"] == 0 else 0):
-                measure_growth(tangent, index, grid.weights, clock["time"], end)
+            if end > clock["time"] or clock["steps"] == 0:
+                measure_growth(tangent, clock["time"], end)
             clock["time"] = end

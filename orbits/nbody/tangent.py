@@ -12,9 +12,31 @@ import numpy as np
 from ballistics.kernels import inlined, jitable, record_dtype
 from ballistics.kernels.vector import ZERO, Array, Vec, dot
 from orbits.nbody.hierarchy import Hierarchy, Orbits
-from orbits.nbody.lanes import load, load_vec, store, store_vec
+from orbits.nbody.lanes import (
+    WIDTH,
+    aligned_zeros,
+    blocks_for,
+    filled,
+    in_lanes,
+    load,
+    load_lane,
+    load_vec,
+    store,
+    store_lane,
+    store_vec,
+)
+from orbits.nbody.sparse import SparseMatrix, product
 from orbits.nbody.system import Records, System
-from orbits.nbody.taylor import ORDER, Series, TaylorState, advance, apply_pulls, start_series
+from orbits.nbody.taylor import (
+    ORDER,
+    PairTerms,
+    Series,
+    TaylorState,
+    advance,
+    apply_pulls,
+    scale_start,
+    start_pairs,
+)
 
 GROWTH = record_dtype(
     [
@@ -30,21 +52,23 @@ GROWTH = record_dtype(
     ]
 )
 _TOO_LARGE = 2.0**100
+_CALM_ORDER = 16  # good to about 1e-12 a step, which would take 10⁸ orbits to pass for chaos
 
 
 class Tangent(NamedTuple):
     series: Series
     state: TaylorState
-    length: Array
-    """Each body's own scales of length and speed, which make the size of a change free of units."""
-    speed: Array
+    from_hosts: SparseMatrix
+    """From bodies to their offsets from their hosts."""
+    scales: Array
+    """(block, 2, lane): 1 / each body's own length and speed, which free a change's size of units."""
     squares: Array
-    """Each body's part of δ²."""
+    """(block, lane): each body's part of δ²."""
     growth: Records
     """One GROWTH record for all the bodies, or one for each tracer."""
 
     @staticmethod
-    def of(system: System, hierarchy: Hierarchy, orbits: Orbits, tracers: bool) -> "Tangent":
+    def of(system: System, series: Series, hierarchy: Hierarchy, orbits: Orbits, tracers: bool) -> "Tangent":
         """With `tracers`, only the massless bodies are nudged. None pulls on another, so each grows alone."""
         counted = np.isfinite(orbits.period) & ~(tracers & (system.gm > 0))
         length = np.where(counted, np.where(orbits.eccentricity >= 0, orbits.distance, orbits.size), math.inf)
@@ -56,63 +80,72 @@ class Tangent(NamedTuple):
         first = np.flatnonzero(system.gm == 0) if tracers else np.zeros(1, int)
         growth = np.zeros(len(first), GROWTH)
         growth["first"], growth["stop"] = first, first + 1 if tracers else len(length)
-        return Tangent(Series.of(system.gm), state, length, speed, np.zeros(len(length)), growth)
+        from_hosts = SparseMatrix.from_dense(np.eye(len(length)) - hierarchy.weights)
+        scales, squares = (
+            in_lanes(1 / np.array([length, speed]).T),
+            aligned_zeros(blocks_for(len(length)), WIDTH),
+        )
+        return Tangent(series.blank(), state, from_hosts, scales, squares, growth)
 
 
 @inlined
-def _varied_pull(series: Series, varied: Series, block: int, order: int) -> None:
+def _varied_pull(terms: PairTerms, varied: PairTerms, block: int, order: int) -> Vec:
     """For separation d, s = d·d and w = s^(-3/2): δs = 2 d·δd, s δw = −1.5 w δs, δ(wd) = w δd + d δw."""
-    offset, leading = load_vec(series.separation, (block, 0)), load(series.inverse_cube, (block, 0))
+    offset, leading = load_vec(terms.separation, (block, 0)), load(terms.inverse_cube, (block, 0))
     newest = load_vec(varied.separation, (block, order))
     half_square, pull = dot(offset, newest), newest * leading
-    driving = leading * 0.0
-    known = driving
+    driving = known = filled(0.0)
+    stretch = ZERO * known
     for j in range(1, order + 1):
-        term, inverse_cube = load_vec(series.separation, (block, j)), load(series.inverse_cube, (block, j))
+        term, inverse_cube = load_vec(terms.separation, (block, j)), load(terms.inverse_cube, (block, j))
         partner = load_vec(varied.separation, (block, order - j))
         varied_cube = load(varied.inverse_cube, (block, order - j))
         half_square += dot(term, partner)
         driving += inverse_cube * load(varied.square, (block, order - j))
-        known += load(series.square, (block, j)) * varied_cube
-        pull += partner * inverse_cube + term * varied_cube
-    varied_cube = (-1.5 * driving - 3.0 * leading * half_square - known) / load(series.square, (block, 0))
+        known += load(terms.square, (block, j)) * varied_cube
+        pull += partner * inverse_cube
+        stretch += term * varied_cube
+    varied_cube = (-1.5 * driving - 3.0 * leading * half_square - known) / load(terms.square, (block, 0))
     store(varied.square, (block, order), 2.0 * half_square)
     store(varied.inverse_cube, (block, order), varied_cube)
-    store_vec(varied.pull, (block,), pull + offset * varied_cube)
+    return pull + stretch + offset * varied_cube
 
 
 @jitable
-def advance_tangent(series: Series, tangent: Tangent, elapsed: float, unit: float) -> None:
-    """Carry the change along a step that `series` describes."""
+def advance_tangent(series: Series, tangent: Tangent, elapsed: float, unit: float, calm: bool) -> None:
+    """Carry the change along a step that `series` describes. It swells in a close pass, and then needs all
+    its digits; a `calm` step does with fewer terms."""
     varied = tangent.series
-    start_series(varied, tangent.state, unit)
-    for order in range(ORDER - 1):
+    start_pairs(varied, tangent.state)
+    scale_start(varied.path, varied.terms, tangent.state, unit)
+    orders = _CALM_ORDER if calm else ORDER
+    for order in range(orders - 1):
         for block in range(len(series.pull)):
-            _varied_pull(series, varied, block, order)
+            store_vec(varied.pull, (block,), _varied_pull(series.terms, varied.terms, block, order))
         apply_pulls(varied, order, unit)
+    for order in range(orders + 1, ORDER + 1):
+        for block in range(len(tangent.squares)):
+            store_vec(varied.path, (order, block), ZERO)
     advance(varied.path, tangent.state, elapsed, unit)
 
 
-@inlined
-def _from_hosts(weights: Array, vectors: Array, body: int) -> Vec:
-    centre = ZERO
-    for host in range(len(weights)):
-        weight = load(weights, (body, host))
-        if weight != 0.0:
-            centre += load_vec(vectors, (host,)) * weight
-    return load_vec(vectors, (body,)) - centre
-
-
 @jitable
-def measure_growth(tangent: Tangent, index: int, weights: Array, time: float, end: float) -> None:
-    """Add the step from `time` to `end` to MEGNO's integrals. With `end` = 0, only note the first size."""
+def measure_growth(tangent: Tangent, time: float, end: float) -> None:
+    """Add the step from `time` to `end` to MEGNO's integrals. With `end` = 0, only note the first sizes."""
+    for block in range(len(tangent.squares)):
+        offset = product(tangent.from_hosts, tangent.state.position, block) * load(tangent.scales, (block, 0))
+        motion = product(tangent.from_hosts, tangent.state.velocity, block) * load(tangent.scales, (block, 1))
+        store(tangent.squares, (block,), dot(offset, offset) + dot(motion, motion))
+    for index in range(len(tangent.growth)):
+        _note_growth(tangent, index, time, end)
+
+
+@inlined
+def _note_growth(tangent: Tangent, index: int, time: float, end: float) -> None:
     state, growth = tangent.state, tangent.growth[index]
     total = 0.0
     for body in range(growth["first"], growth["stop"]):
-        offset = _from_hosts(weights, state.position, body) / tangent.length[body]
-        motion = _from_hosts(weights, state.velocity, body) / tangent.speed[body]
-        tangent.squares[body] = dot(offset, offset) + dot(motion, motion)
-        total += tangent.squares[body]
+        total += tangent.squares[body // WIDTH, body % WIDTH]
     size = math.sqrt(total)
     if end > 0.0 and size > 0.0:
         grown, middle = math.log(size / growth["size"]), 0.5 * (time + end)
@@ -126,5 +159,5 @@ def measure_growth(tangent: Tangent, index: int, weights: Array, time: float, en
         size /= _TOO_LARGE
         for vectors in state:
             for body in range(growth["first"], growth["stop"]):
-                store_vec(vectors, (body,), load_vec(vectors, (body,)) / _TOO_LARGE)
+                store_lane(vectors, body, load_lane(vectors, body) / _TOO_LARGE)
     growth["size"] = size

@@ -11,6 +11,7 @@ from ballistics.kernels.vector import Array
 from orbits.errors import InputError
 from orbits.nbody.hierarchy import Hierarchy, orbits_of
 from orbits.nbody.integration import SingularEncounter
+from orbits.nbody.lanes import aligned_zeros, in_lanes
 from orbits.nbody.scout import LEAST_ORBITS, MOST_BODIES, Scout, ScoutPlan, ScoutReport
 from orbits.nbody.system import NOBODY, Records, System, finite
 from orbits.nbody.tangent import Tangent
@@ -18,6 +19,7 @@ from orbits.nbody.taylor import Series, TaylorState, closest_pair
 from orbits.nbody.watching import BODY, CLOCK, PAIR, Halt, Samples, Watchlist, run_watched, thin
 
 MAX_BODIES = 1000
+_CLOSE_PASS = 0.01  # of the quickest period
 _SOUND_FALL = math.log(1e10)
 _MOST_SAMPLES = 4096
 _MOST_SAMPLED_POINTS = 250_000
@@ -54,25 +56,30 @@ class WatchedRun:
     ) -> None:
         """With `tracers`, chaos is measured for each massless body, and not for the system as one."""
         count, orbits = len(system.gm), orbits_of(system, hierarchy)
-        self.pairs = pairs
+        self.pairs, quickest = pairs, float(orbits.period.min())
         self.bodies: Records = np.zeros(count, BODY)
         self.bodies["parent"], self.bodies["stray_distance"] = NOBODY, math.inf
         self.bodies["nearest"] = self.bodies["furthest"] = orbits.distance
         self.bodies["least_eccentricity"] = np.nan_to_num(orbits.eccentricity, nan=math.inf)
         self.bodies["greatest_eccentricity"] = np.nan_to_num(orbits.eccentricity)
         self._last_samples: dict[int, Sample] = {}
-        self._series, self._state = Series.of(system.gm), TaylorState.of(system.positions, system.velocities)
-        self._tangent = Tangent.of(system, hierarchy, orbits, tracers)
+        self._gm, self._hierarchy = system.gm, hierarchy
+        self._series = Series.of(system.gm)
+        self._state = TaylorState.of(system.positions, system.velocities)
+        self._tangent = Tangent.of(system, self._series, hierarchy, orbits, tracers)
         clock = np.zeros(1, CLOCK)
-        clock["interval"] = min(orbits.period.min(), duration) / _FIRST_SAMPLES_PER_ORBIT
-        self._watch = Watchlist(self.bodies, pairs, clock, hierarchy, np.zeros_like(self._series.path))
+        clock["interval"] = min(quickest, duration) / _FIRST_SAMPLES_PER_ORBIT
+        scratch = aligned_zeros(*self._series.path.shape)
+        self._watch = Watchlist(
+            self.bodies, pairs, clock, in_lanes(hierarchy.gm), scratch, _CLOSE_PASS * quickest
+        )
         rows = min(_MOST_SAMPLES, _MOST_SAMPLED_POINTS // count)
         positions, velocities = np.zeros((2, rows, count, 3))
         self._samples = Samples(positions, velocities, np.zeros((rows, len(self._tangent.growth))))
         self.method = "adaptive"
         """The one that brought the run to where it is."""
         self._duration, self._scout = duration, cast(Scout | None, None)
-        self._wait = LEAST_ORBITS * float(orbits.period.min())
+        self._wait = LEAST_ORBITS * quickest
         worth_it = 1 < count <= MOST_BODIES and system.gm[0] > 0 and self._wait <= duration
         self._next_scouting = 0.0 if worth_it else math.inf
 
@@ -119,7 +126,9 @@ class WatchedRun:
     def _send(self, plan: ScoutPlan, until: float) -> None:
         self._scout = None
         if plan.pays(until - self.time):
-            self._scout = Scout(self.system, plan, self._watch, self._tangent, self._samples, until)
+            self._scout = Scout(
+                self.system, self._hierarchy, plan, self._watch, self._tangent, self._samples, until
+            )
 
     def forgo_scouts(self) -> None:
         self._scout, self._next_scouting = None, math.inf
@@ -132,8 +141,8 @@ class WatchedRun:
         growth = self._tangent.growth
         growth["stop"][growth["first"] == body] = body
         pairs = self._series.pairs[(self._series.pairs != body).all(axis=1)]
-        self._series = self._series._replace(pairs=pairs)
-        self._tangent = self._tangent._replace(series=self._tangent.series._replace(pairs=pairs))
+        self._series = Series.of(self._gm, pairs)
+        self._tangent = self._tangent._replace(series=self._series.blank())
 
     @property
     def _clock(self) -> Any:
@@ -159,7 +168,7 @@ class WatchedRun:
 
     @property
     def system(self) -> System:
-        return System(self._series.gm, self._state.position, self._state.velocity)
+        return System(self._gm, *self._state.vectors(len(self._gm)))
 
     @property
     def closest_pair(self) -> tuple[int, int]:
@@ -168,10 +177,10 @@ class WatchedRun:
     @property
     def divergences(self) -> list[ChaosMeasure]:
         """One for the system, or one for each tracer."""
-        found = []
+        found, squares = [], self._tangent.squares.ravel()
         for growth in self._tangent.growth:
             first = int(growth["first"])
-            sensitive = first + int(self._tangent.squares[first : max(growth["stop"], first + 1)].argmax())
+            sensitive = first + int(squares[first : max(growth["stop"], first + 1)].argmax())
             sound = bool(growth["fall"] < _SOUND_FALL)
             found.append(ChaosMeasure(float(growth["megno"]), float(growth["e_foldings"]), sound, sensitive))
         return found
@@ -185,8 +194,7 @@ class WatchedRun:
         return History(*(np.concatenate([column[:before], [last]]) for column, last in columns))
 
     def _sample(self) -> Sample:
-        state = self._state
-        return self.time, state.position.copy(), state.velocity.copy(), self._tangent.growth["megno"].copy()
+        return self.time, *self._state.vectors(len(self._gm)), self._tangent.growth["megno"].copy()
 
 
 def centred(system: System) -> System:

@@ -4,14 +4,27 @@ import math
 from enum import IntEnum
 from typing import NamedTuple
 
-from ballistics.kernels import inlined, jitable, kernel, record_dtype
+from ballistics.kernels import inlined, kernel, record_dtype
 from ballistics.kernels.vector import Array, cross, dot, norm
-from orbits.nbody.approach import Step, apsis, first_within, greatest_acceleration, state_at
-from orbits.nbody.hierarchy import Hierarchy
-from orbits.nbody.lanes import load, load_vec, store_vec
+from orbits.nbody.approach import Step, apsis, first_within, greatest_accelerations
+from orbits.nbody.lanes import WIDTH, load, load_lane, load_vec, pick, store_vec
+from orbits.nbody.sparse import SparseMatrix, product
 from orbits.nbody.system import NOBODY, Records
 from orbits.nbody.tangent import Tangent, advance_tangent, measure_growth
-from orbits.nbody.taylor import ORDER, Series, TaylorState, advance, between, expand, sample
+from orbits.nbody.taylor import (
+    ORDER,
+    TOLERANCE,
+    Series,
+    TaylorState,
+    advance,
+    between,
+    change,
+    expand,
+    sample,
+)
+
+# Between close passes, a step's last term may be as large as rounding. Only `integrate` must never drift.
+_CALM_STRETCH = (2.0**-52 / TOLERANCE) ** (1 / ORDER)
 
 
 class Halt(IntEnum):
@@ -36,6 +49,7 @@ BODY = record_dtype(
         ("least_eccentricity", "f8"),
         ("greatest_eccentricity", "f8"),
         ("acceleration", "f8"),  # scratch: a bound over the present step
+        ("distance", "f8"),  # scratch: from the parent, or with none from the origin
     ]
 )
 PAIR = record_dtype(
@@ -56,9 +70,12 @@ class Watchlist(NamedTuple):
     pairs: Records
     clock: Records
     """One CLOCK record. Its culprit is the pair or body behind the last halt."""
-    hierarchy: Hierarchy
+    host_gm: Array
+    """(block, lane): of each body's group and its hosts."""
     relative: Array
     """Scratch: the step's series, as seen from each body's hosts."""
+    close_pass: float
+    """A step whose unit of time is shorter than this is in one, and takes no short cuts."""
 
 
 class Samples(NamedTuple):
@@ -80,25 +97,27 @@ def thin(samples: Samples, clocks: Records) -> None:
 
 
 @inlined
-def _distance_from_parent(bodies: Records, positions: Array, body: int) -> float:
-    parent = bodies[body]["parent"]
-    return norm(load_vec(positions, (body,)) if parent == NOBODY else between(positions, parent, body))
-
-
-@jitable
-def _first_event(watch: Watchlist, step: Step, positions: Array) -> tuple[Halt, float]:
-    bodies = watch.bodies
+def _note_distances(bodies: Records, positions: Array) -> None:
     for body in range(len(bodies)):
-        bodies[body]["acceleration"] = greatest_acceleration(step, body)
+        parent = bodies[body]["parent"]
+        offset = load_lane(positions, body) if parent == NOBODY else between(positions, parent, body)
+        bodies[body]["distance"] = norm(offset)
+
+
+@inlined
+def _first_event(watch: Watchlist, step: Step) -> tuple[Halt, float]:
+    bodies = watch.bodies
+    for block in range(len(watch.host_gm)):
+        bounds = greatest_accelerations(step, block)
+        for lane in range(min(WIDTH, len(bodies) - block * WIDTH)):
+            bodies[block * WIDTH + lane]["acceleration"] = pick(bounds, lane)
     halt, soonest = Halt.PAUSED, step.length
     for index in range(len(watch.pairs)):
         pair = watch.pairs[index]
         first, second, hill = pair["first"], pair["second"], pair["hill"]
         if bodies[first]["dropped"] or bodies[second]["dropped"]:
             continue
-        if hill > 0.0:
-            reach = _distance_from_parent(bodies, positions, first)
-            hill *= 0.5 * (reach + _distance_from_parent(bodies, positions, second))
+        hill *= 0.5 * (bodies[first]["distance"] + bodies[second]["distance"])
         acceleration = bodies[first]["acceleration"] + bodies[second]["acceleration"]
         elapsed = first_within(step, first, second, max(pair["contact"], hill), acceleration)
         if elapsed < soonest:
@@ -108,39 +127,32 @@ def _first_event(watch: Watchlist, step: Step, positions: Array) -> tuple[Halt, 
 
 
 @inlined
-def _seen_from_hosts(watch: Watchlist, path: Array, body: int) -> None:
-    for order in range(ORDER + 1):
-        store_vec(watch.relative, (order, body), load_vec(path, (order, body)))
-    for host in range(len(watch.bodies)):
-        weight = load(watch.hierarchy.weights, (body, host))
-        if weight != 0.0:
-            for order in range(ORDER + 1):
-                term = load_vec(watch.relative, (order, body)) - load_vec(path, (order, host)) * weight
-                store_vec(watch.relative, (order, body), term)
-
-
-@jitable
-def _note_ranges(watch: Watchlist, step: Step) -> None:
+def _note_ranges(watch: Watchlist, from_hosts: SparseMatrix, step: Step) -> None:
     relative = Step(watch.relative, step.unit, step.length)
-    for body in range(len(watch.bodies)):
-        record = watch.bodies[body]
-        if record["dropped"]:
-            continue
-        _seen_from_hosts(watch, step.path, body)
-        start = load_vec(relative.path, (0, body))
-        offset, motion = state_at(relative, body, step.length)
-        distance = turning = norm(offset)
-        before, after = dot(start, load_vec(relative.path, (1, body))) / step.unit, dot(offset, motion)
-        if before * after < 0.0:
-            turning = apsis(relative, body, before, after)
-        record["nearest"] = min(record["nearest"], turning, distance)
-        record["furthest"] = max(record["furthest"], turning, distance)
-        eccentricity = norm(
-            cross(motion, cross(offset, motion)) / watch.hierarchy.gm[body] - offset / distance
+    for block in range(len(watch.host_gm)):
+        for order in range(ORDER + 1):
+            store_vec(relative.path, (order, block), product(from_hosts, step.path[order], block))
+        start, rate = load_vec(relative.path, (0, block)), load_vec(relative.path, (1, block)) / step.unit
+        shift, boost = change(relative.path, block, step.length, step.unit)
+        offset, motion = start + shift, rate + boost
+        distances, rising_before, rising_after = norm(offset), dot(start, rate), dot(offset, motion)
+        eccentricities = norm(
+            cross(motion, cross(offset, motion)) / load(watch.host_gm, (block,)) - offset / distances
         )
-        if eccentricity < math.inf:
-            record["least_eccentricity"] = min(record["least_eccentricity"], eccentricity)
-            record["greatest_eccentricity"] = max(record["greatest_eccentricity"], eccentricity)
+        for lane in range(min(WIDTH, len(watch.bodies) - block * WIDTH)):
+            record = watch.bodies[block * WIDTH + lane]
+            if record["dropped"]:
+                continue
+            distance = turning = pick(distances, lane)
+            before, after = pick(rising_before, lane), pick(rising_after, lane)
+            if before * after < 0.0:
+                turning = apsis(relative, block * WIDTH + lane, before, after)
+            record["nearest"] = min(record["nearest"], turning, distance)
+            record["furthest"] = max(record["furthest"], turning, distance)
+            eccentricity = pick(eccentricities, lane)
+            if eccentricity < math.inf:
+                record["least_eccentricity"] = min(record["least_eccentricity"], eccentricity)
+                record["greatest_eccentricity"] = max(record["greatest_eccentricity"], eccentricity)
 
 
 @kernel
@@ -155,23 +167,23 @@ def run_watched(
 ) -> Halt:
     clock = watch.clock[0]
     if clock["steps"] == 0:
-        for index in range(len(tangent.growth)):
-            measure_growth(tangent, index, watch.hierarchy.weights, 0.0, 0.0)
+        measure_growth(tangent, 0.0, 0.0)
+    _note_distances(watch.bodies, state.position)
     for _ in range(steps):
         time = clock["time"]
         unit, end = expand(series, state, time)
         if not end > time:
             return Halt.STUCK
-        end = min(end, until)
+        calm = unit >= watch.close_pass
+        end = min(time + (end - time) * _CALM_STRETCH if calm else end, until)
         if end >= len(samples.megno) * clock["interval"]:
             return Halt.FULL
-        halt, elapsed = _first_event(watch, Step(series.path, unit, end - time), state.position)
+        halt, elapsed = _first_event(watch, Step(series.path, unit, end - time))
         if halt != Halt.PAUSED:
             end = time + elapsed
-        _note_ranges(watch, Step(series.path, unit, elapsed))
-        advance_tangent(series, tangent, elapsed, unit)
-        for index in range(len(tangent.growth)):
-            measure_growth(tangent, index, watch.hierarchy.weights, time, end)
+        _note_ranges(watch, tangent.from_hosts, Step(series.path, unit, elapsed))
+        advance_tangent(series, tangent, elapsed, unit, calm)
+        measure_growth(tangent, time, end)
         while clock["samples"] * clock["interval"] <= end:
             row = clock["samples"]
             offset = row * clock["interval"] - time
@@ -184,11 +196,9 @@ def run_watched(
         clock["steps"] += 1
         if halt != Halt.PAUSED:
             return halt
+        _note_distances(watch.bodies, state.position)
         for body in range(len(watch.bodies)):
-            if (
-                _distance_from_parent(watch.bodies, state.position, body)
-                > watch.bodies[body]["stray_distance"]
-            ):
+            if watch.bodies[body]["distance"] > watch.bodies[body]["stray_distance"]:
                 clock["culprit"] = body
                 return Halt.STRAYED
         if end == until:

@@ -15,7 +15,7 @@ def two_planets(outer):
 
 def watched(system, duration):
     run = WatchedRun(system, Hierarchy.of(system, np.full(3, NOBODY), {}), np.zeros(0, PAIR), duration)
-    nudge = [vectors.copy() for vectors in run._tangent.state[:2]]
+    nudge = run._tangent.state.vectors(3)
     while run.advance(duration) != Halt.FINISHED:
         pass
     return run, nudge
@@ -32,7 +32,7 @@ def test_the_variational_equations_match_finite_differences():
     ahead, behind = (
         integrate(gm, positions + h * shift, velocities + h * boost, [30]) for h in (1e-8, -1e-8)
     )
-    assert run._tangent.state.position == pytest.approx(
+    assert run._tangent.state.vectors(3)[0] == pytest.approx(
         (ahead.positions - behind.positions)[0] / 2e-8, rel=1e-5
     )
 

@@ -120,7 +120,7 @@ def test_the_scout_keeps_what_the_adaptive_method_would(name, tolerance, monkeyp
     for found, expected in (
         (scouted.history().positions, adaptive.history().positions),
         (scouted.history().velocities, adaptive.history().velocities),
-        (scouted._tangent.state.position, adaptive._tangent.state.position),
+        [run._tangent.state.vectors(len(release.names))[0] for run in (scouted, adaptive)],
     ):
         error, size = (
             np.linalg.norm(release.hierarchy.relative(part)[..., 1:, :], axis=-1)
