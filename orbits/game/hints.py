@@ -65,7 +65,7 @@ def _on_a_body(game: GameState, player: Player, body: Body, left: list[str]) -> 
     sim, guide, turret = game.sim, game.guide, game.range.turret
     here, lapping = player.local_position, "lap" in left and guide.lap_share(player) > LAP_BEGUN
     if not (sim.projectiles or _is_high(player)) and max(each.walked for each in sim.players) < FIRST_STEPS:
-        return "Walk with {forward} {left} {back} {right} and look with the mouse. {help} lists the keys."
+        return "Walk with {forward} {left} {back} {right} and look with {MOUSE}. {help} lists the rest."
     if "targets" in left and (target := guide.targets.nearest_left(vec(player.position), NEAR_TARGETS)):
         zones = " {zones} shows the gravity on the way." * bool(game.world.level.zones)
         return f"The nearest target left is {_name(target.name)}, {target.distance:.0f} m away." + zones

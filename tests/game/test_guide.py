@@ -27,7 +27,7 @@ def test_the_tour_completes_the_list_with_a_persons_actions(tmp_path):
     assert [(task.key, task.done) for task in game.guide.tasks] == [(key, True) for key in ALL]
     assert {"aiming", "jump pad", "arrow in orbit", "cabin", "on the moon", "planet hit"} < set(moments)
     fields = {field for hint in hints for _, field, _, _ in string.Formatter().parse(hint) if field}
-    assert {"forward", "fire", "use", "autopilot", "launcher", "release"} < fields <= set(CONTROLS)
+    assert {"forward", "fire", "use", "autopilot", "launcher", "release"} < fields <= {*CONTROLS, "MOUSE"}
     # Only recorded actions can have been used, if the recording alone gives the same end.
     game.recording.save(tmp_path / "tour")
     replay = Replay.open(tmp_path / "tour")
