@@ -9,6 +9,7 @@ from orbits.app.play.gamepad.reading import PadState
 
 MAKES: dict[int, Make] = {0x054C: "playstation", 0x057E: "nintendo"}
 """By USB vendor."""
+MICROSOFT = 0x045E
 BUTTONS = {
     **{f"face_{letter}": letter for letter in "abxy"},
     # On macOS, and on Windows without XInput, the D-pad comes as a hat.
@@ -26,11 +27,20 @@ AXES = {
     "right_y": "rs_y",
     "left_trigger": "lt",
     "right_trigger": "rt",
-    # A Bluetooth pad's triggers on macOS.
+    # Over Bluetooth, an Xbox pad's triggers are pedals.
     "brake": "lt",
     "accelerator": "rt",
 }
 """On every system, Panda3D has up positive, as XInput does. It applies no dead zone."""
+UNCLASSED_AXES = {
+    "x": ("ls_x", 1, 0),
+    "y": ("ls_y", -1, 0),
+    "throttle": ("rs_x", 2, -1),
+    "yaw": ("rs_y", 1, 0),
+    "brake": ("lt", 1, 0),
+    "accelerator": ("rt", 1, 0),
+}
+"""With a scale and an offset. On Linux, Panda3D does not know a Bluetooth Xbox pad for a gamepad."""
 GAMEPAD, VIBRATION = InputDevice.DeviceClass["gamepad"], InputDevice.Feature["vibration"]
 AT_REST, TOUCHED = 0.3, 0.6
 
@@ -42,6 +52,8 @@ class Gamepad:
         if sys.platform == "linux" and device.vendor_id in MAKES:
             # Their drivers name buttons by place, and Linux gives north the code of X and west that of Y.
             self._names |= {"face_x": "y", "face_y": "x"}
+        usual = {theirs: (ours, 1, 0) for theirs, ours in AXES.items()}
+        self._axes = usual if device.device_class == GAMEPAD else UNCLASSED_AXES
         self._rested: set[int] = set()
         self._shaking = 0.0
 
@@ -54,12 +66,14 @@ class Gamepad:
         down += [button.handle for button in device.buttons if button.pressed]
         axes = {}
         for index, each in enumerate(device.axes):
-            if each.known and (name := AXES.get(each.axis.name)):
+            if each.known and each.axis.name in self._axes:
+                name, scale, offset = self._axes[each.axis.name]
+                value = each.value * scale + offset
                 # One that has never rested is not what Panda3D takes it for, and would steer by itself.
-                if (each.value if name in ("lt", "rt") else abs(each.value)) < AT_REST:
+                if _reach(name, value) < AT_REST:
                     self._rested.add(index)
                 if index in self._rested:
-                    axes[name] = each.value
+                    axes[name] = value
         buttons = frozenset(self._names[handle.name] for handle in down if handle.name in self._names)
         return PadState(_name_of(device), self._make, buttons, axes)
 
@@ -75,7 +89,7 @@ class Gamepads:
 
     def __init__(self, manager: InputDeviceManager) -> None:
         self._manager = manager
-        self._pads: list[Gamepad] = []
+        self._devices: dict[InputDevice, Gamepad | None] = {}
         self._playing: Gamepad | None = None
 
     def read(self, focused: bool = True) -> PadState | None:
@@ -84,17 +98,16 @@ class Gamepads:
         Unlike keys, a pad is heard whichever window has the focus, so without that it is given as at rest.
         """
         self._manager.update()
-        known = {pad.device: pad for pad in self._pads}
-        devices = self._manager.get_devices(GAMEPAD)
-        self._pads = [known.get(device) or Gamepad(device) for device in devices]
-        states = {pad: pad.read() for pad in self._pads}
+        known = self._devices
+        self._devices = {d: known[d] if d in known else _as_gamepad(d) for d in self._manager.get_devices()}
+        states = {pad: pad.read() for pad in self._devices.values() if pad}
         if self._playing and not (self._playing in states and self._playing.device.connected):
             self._playing = None
             return None
         touched = [pad for pad, state in states.items() if _is_touched(state)]
         if not self._playing or (touched and self._playing not in touched):
             self.shake(0.0)
-            self._playing = next((pad for pad in touched + self._pads if pad.device.connected), None)
+            self._playing = next((pad for pad in (*touched, *states) if pad.device.connected), None)
         if not self._playing:
             return None
         state = states[self._playing]
@@ -108,10 +121,19 @@ class Gamepads:
         self.shake(0.0)
 
 
+def _as_gamepad(device: InputDevice) -> Gamepad | None:
+    axes = {each.axis.name for each in device.axes}
+    unclassed = device.vendor_id == MICROSOFT and axes >= UNCLASSED_AXES.keys()
+    return Gamepad(device) if device.device_class == GAMEPAD or unclassed else None
+
+
+def _reach(axis: str, value: float) -> float:
+    """Some triggers rest at −1."""
+    return value if axis in ("lt", "rt") else abs(value)
+
+
 def _is_touched(state: PadState) -> bool:
-    return bool(state.buttons) or any(
-        (value if name in ("lt", "rt") else abs(value)) > TOUCHED for name, value in state.axes.items()
-    )
+    return bool(state.buttons) or any(_reach(*axis) > TOUCHED for axis in state.axes.items())
 
 
 def _name_of(device: InputDevice) -> str:

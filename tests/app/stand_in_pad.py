@@ -14,10 +14,11 @@ XINPUT_AXES = ("left_trigger", "right_trigger", "left_x", "left_y", "right_x", "
 class StandInDevice:
     """Like a real one, it shows nothing new until it is polled."""
 
-    def __init__(self, vendor_id=0x045E, axes=XINPUT_AXES, name="Test Pad"):
+    def __init__(self, vendor_id=0x045E, axes=XINPUT_AXES, name="Test Pad", kind="gamepad"):
         self.vendor_id, self.name, self.connected, self.shakes = vendor_id, name, True, []
-        self.buttons, self.axes = [], []
+        self.device_class = InputDevice.DeviceClass[kind]
         self.values, self._down, self._events = dict.fromkeys(axes, 0.0), set(), []
+        self.poll()
 
     def set_button(self, name, is_down):
         (self._down.add if is_down else self._down.discard)(name)
@@ -52,8 +53,8 @@ class StandInManager:
     def update(self):
         self._seen = list(self.plugged)
 
-    def get_devices(self, kind):
-        return self._seen if kind == InputDevice.DeviceClass.gamepad else []
+    def get_devices(self):
+        return self._seen
 
     def unplug(self, device):
         device.connected = False

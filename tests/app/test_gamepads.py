@@ -47,6 +47,15 @@ def test_a_trigger_may_be_an_axis_a_button_or_both():
         assert amounts(gamepads.read(), 0.2, 2) == {"rt": pytest.approx(pulled)}
 
 
+def test_a_bluetooth_xbox_pad_on_linux_plays_though_it_has_no_class_and_a_keyboard_does_not():
+    device = StandInDevice(axes=["x", "y", "throttle", "yaw", "accelerator", "brake"], kind="unknown")
+    device.values["throttle"] = 0.5
+    gamepads = plugged(StandInDevice(axes=[], kind="keyboard"), device)
+    assert amounts(gamepads.read(), 0.2, 2) == {}
+    device.values |= {"y": -1.0, "throttle": 0.0, "brake": 1.0}
+    assert amounts(gamepads.read(), 0.2, 2) == {"ls_up": 1, "rs_left": 1, "lt": 1}
+
+
 def test_axes_that_never_rest_do_not_steer_and_nor_does_a_pad_without_the_focus():
     device = StandInDevice()
     device.values |= {"right_x": -1.0, "right_y": 1.0, "left_trigger": 0.5, "right_trigger": -1.0}

@@ -127,7 +127,8 @@ def press_every_key(app):
 
 def plug_in_a_gamepad(app):
     """A stand-in, in the window's own loop. Panda3D's real keyboard shows that a device reads as assumed."""
-    assert app.ask("Gamepad(window._window.get_input_device(0)).read().axes") == {}
+    keyboard = "window._window.get_input_device(0)"
+    assert app.ask(f"[Gamepad({keyboard}).read().axes, {keyboard} in {{{keyboard}: 0}}]") == [{}, True]
     app.ask("pads.plugged.append(StandInDevice())")
     app.until("app.pad.state")
     app.ask("pads.plugged[0].set_button('back', True)")
