@@ -83,15 +83,23 @@ def renumbering(count: int, survivor: int, absorbed: int) -> list[int]:
     return places
 
 
+def scar_of(merger: Merger, survivor: Body, absorbed: Body) -> Scar | None:
+    """Given the two as they were. A massless body leaves no mark on one with mass."""
+    if survivor.gm and not absorbed.gm:
+        return None
+    both = _joined(survivor, absorbed)
+    share = max(absorbed.gm / both.gm if both.gm else 0.0, (absorbed.radius / both.radius) ** 3)
+    return Scar(merger.time, unit(merger.offset), scar_angle(share), both.radius / survivor.radius)
+
+
+def _joined(*pair: Body) -> Globe:
+    return merged(*(Globe(body.gm, body.radius, np.zeros(3), np.zeros(3)) for body in pair))
+
+
 def _grown(body: Body, absorbed: Body, merger: Merger) -> Body:
-    """A massless body leaves no mark on one with mass."""
-    if body.gm and not absorbed.gm:
+    if (scar := scar_of(merger, body, absorbed)) is None:
         return body
-    gm, radius, *_ = merged(
-        *(Globe(one.gm, one.radius, np.zeros(3), np.zeros(3)) for one in (body, absorbed))
-    )
-    share = max(absorbed.gm / gm if gm else 0.0, (absorbed.radius / radius) ** 3)
-    scar = Scar(merger.time, unit(merger.offset), scar_angle(share), radius / body.radius)
+    gm, radius, *_ = _joined(body, absorbed)
     changes = _surface_after(body, scar) | {
         "radius": radius,
         "gravity_radius": body.gravity_radius * scar.growth,

@@ -8,8 +8,10 @@ from ballistics.kernels.vector import Z_AXIS, ZERO, Array, Vec, vec
 from orbits.arguments import number
 from orbits.sim.entities.autopilot import Autopilot
 from orbits.sim.entities.handles import Axes, Controls, Switch, Traveller, appear
+from orbits.sim.physics.ship_step import WRECK_TICKS
 from orbits.sim.placement import parking_room
 from orbits.sim.ship_layout import ship_layout
+from orbits.sim.state import DT
 from orbits.world.frames import (
     UNTURNED,
     Frame,
@@ -137,6 +139,11 @@ class Ship(Traveller):
     @property
     def wrecked(self) -> bool:
         return bool(self.record["wreck_ticks"])
+
+    @property
+    def wrecked_at(self) -> float:
+        """The time of the crash, while it is `wrecked`."""
+        return self.sim.time - (WRECK_TICKS - int(self.record["wreck_ticks"])) * DT
 
     def park_at(self, site: Site, heading_deg: float = 0.0) -> None:
         """Appear on its legs at the clear place nearest a site, facing a compass heading."""

@@ -9,6 +9,7 @@ void main() {
 #else
 #include "parts/light.glsl"
 #include "parts/surface.glsl"
+#include "parts/scars.glsl"
 uniform vec4 poles;
 
 void main() {
@@ -28,7 +29,8 @@ void main() {
     vec3 colour = mix(colours[int(level)].rgb, colours[int(level) + 1].rgb, fract(level)) * (1.0 + 0.07 * grain.y);
     colour = mix(colour, poles.rgb, poles.a * step(0.92, abs(middle.z) + 0.03 * grain.z));
     vec3 normal = normalize(up + 0.16 * grain * body_from_scene);
-    pixel = vec4(surface_colour(point, up, vec4(colour, 0.0), lighting_at(point, normal), haze_before(point)), 1.0);
+    vec4 shade = scarred(vec4(colour, 0.0), body_from_scene * up, globe.w);
+    pixel = vec4(surface_colour(point, up, shade, lighting_at(point, normal), haze_before(point)), 1.0);
     gl_FragDepth = depth_at(reach * globe.w);
 }
 #endif

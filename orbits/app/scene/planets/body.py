@@ -26,6 +26,9 @@ CORONA = 9.0
 """A star's glow reaches this many radii."""
 PATTERN_PERIOD = 640.0
 """Metres after which the facets painted on a body repeat; as in pattern.glsl."""
+MOST_SCARS = 6
+"""The latest so many are painted; as in scars.glsl."""
+SPREADING_SECONDS = 1.6
 
 
 def describe_looks(world: World, seen: Records) -> None:
@@ -45,10 +48,13 @@ class BodyView:
         self.node = parent.attach_new_node("body")
         self.surroundings = Surroundings(self.node)
         self.surroundings.settle(body, world.usual_grounds[body.index])
-        self._uniforms = Uniforms(self.node, globe=4, altitude=1, eye_in_pattern=3)
+        self._uniforms = Uniforms(self.node, globe=4, altitude=1, eye_in_pattern=3, scars=8 * MOST_SCARS)
+        self.scars = body.scars
         self._solid = self.node.attach_new_node("solid")
         self._culled = True
         self.ground = GroundModel(self._solid, world, body)
+        if body.scars:
+            self.ground.node.set_shader(program("scarred"))
         self.reach = level_reach(world, body)
         self.level = LevelModels(self._solid, world, body) if self.reach else None
         self._globe = None if terrain.detail else self._add_globe()
@@ -66,12 +72,24 @@ class BodyView:
                 ring_paint=paint(rings.colour)[:3].tolist(), ring_edges=(rings.inner, rings.outer)
             )
 
-    def update(self, pose: Pose, eye_in_body: Vec, t: float, canvas: Canvas, quality: Quality) -> None:
+    def become_ghost(self, parent: NodePath) -> None:
+        """Keep only its ground, for a merger to melt."""
+        self.node.reparent_to(parent)
+        self.node.hide(SHADOW_VIEW)
+        for part in (*self.node.children, *self._solid.children):
+            if part not in (self._solid, self.ground.node, self._globe):
+                part.hide()
+        self.ground.node.set_shader(program("scarred"), 1)
+
+    def update(
+        self, pose: Pose, eye_in_body: Vec, t: float, canvas: Canvas, quality: Quality, scale: float = 1.0
+    ) -> None:
         (offset, attitude), body, distance = pose, self.body, norm(pose.offset)
-        self._uniforms["globe"], self._uniforms["altitude"] = (
-            (*offset, body.radius),
-            distance / body.radius - 1,
-        )
+        radius = body.radius * scale
+        self._uniforms["globe"], self._uniforms["altitude"] = (*offset, radius), distance / radius - 1
+        if self.scars:
+            self._paint_scars(t)
+            self.ground.node.set_scale(scale)
         self._uniforms["eye_in_pattern"] = [along % PATTERN_PERIOD for along in eye_in_body]
         if self._globe:
             place(self._globe, ZERO, attitude)
@@ -84,6 +102,16 @@ class BodyView:
             place(self._clouds, offset, attitude)
             self._clouds.set_h(self._clouds, math.degrees(0.3 * body.spec.air.wind / body.radius * t) % 360)
         self._allow_culling(distance + max(3 * body.radius, self.reach) < canvas.far)
+
+    def _paint_scars(self, t: float) -> None:
+        values: list[float] = []
+        for scar in self.scars[-MOST_SCARS:]:
+            age = max(t - scar.time, 0.0)
+            spread = min(math.sqrt(age / SPREADING_SECONDS), 1.0)
+            # A whole body that has just been born of a merger is molten from the first.
+            spread = 1.0 if scar.whole and scar.growth > 1 else spread
+            values += (*scar.direction, scar.angle, age, spread, 0.0, 0.0)
+        self._uniforms["scars"] = values + [0.0] * (8 * MOST_SCARS - len(values))
 
     def _allow_culling(self, allowed: bool) -> None:
         if allowed != self._culled:

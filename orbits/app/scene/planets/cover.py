@@ -98,6 +98,8 @@ class Cover:
             (PEBBLE, luck > np.where(lush > 0, 0.996, 0.965), blend(colours, "#b0aca8", 0.25)),
         ]
         clear = self._gauge.clear(spots + 0.2 * normals, LEAF_ROOM)
+        for scar in self._body.scars:
+            clear &= scar.reach_of(units(spots)) > 1
         kinds = [(model, on & clear, tint) for model, on, tint in kinds]
         mesh = joined(_planted(model, spots[on], axes[on], tint[on]) for model, on, tint in kinds)
         # Lit much like the ground that it grows from, grass is soft instead of speckled.

@@ -5,6 +5,7 @@ from panda3d.core import NodePath
 from ballistics.kernels.vector import ZERO, Vec, dot, norm, unit, vec
 from orbits.app.scene.models.fixtures import Fixtures
 from orbits.app.scene.planets.body import BodyView, describe_looks
+from orbits.app.scene.planets.impact import Impact
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.scene.rendering.canvas import Canvas
 from orbits.app.scene.rendering.quality import Quality
@@ -15,11 +16,13 @@ from orbits.app.scene.sky import Points
 from orbits.app.view.bodies import BodiesInView, Frustum
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.poses import Pose
-from orbits.world.frames import UNTURNED
+from orbits.world.frames import UNTURNED, Quat
 from orbits.world.world import World
 
 PREPARED_BODIES, PREPARED_TRIANGLES = 8, 220_000
 """So many are built at the start, to spare a stutter on arriving; the rest wait until they are neared."""
+MOST_IMPACTS = 4
+"""Of the latest mergers, so many are shown at once."""
 
 
 class BodyModels:
@@ -27,31 +30,31 @@ class BodyModels:
 
     def __init__(self, parent: NodePath, around: NodePath, world: World) -> None:
         self.world, self.node = world, parent.attach_new_node("system")
-        self.host, self.host_pose = world.bodies[0], Pose(ZERO, UNTURNED)
-        """The body whose ground is nearest the eye."""
+        self.host_pose = Pose(ZERO, UNTURNED)
         self.height = 0.0
         """Of the eye above the host's usual ground."""
         self.toward_star = Vec(0.0, 0.0, 1.0)
         self.level_in_reach: tuple[Pose, NodePath] | None = None
         """Of the nearest body whose structures may cast shadows round the eye: its pose, and their node."""
-        self.in_view = BodiesInView(world)
-        describe_looks(world, self.in_view.seen)
-        self._grounds = world.usual_grounds
         self._beacons = Points(self.node)
         self._uniforms = Uniforms(parent, daylight=1, dusk=1)
         self._around = Surroundings(around)
-        self._around.settle(self.host, self._grounds[0])
+        self._look_at(world)
+        self._impacts: list[Impact] = []
         self._views: dict[int, BodyView] = {}
         self._shown: list[int] = []
         self._fixtures: dict[int, Fixtures] = {}
         self._add_fixtures(world)
         self._prepare()
+        self._begin_impacts({})
 
     def follow(self, world: World) -> None:
-        """Take up the same world, released or with fixtures."""
-        if world.fixtures is not self.world.fixtures:
+        """Take up the same world: released, with fixtures, or before or after mergers."""
+        before, self.world = self.world, world
+        if world.bodies is not before.bodies:
+            self._regroup()
+        elif world.fixtures is not before.fixtures:
             self._add_fixtures(world)
-        self.world = world
 
     def update(self, camera: Camera, view: FrameView, canvas: Canvas, quality: Quality, zones: bool) -> None:
         in_view, t = self.in_view, view.time
@@ -61,10 +64,11 @@ class BodyModels:
         self._beacons.show(in_view.beacons)
         self._show(in_view.resolved())
         self.level_in_reach, nearest = None, WIDE * DEPTH
+        swellings = self._update_impacts(t, canvas, quality) if self._impacts else {}
         for index in self._shown:
             pose, eye_in_body = in_view.pose(index), vec(in_view.seen[index]["eye_in_body"])
             self._views[index].surroundings.light(pose.offset, in_view.lights[index : index + 1])
-            self._views[index].update(pose, eye_in_body, t, canvas, quality)
+            self._views[index].update(pose, eye_in_body, t, canvas, quality, swellings.get(index, 1.0))
             if level := self._views[index].level:
                 level.show_zones(zones, self.world, t)
                 level.update(pose, eye_in_body)
@@ -73,6 +77,56 @@ class BodyModels:
             if fixtures := self._fixtures.get(index):
                 fixtures.update(pose, t, self._grounds[index])
         self._surround_eye()
+
+    def _look_at(self, world: World) -> None:
+        self.in_view, self._grounds = BodiesInView(world), world.usual_grounds
+        describe_looks(world, self.in_view.seen)
+        self.host = world.bodies[0]
+        """The body whose ground is nearest the eye."""
+        self._around.settle(self.host, self._grounds[0])
+
+    def _regroup(self) -> None:
+        """Keep the views of the bodies that are as they were. A level's models know their body by number."""
+        self._show([])
+        while self._impacts:
+            self._impacts.pop().remove()
+        world, views, self._views = self.world, self._views, {}
+        outdated = {}
+        for index, view in views.items():
+            now = world.body(view.body.name)
+            if (now.spec, now.scars) == (view.body.spec, view.body.scars) and not view.level:
+                self._views[now.index] = view
+            else:
+                outdated[view] = self.in_view.pose(index).attitude
+        self._look_at(world)
+        self._add_fixtures(world)
+        self._begin_impacts(outdated)
+
+    def _begin_impacts(self, outdated: dict[BodyView, Quat]) -> None:
+        """Those that are already over end at their first update."""
+        world = self.world
+        for merger in world.mergers[-MOST_IMPACTS:]:
+            if merger.survivor not in world.absorbed:
+                self._impacts.append(
+                    Impact(self.node, world, merger, self._view(world.body(merger.survivor).index))
+                )
+        for view, attitude in outdated.items():
+            if not any(impact.dissolve(view, attitude) for impact in reversed(self._impacts)):
+                view.node.remove_node()
+
+    def _update_impacts(self, t: float, canvas: Canvas, quality: Quality) -> dict[int, float]:
+        """Returns the scale at which to draw each survivor."""
+        swellings = {}
+        for impact in list(self._impacts):
+            index = self.world.body(impact.merger.survivor).index
+            if impact.is_over(t):
+                self._impacts.remove(impact)
+                impact.remove()
+            else:
+                pose = self.in_view.pose(index)
+                impact.update(pose, self.in_view.lights[index : index + 1], t, canvas, quality)
+                swellings[index] = impact.swelling(t, norm(pose.offset))
+        return swellings
 
     def _view(self, index: int) -> BodyView:
         if index not in self._views:
