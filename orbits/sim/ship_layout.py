@@ -3,15 +3,16 @@
 import itertools
 import math
 import tomllib
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, Array, norm, vec
+from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, Array, Vec, norm, vec
 from orbits.files import MODELS
-from orbits.world.frames import Quat, compose, rotate, turn
+from orbits.world.frames import Quat, compose, rotate, turn, unrotate
 from orbits.world.ground import grid_directions
 from orbits.world.site import Triple
 from orbits.world.solids import Solid, solid_table
@@ -62,6 +63,7 @@ class Trim(_Piece):
     step: Triple = (0, 0, 0)
     glow: float = 0
     glass: bool = False
+    on_ramp: bool = False
 
 
 class Part(_Piece):
@@ -72,11 +74,30 @@ class Part(_Piece):
     material: str = "metal"
 
     def as_solid(self) -> Solid:
-        return Solid(vec(self.centre), vec(self.size) / 2, self.rounding, self.attitude, "metal", self.name)
+        return Solid(
+            vec(self.centre), vec(self.size) / 2, self.rounding, self.attitude, self.material, self.name
+        )
 
     def twin(self) -> Self:
         x, y, z = self.rotation
         return self.model_copy(update={"centre": _across_x(self.centre), "rotation": (x, -y, -z)})
+
+
+class RampPose(_LayoutEntry):
+    """The ramp runs aft from its hinge, then turns about X."""
+
+    hinge: Triple
+    angle: float
+    length: float
+
+    @property
+    def attitude(self) -> Quat:
+        return turn(X_AXIS * math.radians(self.angle))
+
+    def holding(self, point: Vec, other: Self) -> Vec:
+        """Where it has the point of the ramp that another pose has at `point`."""
+        x, y, z = unrotate(other.attitude, point - vec(other.hinge))
+        return vec(self.hinge) + rotate(self.attitude, Vec(x, y * self.length / other.length, z))
 
 
 class Thruster(_LayoutEntry):
@@ -99,14 +120,16 @@ class ShipLayout(_LayoutEntry):
     cabin: Cabin
     seat: Triple
     hatch: Box
+    ramp_shut: RampPose
     part: list[Part]
+    lining: list[Part]
     thruster: list[Thruster]
     trim: list[Trim]
     paints: dict[str, str]
 
     @model_validator(mode="after")
     def _add_twins(self) -> Self:
-        self.part += [part.twin() for part in self.part if part.mirror]
+        self.part += [part.twin() for part in self.part if part.mirror] + self.lining
         self.thruster += [thruster.twin() for thruster in self.thruster if thruster.mirror]
         return self
 
@@ -115,20 +138,44 @@ class ShipLayout(_LayoutEntry):
         return [part.as_solid() for part in self.part]
 
     @cached_property
+    def ramp_index(self) -> int:
+        return [part.name for part in self.part].index("ramp")
+
+    @cached_property
+    def ramp_down(self) -> RampPose:
+        ramp = self.part[self.ramp_index]
+        hinge = vec(ramp.centre) + rotate(ramp.attitude, Y_AXIS * (ramp.size[1] / 2))
+        return RampPose(hinge=hinge, angle=ramp.rotation[0], length=ramp.size[1])
+
+    @cached_property
+    def shut_solids(self) -> list[Solid]:
+        """In the same order, but with the ramp raised."""
+        solids, shut = list(self.solids), self.ramp_shut
+        ramp = solids[self.ramp_index]
+        solids[self.ramp_index] = replace(
+            ramp,
+            centre=shut.holding(ramp.centre, self.ramp_down),
+            half_size=Vec(ramp.half_size.x, shut.length / 2, self.hatch.size[1] / 2),
+            attitude=shut.attitude,
+        )
+        return solids
+
+    @cached_property
+    def both_hulls(self) -> Records:
+        """As SOLID records: all the parts with the ramp down, then all with it shut."""
+        return solid_table([*self.solids, *self.shut_solids])
+
+    @cached_property
     def filled_hull(self) -> Records:
         """The parts and the cabin between them, as SOLID records."""
         return solid_table([*self.solids, Solid(vec(self.cabin.centre), vec(self.cabin.size) / 2)])
 
     @cached_property
-    def opaque_parts(self) -> Records:
-        """As SOLID records."""
-        return solid_table([part.as_solid() for part in self.part if part.material != "glass"])
-
-    @cached_property
     def edges(self) -> Array:
         """Of every part, as rows of start, end and radius. Two hulls first touch at an edge of one."""
         pairs = [(a, a | bit) for a in range(8) for bit in (1, 2, 4) if not a & bit]
-        return np.unique([(*c[a][:3], *c[b]) for c in map(_corners, self.solids) for a, b in pairs], axis=0)
+        boxes = (_corners(part.as_solid()) for part in self.part if part not in self.lining)
+        return np.unique([(*c[a][:3], *c[b]) for c in boxes for a, b in pairs], axis=0)
 
     @cached_property
     def reach(self) -> float:

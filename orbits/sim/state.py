@@ -119,6 +119,7 @@ SHIP = RecordTable(
     touchdown_speed=real("touchdown_speed"),
     still_ticks=counter("still_ticks"),
     parked=flag("parked"),
+    ramp_shut=flag("ramp_shut"),
     wreck_ticks=counter("wreck_ticks"),  # counts down from a crash to the return to the start
 )
 

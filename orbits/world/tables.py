@@ -20,7 +20,7 @@ Record = Any
 NONE = -1
 """An index that points at nothing."""
 
-MATERIALS = ("rock", "grass", "sand", "ice", "water", "wood", "metal", "straw", "suit", "fire")
+MATERIALS = ("rock", "grass", "sand", "ice", "water", "wood", "metal", "straw", "suit", "fire", "glass")
 
 SOLID_OWNER = RecordTable(
     first_solid=unsaved("i8"),

@@ -14,7 +14,7 @@ from orbits.app import sound
 from orbits.app.scene.entities import bursts
 from orbits.app.scene.models import shapes
 from orbits.app.scene.models.props import VARIANTS, props_mesh
-from orbits.app.scene.models.ship import ship_mesh
+from orbits.app.scene.models.ship import ramp_mesh, ship_mesh
 from orbits.app.scene.rendering.camera import axes_of
 from orbits.app.scene.rendering.shading import GLSL, source
 from orbits.sim.ship_layout import ship_layout
@@ -58,7 +58,9 @@ def test_props_are_drawn_round_their_solids(kind):
 
 def test_the_ship_is_drawn_wherever_it_is_solid():
     """From any side, a ray toward a solid's middle meets something drawn no more than 35 cm inside it."""
-    first, second, third = (ship_mesh(glass=False) + ship_mesh(glass=True)).corners.transpose(1, 0, 2)
+    down = ship_layout().ramp_down
+    ramp = ramp_mesh().turned(down.attitude).moved(*down.hinge)
+    first, second, third = (ship_mesh(glass=False) + ship_mesh(glass=True) + ramp).corners.transpose(1, 0, 2)
     for solid in ship_layout().solids:
         for axis, reach in zip(axes_of(solid.attitude), np.add(solid.half_size, solid.rounding)):
             systems = np.stack([second - first, third - first, -axis + 0 * first], axis=2)

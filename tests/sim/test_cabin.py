@@ -225,3 +225,21 @@ def test_a_shot_hits_another_player_but_not_its_thrower(lantern):
     sim.step(60)
     assert (arrow.hit.body, arrow.hit.material) == ("Player 2", "suit")
     assert lob.hit.body == "Player 1" and lob.hit.time > 0.5
+
+
+@pytest.mark.parametrize(
+    ("start", "way", "part", "material"),
+    [
+        ((1, 0, 0), (0, 0, -1), "floor", "wood"),
+        ((1, 0, -4), (0, 0, 1), "belly", "metal"),
+        ((0, 0, 0.5), (1, 0, 0), "window", "glass"),
+        ((0, 0, 1), (0, 1, 0), "windscreen", "glass"),
+        ((0, 0, 1), (0, 0, 1), "roof", "metal"),
+    ],
+)
+def test_a_hit_on_a_ship_reports_what_that_side_is_made_of(void, start, way, part, material):
+    sim = Simulation(void)
+    sim.add_ship((0, 0, 0), (0, 0, 0))
+    shot = sim.launch(start, np.multiply(way, 50))
+    sim.step(30)
+    assert (shot.hit.part, shot.hit.material) == (part, material)

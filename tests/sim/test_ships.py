@@ -238,3 +238,14 @@ def test_a_hard_landing_gives_back_a_share_of_what_the_legs_do_not_soak_up(make_
     ship = sim.add_ship((0, 0, 5006), (0, 0, -speed))
     assert sim.step(90) == []
     assert ship.velocity[2] == pytest.approx(rebound, abs=0.3)
+
+
+def test_a_ship_stays_on_a_weightless_body_until_it_thrusts(make_world):
+    sim = Simulation(make_world({"name": "Mote", "radius": 20, "mass": 0, "day": 60}))
+    ship = sim.park_ship(Site("Mote", 10, 40))
+    before = np.linalg.norm(ship.position)
+    sim.step(1200)
+    assert ship.landed == "Mote" and np.linalg.norm(ship.position) == pytest.approx(before)
+    ship.controls.thrust = (0, 0, 0.1)
+    sim.step(120)
+    assert np.linalg.norm(ship.position) > before + 4

@@ -9,18 +9,18 @@ from ballistics.kernels import jitable, kernel, record_dtype
 from ballistics.kernels.vector import ZERO, Array, Vec, dot, norm, unit, vec
 from orbits.app.view.frame_view import FrameView
 from orbits.sim.entities.handles import LOCK_CONE, FrameId
-from orbits.sim.ship_layout import ship_layout
 from orbits.world.ephemeris import spinning_frame
 from orbits.world.frames import Quat, local_point, read_frame, unrotate
 from orbits.world.ground import ground_under
 from orbits.world.solids import solid_distance
-from orbits.world.tables import Record, Records
+from orbits.world.tables import MATERIALS, Record, Records
 
 SHIP_RADIUS = 4.5
 LEAST_OCCLUDER = 1e-3
 """A body with a smaller angular radius hides nothing."""
 SMALL_DISC = 0.22
 """Half-heights. What has a smaller radius is out of sight when its middle is."""
+_GLASS = MATERIALS.index("glass")
 WALL_STEP, HILL_STEPS = 0.05, 60
 """A line of sight is followed in steps of at least so many metres, or so many to a body's radius."""
 
@@ -61,7 +61,9 @@ class _Surroundings(NamedTuple):
     vertices: Array
     solids: Records
     ships: Records
-    hull: Records
+    colliders: Records
+    ship_rows: Records
+    """Where each ship is among the colliders."""
     time: float
 
 
@@ -70,9 +72,17 @@ def sight(view: FrameView, lens: Lens, grounds: Array) -> list[Sighting]:
     sim = view.sim
     names = [body.name for body in sim.world.bodies] + ["Ship"] * len(sim.ships)
     rows = np.empty(len(names), _SIGHTING)
-    world, hull = sim.state.space.world, ship_layout().opaque_parts
+    world, colliders = sim.state.space.world, sim.state.space.colliders
+    ship_rows = sim.state.ships["frame_id"] - len(grounds)
     around = _Surroundings(
-        world.bodies, view.motions, world.vertices, world.solids, view.entities.ships, hull, view.time
+        world.bodies,
+        view.motions,
+        world.vertices,
+        world.solids,
+        view.entities.ships,
+        colliders,
+        ship_rows,
+        view.time,
     )
     _sight(around, grounds, lens, rows)
     frame_ids = [*map(FrameId, range(len(grounds))), *(ship.frame_id for ship in sim.ships)]
@@ -145,15 +155,23 @@ def _meets_solid(vertices: Array, solid: Record, start: Vec, way: Vec, length: f
 
 
 @jitable
-def _meets_body(around: _Surroundings, body: Record, start: Vec, way: Vec, length: float) -> bool:
-    """Along a line in the body's axes. Trees and the like are left out, or names would flicker."""
-    for row in range(body.first_solid + body.prop_count, body.first_solid + body.solid_count):
+def _meets_wall(
+    around: _Surroundings, owner: Record, is_ship: bool, start: Vec, way: Vec, length: float
+) -> bool:
+    """In the axes of a body or ship. Trees and the like are left out, or names would flicker."""
+    for row in range(owner.first_solid + owner.prop_count, owner.first_solid + owner.solid_count):
         solid = around.solids[row]
-        if solid.is_structure and _meets_solid(around.vertices, solid, start, way, length):
+        opaque = (is_ship or solid.is_structure) and solid.material != _GLASS
+        if opaque and _meets_solid(around.vertices, solid, start, way, length):
             return True
+    return False
+
+
+@jitable
+def _meets_hill(vertices: Array, body: Record, start: Vec, way: Vec, length: float) -> bool:
     reached, end = _chord(-start, body.top, way, length)
     while reached < end:
-        height = ground_under(around.vertices, body, start + way * reached)[0]
+        height = ground_under(vertices, body, start + way * reached)[0]
         if height < 0.0:
             return True
         reached += max(height, body.radius / HILL_STEPS)
@@ -161,27 +179,24 @@ def _meets_body(around: _Surroundings, body: Record, start: Vec, way: Vec, lengt
 
 
 @jitable
-def _covered(around: _Surroundings, eye: Vec, offset: Vec, clearance: float, own: int) -> bool:
+def _covered(around: _Surroundings, eye: Vec, way: Vec, length: float, own: int) -> bool:
     """`own` is the body or ship that is looked at, counting ships on from the bodies."""
-    way, length = unit(offset), norm(offset) - clearance
-    for index in range(len(around.bodies) + len(around.ships)):
-        is_body = index < len(around.bodies)
-        row = index if is_body else index - len(around.bodies)
-        centre = vec(around.motions[row].position) if is_body else vec(around.ships[row].position)
-        reached, end = _chord(
-            centre - eye, around.bodies[row].top if is_body else 2 * SHIP_RADIUS, way, length
-        )
-        if index == own or reached >= end:
-            continue
-        if is_body:
-            frame = spinning_frame(around.bodies[row], (centre, ZERO, ZERO), around.time)
-        else:
-            frame = read_frame(around.ships[row])
-        start, along = local_point(frame, eye), unrotate(frame.attitude, way)
-        if is_body and _meets_body(around, around.bodies[row], start, along, length):
-            return True
-        for part in range(0 if is_body else len(around.hull)):
-            if _meets_solid(around.vertices, around.hull[part], start, along, length):
+    for index in range(len(around.bodies)):
+        body, centre = around.bodies[index], vec(around.motions[index].position)
+        reached, end = _chord(centre - eye, body.top, way, length)
+        if reached < end and index != own:
+            frame = spinning_frame(body, (centre, ZERO, ZERO), around.time)
+            start, along = local_point(frame, eye), unrotate(frame.attitude, way)
+            if _meets_wall(around, body, False, start, along, length):
+                return True
+            if _meets_hill(around.vertices, body, start, along, length):
+                return True
+    for index in range(len(around.ships)):
+        frame, hull = read_frame(around.ships[index]), around.colliders[around.ship_rows[index]]
+        reached, end = _chord(frame.origin - eye, hull.top, way, length)
+        if reached < end and len(around.bodies) + index != own:
+            start, along = local_point(frame, eye), unrotate(frame.attitude, way)
+            if _meets_wall(around, hull, True, start, along, length):
                 return True
     return False
 
@@ -199,4 +214,6 @@ def _sight(around: _Surroundings, grounds: Array, lens: Lens, rows: Records) -> 
         row.hidden = False
         for other in range(len(bodies)):
             row.hidden |= _hides(vec(motions[other].position) - lens.eye, grounds[other], offset, radius)
-        row.covered = row.ahead and not row.hidden and _covered(around, lens.eye, offset, radius, index)
+        row.covered = (
+            row.ahead and not row.hidden and _covered(around, lens.eye, unit(offset), row.distance, index)
+        )

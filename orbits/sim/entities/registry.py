@@ -190,14 +190,19 @@ class Registry:
         )
         names: dict[int, tuple[str, list[Solid]]] = {}
         for owners, solids, first in (
-            (self.ships, layout.solids, len(own) + 1),
+            ([ship for ship in self.ships if not ship.ramp_shut], layout.solids, len(own) + 1),
+            (
+                [ship for ship in self.ships if ship.ramp_shut],
+                layout.shut_solids,
+                len(own) + 1 + len(layout.solids),
+            ),
             (self.players, [SUIT], len(own)),
         ):
-            rows = getattr(self.state, owners[0].table)["frame_id"] - len(world.bodies) if owners else []
+            rows = [owner.frame_id - len(world.bodies) for owner in owners]
             colliders["first_solid"][rows], colliders["solid_count"][rows] = first, len(solids)
             colliders["top"][rows] = max(norm(solid.centre) + solid.bound for solid in solids)
             names.update({row: (owner.name, solids) for row, owner in zip(rows, owners)})
-        solids_table = np.concatenate([own, solid_table([SUIT, *layout.solids])], dtype=own.dtype)
+        solids_table = np.concatenate([own, solid_table([SUIT]), layout.both_hulls], dtype=own.dtype)
         self.scenery = Scenery(world, colliders, solids_table, [names[row] for row in range(len(colliders))])
         travellers: list[Player | Ship] = [*self.ships, *self.players]
         self._travellers = {traveller.frame_id: traveller for traveller in travellers}

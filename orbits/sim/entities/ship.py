@@ -10,6 +10,7 @@ from orbits.sim.entities.autopilot import Autopilot
 from orbits.sim.entities.handles import Axes, Controls, Switch, Traveller, appear
 from orbits.sim.physics.ship_step import WRECK_TICKS
 from orbits.sim.placement import parking_room
+from orbits.sim.ramp import carry_with_ramp
 from orbits.sim.ship_layout import ship_layout
 from orbits.sim.state import DT
 from orbits.world.frames import (
@@ -97,6 +98,18 @@ class Ship(Traveller):
     @reaction.setter
     def reaction(self, value: bool) -> None:
         self.record["reaction"] = bool(value)
+
+    @property
+    def ramp_shut(self) -> bool:
+        """Whether the ramp is raised, to close the hatch. In a bare simulation, only a script moves it."""
+        return bool(self.record["ramp_shut"])
+
+    @ramp_shut.setter
+    def ramp_shut(self, value: bool) -> None:
+        if bool(value) != self.ramp_shut:
+            self.record["ramp_shut"] = bool(value)
+            carry_with_ramp(self.sim.state.flights, self.frame_id, bool(value))
+            self.sim.rebuild_space(self.sim.world)
 
     @property
     def cabin_weight(self) -> float:

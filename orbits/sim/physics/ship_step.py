@@ -3,6 +3,7 @@
 from ballistics.kernels import jitable
 from ballistics.kernels.vector import Z_AXIS, ZERO, Vec, across, dot, norm, put, unit, vec
 from orbits.flight.space import collider_of, frame_at
+from orbits.sim.physics.clinging import cling
 from orbits.sim.physics.ship_assembly import (
     Assembly,
     MassProperties,
@@ -130,6 +131,7 @@ def friction_holds(state: State, ship: Record, push: Vec) -> bool:
     position, normal = vec(ship.position), vec(ship.ground_normal)
     pull = field_pull(state, False, position, ZERO, vec(ship.velocity), DRAG)
     felt = felt_gravity(frame_at(state.space, ship.touching, state.clock[0].time), position, pull + push)
+    felt -= normal * cling(state, ship.touching)
     return not _is_driven(ship) and norm(across(felt, normal)) < -FRICTION * dot(felt, normal)
 
 

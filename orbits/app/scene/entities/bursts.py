@@ -36,6 +36,7 @@ DEBRIS = {
     "metal": Debris("#ffe080", 1.0, 1.4, 0.15, 0.025),
     "straw": Debris("#f6d860", 0.4, 1.1, 0.25, 0.06),
     "suit": Debris("#ffffff", 0.4, 0.5, 0.0, 0.04),
+    "glass": Debris("#e4f6ff", 0.8, 0.7, 0.3, 0.02),
     "fire": Debris("#ff9a30", 1.0, 1.5, -0.4, 0.08),
 }
 

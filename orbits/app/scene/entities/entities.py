@@ -89,6 +89,7 @@ class EntityModels:
         self._uniforms["cabin_from_scene"] = self._root.get_mat(models[0].cabin) if models else 0.0
         for (index, pose), model in zip(poses.items(), models):
             ship = view.sim.ships[index]
+            model.swing_ramp(ship.ramp_shut, abs(view.time - self._time))
             middle, strength = model.fire(ship.firing, ship.twisting)
             if strength := WRECK_LIGHT if ship.wrecked else THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)

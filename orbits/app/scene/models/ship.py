@@ -18,6 +18,7 @@ from orbits.sim.ship_layout import Part, Thruster, Trim, ship_layout
 FLAME_LENGTH = 9.0
 """In radii of its nozzle, at full thrust."""
 LEAST_THROTTLE = 0.015
+RAMP_SECONDS = 0.6
 
 
 class ShipModel:
@@ -26,8 +27,9 @@ class ShipModel:
         self.node = parent.attach_new_node("ship")
         ship_mesh(glass=False).attach(self.node)
         blended(ship_mesh(glass=True).attach(self.node), "glass", Layer.EFFECTS)
-        curtain = blended(sheet(self.node, 1, 1), "curtain", Layer.EFFECTS)
-        curtain.set_pos_hpr_scale(layout.hatch.centre, (0, 0, 0), layout.hatch.size)
+        self._ramp, self._raised = ramp_mesh().attach(self.node), 1.0
+        self._curtain = blended(sheet(self.node, 1, 1), "curtain", Layer.EFFECTS)
+        self._curtain.set_pos_hpr_scale(layout.hatch.centre, (0, 0, 0), layout.hatch.size)
         self._flames = [
             Flame(self.node, vec(jet.position), vec(jet.direction), jet.size, FLAME_LENGTH * jet.size)
             for jet in layout.thruster
@@ -38,6 +40,21 @@ class ShipModel:
         self.cabin = self.node.attach_new_node("cabin")
         """In this node's axes, the cabin is a unit box."""
         self.cabin.set_pos_hpr_scale(layout.cabin.centre, (0, 0, 0), tuple(half_size))
+
+        self.swing_ramp(False, math.inf)
+
+    def swing_ramp(self, shut: bool, seconds: float) -> None:
+        """Move the ramp toward shut or open, for so long."""
+        if self._raised == shut:
+            return
+        most, layout = seconds / RAMP_SECONDS, ship_layout()
+        share = self._raised = min(max(float(shut), self._raised - most), self._raised + most)
+        down, up = (
+            np.array([*pose.hinge, pose.angle, pose.length]) for pose in (layout.ramp_down, layout.ramp_shut)
+        )
+        x, y, z, angle, length = (down + (up - down) * share * share * (3 - 2 * share)).tolist()
+        self._ramp.set_pos_hpr_scale((x, y, z), (0, angle, 0), (1, length / layout.ramp_down.length, 1))
+        (self._curtain.hide if share == 1 else self._curtain.show)()
 
     def fire(self, thrust: Vec, torque: Vec) -> tuple[Vec, float]:
         """Light the thrusters that would give these. Returns the middle of the flames and their strength."""
@@ -63,12 +80,21 @@ def _effect(jet: Thruster) -> tuple[Vec, Vec, Vec]:
 
 @cache
 def ship_mesh(*, glass: bool) -> Mesh:
+    """All but the ramp."""
     layout = ship_layout()
-    pieces = [_trim_mesh(trim) for trim in layout.trim if trim.glass == glass]
+    pieces = [_trim_mesh(trim) for trim in layout.trim if trim.glass == glass and not trim.on_ramp]
     if not glass:
-        pieces += [_part_mesh(part) for part in layout.part if part.paint]
+        pieces += [_part_mesh(part) for part in layout.part if part.paint and part.name != "ramp"]
         pieces += [_nozzle(jet) for jet in layout.thruster]
     return joined(pieces).mottled(0.012)
+
+
+@cache
+def ramp_mesh() -> Mesh:
+    """Lying level, with its hinge at the origin."""
+    layout, pose = ship_layout(), ship_layout().ramp_down
+    pieces = [_part_mesh(layout.part[layout.ramp_index]), *(_trim_mesh(t) for t in layout.trim if t.on_ramp)]
+    return joined(pieces).mottled(0.012).moved(*-vec(pose.hinge)).tilted(x=-pose.angle)
 
 
 def _part_mesh(part: Part) -> Mesh:
