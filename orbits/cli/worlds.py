@@ -110,7 +110,7 @@ def _print_bodies(rows: list[dict[str, Any]], units: WorldUnits) -> None:
 
     columns = [
         ["body", *(row["name"] for row in rows)],
-        ["circles", *(" + ".join(row["about"]) or row["parent"] or "-" for row in rows)],
+        ["circles", *(_circled(row["about"]) or row["parent"] or "-" for row in rows)],
         column("radius\n", "radius", "size"),
         column("g\n", "surface_gravity"),
         column("escape\n", "escape_speed", "speed"),
@@ -134,3 +134,7 @@ def _span(ends: list[float]) -> str:
 def _place(row: dict[str, Any]) -> str:
     site, offset = (",".join(f"{part:g}" for part in row[key]) for key in ("site", "offset"))
     return f"{site} + {offset}" if any(row["offset"]) else site
+
+
+def _circled(hosts: list[str]) -> str:
+    return " + ".join(hosts) if len(hosts) <= 3 else f"{hosts[0]} + {len(hosts) - 1} more"

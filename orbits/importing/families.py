@@ -51,6 +51,30 @@ def arrange(listing: Listing) -> None:
     listing.entries = ordered
 
 
+def nest_orbits(listing: Listing) -> None:
+    """Make each observed planet circle its star and the planets inside it, as in Jacobi coordinates.
+
+    Fits to transits and velocities are made in those. About the star alone, the star's own wobble would shift
+    a period by enough to take a resonant chain out of its resonances.
+    """
+    named = {entry.name: entry for entry in listing.entries}
+    families: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in listing.entries:
+        if listing.observed and entry.parent and not entry.star and named[entry.parent].star:
+            families.setdefault(tuple(entry.about or [entry.parent]), []).append(entry)
+    for stars, planets in families.items():
+        gm = G * sum(mass_of(named[star]) for star in stars)
+        planets.sort(key=lambda planet: _size(planet, gm))
+        for place, planet in enumerate(planets):
+            if inside := [other.name for other in planets[:place] if mass_of(other)]:
+                planet.about = [*stars, *inside]
+                listing.note("assumed", None, "each planet circles its star and the planets inside it")
+
+
+def _size(entry: Entry, gm: float) -> float:
+    return math.cbrt(gm * (entry.value("period") / math.tau) ** 2) or entry.value("semi_major_axis")
+
+
 def _require_distinct(listing: Listing) -> None:
     named: dict[str, Entry] = {}
     for entry in listing.entries:

@@ -13,7 +13,7 @@ from orbits.errors import InputError, plain
 from orbits.files import FilePath, is_there, read_limited, shown, write_output
 from orbits.importing.angles import fill_angles
 from orbits.importing.exoplanet_archive import archive_header, archive_score, read_archive
-from orbits.importing.families import arrange
+from orbits.importing.families import arrange, nest_orbits
 from orbits.importing.horizons import is_horizons, listing_of_tables, read_vector_tables
 from orbits.importing.listing import Listing, Note, NoteKind, chosen_system
 from orbits.importing.masses import fill_masses
@@ -78,6 +78,7 @@ def import_world(
         with _naming(files):
             arrange(listing)
             fill_masses(listing)
+            nest_orbits(listing)
             fill_angles(listing)
         keys, remarks = world_keys(listing)
         spec = parse_spec(keys, files)
