@@ -4,6 +4,8 @@ Each row is one planet's solution, from one paper in ps. A column `x` has its er
 `xerr2`, and `xlim` is 1 for an upper limit and -1 for a lower one.
 """
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median_low
@@ -37,6 +39,9 @@ _BORROWED = (
     ("transit_time",),
 )
 _STAR_SPREAD = 0.02
+_SAME_ORBIT = 1.05  # as a ratio of periods, or of sizes
+# In kg and kg/m³. Brown dwarfs, from 13 Jupiters up, are denser still.
+_HEAVIEST_PLANET, _DENSEST_PLANET = 2.5e28, 50_000
 
 
 def archive_score(cells: Sequence[Cell]) -> int:
@@ -59,15 +64,18 @@ def read_archive(sheet: Worksheet, header: SheetRow, system_name: str | None) ->
         hosts.setdefault(_identity(table.host(row)), []).append(row)
     host = chosen_system([table.host(rows[0]) for rows in hosts.values()], system_name)
     rows = hosts[_identity(host)]
+    table.learn_numbers(rows)
+    listing, star = Listing(host, "the NASA Exoplanet Archive", observed=True), Entry(host, star=True)
+    listing.entries.append(star)
+    if not any(map(table.has, ("pl_name", "pl_letter"))):
+        rows = table.number_planets(rows)
+        listing.note("missing", None, "the table has no planets' names; they are numbered outward")
     solutions: dict[str, list[SheetRow]] = {}
     for row in rows:
         solutions.setdefault(_identity(table.planet_name(row)), []).append(row)
     if len(solutions) >= MAX_BODIES:
         raise InputError(f"has more than the limit of {MAX_BODIES} bodies")
-    table.learn_numbers(rows)
 
-    listing, star = Listing(host, "the NASA Exoplanet Archive", observed=True), Entry(host, star=True)
-    listing.entries.append(star)
     chosen = []
     for own in solutions.values():
         ranked = sorted(
@@ -85,7 +93,8 @@ def read_archive(sheet: Worksheet, header: SheetRow, system_name: str | None) ->
             listing.note(
                 "assumed", planet, "the mass is the Archive's estimate from the radius, not a measurement"
             )
-        if table.flag(row, "pl_controv_flag"):
+        _doubt_density(listing, planet)
+        if table.flag(row, "pl_controv_flag") or table.flag(row, "pl_controvflag"):
             listing.note("assumed", planet, "real, though flagged as controversial; delete it if you differ")
     _fill_star(listing, star, table, chosen, rows)
     return listing
@@ -110,6 +119,17 @@ def _borrow(listing: Listing, planet: Entry, others: list[Entry]) -> None:
             listing.note(
                 "missing", planet, f"no {group[0].replace('_', ' ')} in that solution; taken from another"
             )
+
+
+def _doubt_density(listing: Listing, planet: Entry) -> None:
+    """Many of the Archive's masses are upper limits, and a download often lacks the column that says so."""
+    mass, radius = planet.values.get("mass"), planet.value("radius")
+    measured = mass and radius > 0 and not mass.is_limit and mass.value < _HEAVIEST_PLANET
+    if measured and planet.value("mass") > _DENSEST_PLANET * 4 / 3 * math.pi * radius * radius * radius:
+        doubt = (
+            "its mass and radius make it denser than any planet; the mass is used, but may be an upper limit"
+        )
+        listing.note("disagrees", planet, doubt)
 
 
 def _fill_star(
@@ -143,6 +163,7 @@ class _ArchiveTable:
     def __init__(self, sheet: Worksheet, header: SheetRow) -> None:
         self._columns = {tidy_key(text_of(cell)): column for column, cell in enumerate(header.cells)}
         self._delimiter, self._reader = sheet.delimiter, CellReader([], "")
+        self._numbered: dict[int, str] = {}
         self.rows = [
             row
             for row in sheet.rows
@@ -161,6 +182,27 @@ class _ArchiveTable:
         numbers = [cell for row in rows for cell in row.cells]
         self._reader = CellReader(numbers, self._delimiter)
 
+    def number_planets(self, rows: list[SheetRow]) -> list[SheetRow]:
+        """Without names, each row must be a planet of its own. Returns those that are."""
+        rows = [row for row in rows if self.flag(row, "default_flag")] or rows
+        orders = []
+        for column in ("pl_orbper", "pl_orbsmax"):
+            found = ((self.measure(row, column, PURE), row.number) for row in rows)
+            orders.append(sizes := sorted((size.value, number) for size, number in found if size))
+            for (inner, first), (outer, second) in itertools.pairwise(sizes):
+                if outer < _SAME_ORBIT * inner:
+                    raise InputError(
+                        f"rows {first} and {second} may be one planet; download the table with pl_name"
+                    )
+        outward = dict.fromkeys(
+            [*(number for _, number in max(orders, key=len)), *(row.number for row in rows)]
+        )
+        self._numbered = {number: f"{self.host(rows[0])} {place}" for place, number in enumerate(outward, 1)}
+        return rows
+
+    def has(self, column: str) -> bool:
+        return column in self._columns
+
     def text(self, row: SheetRow, column: str) -> str:
         cell = row.cell(self._columns[column]) if column in self._columns else ""
         return "" if is_blank(cell) else " ".join(text_of(cell).split())
@@ -173,7 +215,7 @@ class _ArchiveTable:
         return named or self.text(row, "pl_name").rpartition(" ")[0]
 
     def planet_name(self, row: SheetRow) -> str:
-        if name := self.text(row, "pl_name"):
+        if name := self.text(row, "pl_name") or self._numbered.get(row.number):
             return name
         if letter := self.text(row, "pl_letter"):
             return f"{self.host(row)} {letter}"

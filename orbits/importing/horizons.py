@@ -45,6 +45,7 @@ _RADII = [
     for label in ("mean radius", r"(?<!core )radius")
 ] + [re.compile(rf"\bRAD= *(?P<value>{_NUMBER})")]
 _SPIN = re.compile(rf"rot\. rate[ ,]*\(?rad/s\)? *= *(?P<value>{_NUMBER})", re.IGNORECASE)
+_SPIN_HOURS = re.compile(rf"\bROTPER= *(?P<value>{_NUMBER})")
 _SETTINGS = 'in Horizons choose the ephemeris type "Vector Table", with positions and velocities'
 
 Target = int | str
@@ -76,7 +77,7 @@ def read_vector_tables(text: str) -> list[VectorTable]:
             raise InputError(
                 "is a reply from Horizons with no whole result in it; download it again"
             ) from None
-    *parts, rest = text.split("$$EOE")
+    *parts, rest = "\n".join(text.splitlines()).split("$$EOE")
     if "$$SOE" in rest or not parts:
         raise InputError(f"has no whole table from $$SOE to $$EOE; {_SETTINGS}, and save all of the result")
     if len(parts) > MAX_BODIES:
@@ -228,6 +229,8 @@ def _entry(listing: Listing, target: Target, name: str, header: str) -> Entry:
         entry.values["day"] = Measurement.read(
             round(math.tau / float(spin["value"]) / 86400, 6), time_unit("days")
         )
+    elif hours := _SPIN_HOURS.search(header):  # as asteroids have it
+        entry.values["day"] = Measurement.read(float(hours["value"]), time_unit("h"))
     return entry
 
 

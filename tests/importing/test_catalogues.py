@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from orbits import InputError, import_world
+from orbits import InputError, check_stability, import_world
 
 AU, DAY, SUN_GM, EARTH_GM, JUPITER_GM = 149597870700, 86400, 1.3271244e20, 3.986004e14, 1.2668653e17
 
@@ -119,6 +119,55 @@ def test_phases_follow_from_transits_at_different_times(imported, sample):
         assert world.position(name, days * DAY)[:2] / world.body(name).separation == pytest.approx(
             [0, 1], abs=1e-3
         )
+
+
+def test_a_planet_circles_the_centre_of_its_star_and_the_planets_inside_it(imported):
+    # They are listed outermost first, and one has a size where the others have periods.
+    rows = ["S d,S,1,90,,2460000", "S c,S,1,,0.2,2460000", "S b,S,1,9,,2460002"]
+    heading = "pl_name,hostname,st_mass,pl_orbper,pl_orbsmax,pl_tranmid,pl_bmassj"
+    world, _ = imported("\n".join([heading, *(f"{row},3" for row in rows)]))
+    inside = [world.body(name) for name in ("S", "b", "c")]
+    centre = np.average([world.position(one.name, 0) for one in inside], 0, [one.gm for one in inside])
+    size = math.cbrt((SUN_GM + 9 * JUPITER_GM) * (90 * DAY / math.tau) ** 2)
+    assert (world.position("d", 0) - centre) / size == pytest.approx([0, 1, 0], abs=1e-7)
+
+
+def test_the_published_fit_of_trappist_1_is_in_its_resonances(imported):
+    """Table 2 of Agol et al. 2021, whose ω is half a turn from ours, and the angles that it marks."""
+    fit = {
+        "b": (1.3771, 1.510826, 7257.55044, -0.00215 + 0.00217j),
+        "c": (1.3105, 2.421937, 7258.58728, 0.00055 + 0.00001j),
+        "d": (0.3885, 4.049219, 7257.06768, -0.00496 + 0.00267j),
+        "e": (0.6932, 6.101013, 7257.82771, 0.00433 - 0.00461j),
+        "f": (1.0411, 9.207540, 7257.07426, -0.00840 - 0.00051j),
+        "g": (1.3238, 12.352446, 7257.71462, 0.00380 + 0.00128j),
+        "h": (0.3261, 18.772866, 7249.60676, -0.00365 - 0.00002j),
+    }
+    rows = [
+        f"T {letter},0.09,{mass},{days},{2450000 + transit},{abs(apse)},{np.angle(-apse, deg=True)}"
+        for letter, (mass, days, transit, apse) in fit.items()
+    ]
+    heading = "pl_name,st_mass,pl_bmasse,pl_orbper,pl_tranmid,pl_orbeccen,pl_orblper"
+    report = check_stability(imported("\n".join([heading, *rows]))[0], duration=100 * 365 * DAY)
+    librating = {"".join(name[-1] for name in one.bodies): one for one in report.resonances if one.librates}
+    assert {"de", "ef", "fg", "gh"} <= set(librating)
+    for trio, centre in {"bcd": 163.5, "cde": 51.2, "def": 219.7, "efg": 282.3, "fgh": 180.4}.items():
+        assert librating[trio].centre_deg == pytest.approx(centre, abs=15)
+        assert librating[trio].amplitude_deg < 45
+
+
+def test_planets_with_no_names_are_numbered_outward_unless_two_rows_may_be_one(imported):
+    text = "pl_hostname,pl_orbper,pl_bmassj,st_mass\nS,40,1,1\nS,4,0.1,1\n"
+    world, notes = imported(text)
+    assert [world.body(name).period / DAY for name in ("S 1", "S 2")] == pytest.approx([4, 40])
+    assert "numbered outward" in notes
+    with pytest.raises(InputError, match="rows 2 and 4 may be one planet"):
+        imported(f"{text}S,40.1,1,1")
+
+
+def test_a_mass_too_great_for_its_radius_is_doubted(imported):
+    _, notes = imported("pl_name,pl_orbper,pl_masse,pl_rade\nS b,1,969,0.8\nS c,9,8,1.5\nS d,90,9000,10")
+    assert "disagrees: S b: its mass and radius make it denser than any planet" in notes
 
 
 def test_of_several_hosts_one_must_be_chosen(imported, sample):

@@ -105,6 +105,12 @@ def test_a_bodys_figures_are_read_from_its_header(imported, target, facts, name,
     assert (body.gm, body.radius) == pytest.approx((gm, radius))
 
 
+def test_an_asteroids_day_is_read_whatever_ends_the_lines(imported):
+    text = table("1 Ceres (A801 AA)", "Sun (10)", EARTH, facts="GM= 62.6   RAD= 470   ROTPER= 9.5")
+    for ending in ("\n", "\r\n", "\r"):
+        assert imported(text.replace("\n", ending))[0].body("Ceres").spec.day == 9.5 * 3600
+
+
 def test_the_first_shared_instant_is_used(imported):
     world, notes = imported(
         table("Earth (399)", "Sun (10)", EARTH), table("Moon (301)", "Earth (399)", MOON, day=1)
