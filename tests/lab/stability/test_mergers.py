@@ -5,7 +5,7 @@ import pytest
 from scipy.integrate import solve_ivp
 
 from orbits import check_stability
-from orbits.lab.stability.mergers.merging import Globe, merged
+from orbits.world.merging import Globe, merged
 from tests.lab.stability.systems import SUN, burrau, flying, moon_at, riding, world
 
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orbits.lab.stability.mergers.merging import Globe, merged
 from orbits.lab.stability.verdicts.escape import leavers
 from orbits.lab.stability.verdicts.events import EventDetector, StabilityEvent
 from orbits.lab.stability.verdicts.release import Release
@@ -16,6 +15,7 @@ from orbits.nbody.hierarchy import Hierarchy
 from orbits.nbody.system import NOBODY, System
 from orbits.nbody.watched_run import History, centred
 from orbits.nbody.watching import Halt
+from orbits.world.merging import Globe, merged
 
 _FEWEST_SAMPLES = 32
 

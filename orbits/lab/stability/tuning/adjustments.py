@@ -10,7 +10,7 @@ import numpy as np
 
 from orbits.lab.stability.editing import Setting, edited_world
 from orbits.lab.stability.verdicts.criteria import PAIR_SPACING, hill_share, locked_pairs
-from orbits.lab.stability.verdicts.release import Release, is_focus
+from orbits.lab.stability.verdicts.release import Release
 from orbits.units import Unit
 from orbits.world.bodies import Body
 from orbits.world.world import World
@@ -129,7 +129,7 @@ class Adjuster:
 
     def _ring(self, body: Body) -> list[Body]:
         """The body, or all of those that it balances round a focus, which must change together."""
-        if not (body.parent and is_focus(body.parent) and body.index in body.parent.group):
+        if not (body.parent and body.parent.is_focus and body.index in body.parent.group):
             return [body]
         members = (self._world.bodies[index] for index in body.parent.group)
         return [member for member in members if member.parent is body.parent]

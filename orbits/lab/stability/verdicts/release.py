@@ -18,7 +18,6 @@ from orbits.nbody.watched_run import History, centred
 from orbits.units import Dimension, WorldUnits, parse_quantity
 from orbits.world.bodies import Body
 from orbits.world.names import name_key
-from orbits.world.pairs import FOCUS_MASS
 from orbits.world.world import World
 
 DEFAULT_ORBITS = 1000
@@ -48,12 +47,12 @@ class Release:
     @staticmethod
     def of(world: World) -> "Release":
         """A focus only marks where a centre of mass is, so it is left out."""
-        foci = [body for body in world.bodies if is_focus(body)]
+        foci = [body for body in world.bodies if body.is_focus]
         bodies = sorted(set(world.bodies) - set(foci), key=lambda body: (-body.gm, name_key(body.name)))
         place, rails = {body.index: row for row, body in enumerate(bodies)}, bodies.copy()
 
         def rows(indexes: tuple[int, ...]) -> list[int]:
-            return [place[index] for index in indexes if not is_focus(world.bodies[index])]
+            return [place[index] for index in indexes if not world.bodies[index].is_focus]
 
         for focus in reversed(foci):
             place[focus.index] = heaviest = min(rows(focus.group))
@@ -126,10 +125,6 @@ class Release:
         nudges = np.random.default_rng(seed).normal(size=(len(gm), 2, 3)).swapaxes(0, 1) * scale[..., None]
         nudges[:, ~self.hierarchy.orbiting] = 0
         return replace(self, system=centred(System(gm, *(vectors + self.hierarchy.absolute(nudges)))))
-
-
-def is_focus(body: Body) -> bool:
-    return len(body.group) > 2 and body.gm <= FOCUS_MASS * body.group_gm
 
 
 @dataclass(frozen=True)
