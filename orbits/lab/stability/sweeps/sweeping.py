@@ -31,7 +31,7 @@ FORMAT = 1
 MAX_CELLS = 250_000
 LARGEST = 1e45
 """No key of a world takes more."""
-_APPEARANCE = {"air", "look", "props"}
+_APPEARANCE = {"air", "look", "props", "zone", "structure", "target", "landmark", "challenge"}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,10 @@ def sweep(
     default all), or to the Dask cluster whose scheduler is at the address given.
     """
     world = as_world(world)
-    spec, axes = _without(world.spec, {"name", "belt"}, _APPEARANCE), _checked_axes(world.spec, vary)
+    spec, axes = (
+        _without(world.spec, {"name", "belt", "opening"}, _APPEARANCE),
+        _checked_axes(world.spec, vary),
+    )
     duration = choose_span(world, duration, orbits, of).duration
     job, grid = (spec, tuple(axes), duration), list(itertools.product(*axes.values()))
     # The start is part of the ground, which is levelled there.
