@@ -27,6 +27,8 @@ FEWEST_KNOTS_PER_RADIAN = 8
 MOST_KNOTS = 4096
 LEAST_SHARE = 1e-10
 """Of a segment, between knots: any less would be lost in the rounding of a late time."""
+SKIPPED_SHARE = 1e-4
+"""Of a segment, on either side of a meeting of centres. It doubles with each, so that they cannot go on."""
 MOST_SEGMENTS = 200_000
 MOST_TURNS = 2000
 """Of any pair round each other, within one segment."""
@@ -125,18 +127,18 @@ class FreeMotion:
     def _leap(self, start: Records, direction: int) -> Records:
         """A segment's last knot alone. Which others are asked for does not change it."""
         self._refuse_tight_pairs(start, self.span / MOST_TURNS)
-        knots = np.repeat(start[None], 2, axis=0)
         try:
-            self._integrate(knots, direction * self.span)
+            return np.array(self._flown(start, np.array([direction * self.span]))[0])
         except SingularEncounter:
-            knots = self._fly(start, direction)[1]
-        return np.array(knots[-1])
+            return np.array(self._fly(start, direction)[1][-1])
 
-    def _integrate(self, knots: Records, elapsed: Array | float) -> None:
-        """Fill the later knots from the first."""
-        start, centres = knots[0][self._falling], self._centres[:, self._falling]
-        flown = integrate(self._gm[self._falling], start["position"], start["velocity"], elapsed)
-        knots["position"][1:], knots["velocity"][1:] = centres @ flown.positions, centres @ flown.velocities
+    def _flown(self, start: Records, elapsed: Array) -> Records:
+        """Knots at some times after one."""
+        falling, centres = start[self._falling], self._centres[:, self._falling]
+        flown = integrate(self._gm[self._falling], falling["position"], falling["velocity"], elapsed)
+        knots = np.repeat(start[None], len(elapsed), axis=0)
+        knots["position"], knots["velocity"] = centres @ flown.positions, centres @ flown.velocities
+        return knots
 
     def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
         """One segment's knots, and how far through it each is. They crowd together round an encounter."""
@@ -170,16 +172,32 @@ class FreeMotion:
 
     def _fill(self, knots: Records, times: Array) -> None:
         """Integrate from the first knot through the rest, stepping over any head-on meeting of centres."""
-        position, velocity, elapsed = knots[0]["position"], knots[0]["velocity"], times[1:] - times[0]
-        try:
-            self._integrate(knots, elapsed)
-        except SingularEncounter:
-            if len(knots) == 2:
-                knots[1]["position"], knots[1]["velocity"] = position + velocity * elapsed, velocity
-            else:
-                middle = len(knots) // 2
-                self._fill(knots[: middle + 1], times[: middle + 1])
-                self._fill(knots[middle:], times[middle:])
+        state, now, row, skip = knots[0], 0.0, 1, SKIPPED_SHARE * times[-1]
+        while row < len(knots):
+            try:
+                knots[row:] = self._flown(state, times[row:] - now)
+                return
+            except SingularEncounter as met:
+                edge = now + met.time - skip if abs(met.time) > abs(skip) else now
+                reached = max(int(np.searchsorted(abs(times), abs(edge))), row)
+                flown = self._flown(state, np.append(times[row:reached], edge) - now)
+                knots[row:reached], state = flown[:-1], self._past(flown[-1], met.bodies, 2 * skip)
+                now, skip = edge + 2 * skip, 2 * skip
+                row = max(int(np.searchsorted(abs(times), abs(now), "right")), reached)
+                knots[reached:row] = state
+
+    def _past(self, state: Records, pair: tuple[int, int], seconds: float) -> Records:
+        """From just before two centres meet to as long after: by symmetry, they have changed sides."""
+        rows = np.flatnonzero(self._falling)[list(pair)]
+        position, velocity, shares = (
+            state["position"],
+            state["velocity"],
+            self._gm[rows] / self._gm[rows].sum(),
+        )
+        across = 2 * shares @ position[rows] - position[rows] + seconds * shares @ velocity[rows]
+        position += velocity * seconds
+        position[rows] = across
+        return state
 
     def _pulls(self, positions: Array) -> Array:
         """Every body's acceleration, for (knots, bodies, 3) positions."""

@@ -156,3 +156,11 @@ def test_bodies_that_fall_straight_together_collide_once_and_stay_finite(make_wo
     fall = np.sqrt(100**3 / (2 * 2000)) * (np.sqrt(ratio * (1 - ratio)) + np.arccos(np.sqrt(ratio)))
     assert (first.kind, first.time) == ("collision", pytest.approx(fall, abs=1 / 60))
     assert np.isfinite(states(world, sim.time)).all()
+
+
+def test_point_masses_that_meet_head_on_swing_out_as_far_on_the_other_side(make_world):
+    ball = {"radius": 10, "surface_gravity": 10}
+    world = make_world({"name": "A", **ball}, {"name": "B", **ball, "position": [100, 0, 0]}, motion="free")
+    there_and_back = np.pi * np.sqrt(100**3 / (2 * 2000))
+    for sign in (1, -1):
+        assert world.position("A", sign * there_and_back) == pytest.approx([100, 0, 0], abs=1e-4)
