@@ -90,13 +90,7 @@ def clock(sheet: Sheet, session: Session, _: Bindings) -> None:
 
 
 def key_hints(sheet: Sheet, session: Session, bindings: Bindings) -> None:
-    rows = [
-        (
-            [word.capitalize() if word.isupper() else bindings.cap(word) for word in hint.actions.split()],
-            hint.text,
-        )
-        for hint in hints(session)
-    ]
+    rows = [(bindings.prompt(hint.actions), hint.text) for hint in hints(session, bool(bindings.pad))]
     wanted = max(caps_width(sheet, caps) + sheet.width(text, SMALL) for caps, text in rows) + 2 * PAD + 12
     width, height = min(wanted, HINTS_WIDTH), 21 * len(rows) + 14
     rect = Rect(sheet.surface.width - MARGIN - width, sheet.surface.height - MARGIN - height, width, height)

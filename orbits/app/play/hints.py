@@ -13,11 +13,21 @@ DUSK = -0.2
 
 class Hint(NamedTuple):
     actions: str
-    """Separated by spaces. A word in capitals is a mouse gesture, shown as it is."""
+    """Separated by spaces. A word in capitals is a gesture of the mouse, or a gamepad's stand-in."""
     text: str
 
 
-def hints(session: Session) -> list[Hint]:
+ON_A_PAD = {
+    Hint("DRAG", "turn"): Hint("MOUSE", "turn"),
+    Hint("help", "all keys"): Hint("quick_menu", "all controls"),
+}
+
+
+def hints(session: Session, pad: bool = False) -> list[Hint]:
+    return [ON_A_PAD.get(hint, hint) if pad else hint for hint in _usual(session)]
+
+
+def _usual(session: Session) -> list[Hint]:
     if session.map_open:
         return _on_the_map(session)
     if session.replay:
