@@ -9,7 +9,7 @@ from orbits.app.play.session import Session
 from orbits.game.game import Game
 from orbits.game.replay import Replay
 from orbits.sim.state import DT
-from tests.app.playing import hold, run, said, tap
+from tests.app.playing import hold, press, release, run, said, take_the_seat, tap
 
 
 @pytest.mark.parametrize("fps", [7, 30, 59.94, 60, 144, 1000])
@@ -124,3 +124,47 @@ def test_what_was_played_replays_exactly_whatever_the_watcher_presses(session, h
     run(watching, 1)
     assert replay.finished and replay.divergence is None and "has ended" in said(watching)
     assert replay.game.sim.fingerprint() == session.game.sim.fingerprint()
+
+
+@pytest.mark.parametrize("height", [8, 30, 120])
+@pytest.mark.parametrize("aboard", [False, True])
+def test_warp_holds_while_one_hovers_and_eases_once_one_lets_go(session, height, aboard):
+    site = orbits.Site("Meadow", 15, 125, height)
+    if aboard:
+        take_the_seat(session)
+        session.game.ship.park_at(site)
+    else:
+        session.player.move_to(site)
+    press(session, "match")
+    run(session, 2)
+    tap(session, *["faster"] * 5)
+    for _ in range(5):
+        run(session, 0, fps=60)
+        assert session.pacer.rate == 50
+    release(session, "match")
+    run(session, 0, fps=60)
+    assert session.pacer.rate < 12
+
+
+def test_warp_still_eases_for_a_fall_that_the_jets_do_not_stop(session):
+    session.player.move_to(orbits.Site("Meadow", 15, 125, 30))
+    press(session, "sink")
+    run(session, 0.2)
+    tap(session, *["faster"] * 6)
+    run(session, 0, fps=60)
+    assert session.pacer.rate < 2
+
+
+def test_a_ridden_shot_shows_its_path_and_counts_down_to_its_hit(session):
+    session.look(180, 75)
+    hold(session, "fire", 0.4)
+    tap(session, "ride")
+    run(session, 0.5)
+    shot, sim, (forecast,) = session.weapons.last_shot, session.game.sim, session.forecasts
+    due, said_then = sim.time + forecast.seconds_left(sim.time), session.ride.countdown(sim.time)
+    assert forecast.trail in session.trails and len(forecast.trail.points) > 10
+    assert said_then.startswith(f"Hits Meadow in {due - sim.time:.1f} s")
+    while not shot.stopped:
+        run(session, 0.1)
+    assert shot.hit.time == pytest.approx(due, abs=1e-3)
+    assert not session.forecasts and not session.ride.countdown(sim.time)

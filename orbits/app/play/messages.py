@@ -4,6 +4,7 @@ import math
 from typing import Literal, NamedTuple
 
 from orbits.app.play import wording
+from orbits.app.view.surfaces import surface_of
 from orbits.flight.hits import Hit
 from orbits.game.game import Game
 from orbits.sim.entities.projectile import Projectile
@@ -51,14 +52,15 @@ class Messages:
 
     def report(self, event: Event, game: Game) -> None:
         if hit := event.hit:
+            surface = surface_of(game.world, hit)
             self.cues.append(
-                Cue(hit.material, hit.speed, math.dist(hit.position, game.active_player.position))
+                Cue(surface.material, hit.speed, math.dist(hit.position, game.active_player.position))
             )
             shot = event.subject if isinstance(event.subject, Projectile) else None
             if hit.body == game.active_player.name:
                 self.say(f"You were hit at {wording.speed(hit.speed)}", "bad", "hit")
             elif shot and not shot.expired and shot.thrower_id == game.active_player.frame_id:
-                self._report_hit(hit, bounced=shot.hit_count > 1)
+                self._report_hit(hit, surface.name, bounced=shot.hit_count > 1)
         elif event.kind == "notice":
             self.say(event.message, "good")
             self.cues.append(Cue("chime"))
@@ -69,10 +71,10 @@ class Messages:
         elif event.kind != "collision":
             self.say(event.message, "bad")
 
-    def _report_hit(self, hit: Hit, bounced: bool) -> None:
+    def _report_hit(self, hit: Hit, surface: str, bounced: bool) -> None:
         """A ball's later bounces are only heard, unless they find a target."""
         body, scored = wording.name(hit.body), hit.part.endswith("target")
         if scored or not bounced:
             what = body if hit.part == "ground" else f"the {hit.part} on {body}"
-            text = f"Hit {what}: {hit.material}, {wording.speed(hit.speed)}, {hit.angle_deg:.0f}°"
+            text = f"Hit {what}: {surface}, {wording.speed(hit.speed)}, {hit.angle_deg:.0f}°"
             self.say(text, "good" if scored else "plain", "hit")

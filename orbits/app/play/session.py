@@ -11,7 +11,8 @@ from orbits.app.play.checklist import Checklist
 from orbits.app.play.ghosts import Ghost
 from orbits.app.play.map_view import MapView
 from orbits.app.play.messages import Messages
-from orbits.app.play.pacing import Pacer
+from orbits.app.play.pacing import Pacer, seconds_to_impact
+from orbits.app.play.ride import RideForecast
 from orbits.app.play.steering import Steering, axis
 from orbits.app.play.trails import Forecast, Forecaster, Trail
 from orbits.app.play.weapon_controller import WeaponController
@@ -47,6 +48,7 @@ class Session:
         self.alarm = ""
         """Why the game paused itself."""
         self.course: Forecast | None = None
+        self.ride = RideForecast()
         self.trails: list[Trail] = []
         self.pinned: list[Ghost] = []
         """The arcs of a trial's shot, which stay where they are."""
@@ -147,6 +149,7 @@ class Session:
         game, self.view = self.game, FrameView(self.game.sim, self.pacer.fraction)
         self.messages.age(seconds)
         self._renew_course(seconds)
+        self.ride.update(in_flight(self.rig.riding), seconds)
         self.trails = []
         if self.map_open:
             turn = MAP_TURN_RATE * seconds
@@ -175,7 +178,11 @@ class Session:
     def forecasts(self) -> list[Forecast]:
         """Those to draw. A plain jump has a course, for the warp's sake, but does not show it."""
         flying = self.map_open or self.player.flown_ship or self.jetting
-        shown = (self.course if flying and not self.rig.riding else None, self.weapons.forecast)
+        shown = (
+            self.course if flying and not self.rig.riding else None,
+            self.weapons.forecast,
+            self.ride.forecast,
+        )
         return [forecast for forecast in shown if forecast]
 
     @property
@@ -224,10 +231,9 @@ class Session:
     def _impact_in(self) -> float:
         if self.pacer.warp == 1:
             return math.inf
-        forecasts = [self.course]
-        if shot := in_flight(self.rig.riding):
-            forecasts.append(self._forecaster.coast(shot, NO_FRAME))
-        return min((one.seconds_left(self.game.sim.time) for one in forecasts if one), default=math.inf)
+        self.ride.update(in_flight(self.rig.riding), 0.0)
+        own = seconds_to_impact(self.player.ship or self.player, self.course, bool(self.steering.held))
+        return min(own, self.ride.forecast.seconds_left(self.game.sim.time)) if self.ride.forecast else own
 
     def _renew_course(self, seconds: float) -> None:
         self._since_course += seconds
