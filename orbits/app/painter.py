@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from orbits.app.collision_marks import CollisionMarks
 from orbits.app.overlays import MapOverlays
 from orbits.app.play.ghosts import GHOST_COLOURS
 from orbits.app.play.session import Session
@@ -24,6 +25,7 @@ MARK_RADII: dict[Style, float] = {"aim": 0.45, "course": 2.0}
 class Painter:
     def __init__(self, scene: Scene) -> None:
         self.scene, self._overlays = scene, MapOverlays(scene)
+        self._collision = CollisionMarks(scene)
         self._ribbons: dict[Trail, Ribbon] = {}
         self._spare: dict[Style, list[Ribbon]] = {style: [] for style in LINES}
         self._marks = {
@@ -40,6 +42,7 @@ class Painter:
             else:
                 mark.hide()
         self._overlays.draw(session)
+        self._collision.draw(session)
         self.scene.starfield = MAP_STARFIELD if session.map_open else 1.0
         self.scene.torch = session.torch and not session.map_open
         self.scene.zones = session.zones_shown

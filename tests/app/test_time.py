@@ -1,5 +1,3 @@
-import math
-
 import pytest
 
 import orbits
@@ -86,21 +84,6 @@ def test_warp_eases_for_a_ridden_shot_all_the_way_to_its_impact(session):
         assert session.pacer.warp == 100
         run(session, 0)
     assert (session.pacer.rate, session.pacer.warp) == (1, 1)
-
-
-def test_a_collision_of_planets_pauses_and_explains(make_world):
-    planet = {"radius": 50, "surface_gravity": 5}
-    world = make_world({"name": "A", **planet}, {"name": "B", "position": [0, 0, -900], **planet})
-    session = Session(Game(world))
-    tap(session, "release", *["faster"] * 6)
-    run(session, 5)
-    sim = session.game.sim
-    assert session.pacer.paused and session.alarm.startswith("A and B collided")
-    assert math.dist(*sim.state.after["position"]) == pytest.approx(100, abs=3)
-    ticks = sim.ticks
-    tap(session, "pause")
-    run(session, 1)
-    assert (sim.ticks, session.alarm) == (ticks + 60, "")
 
 
 def test_what_was_played_replays_exactly_whatever_the_watcher_presses(session, home):

@@ -189,12 +189,10 @@ def messages(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     surface, top = sheet.surface, float(MARGIN)
     first, last = MARGIN + GUIDE_WIDTH + 10, surface.width - MARGIN - CLOCK_WIDTH - 10
     notes = [([TextRun(message.text)], TONES[message.tone]) for message in session.messages.shown]
-    if session.alarm:
-        advice = (
-            "\nTheir ground cannot merge or break, so what follows is not physical. "
-            "{pause} goes on regardless, or start a world again from the menu, {menu}."
-        )
-        notes = [([TextRun(f"Paused: {session.alarm}."), *with_keys(advice, bindings)], AMBER)]
+    notes += [
+        ([TextRun(headline), *with_keys(advice and "\n" + advice, bindings)], AMBER)
+        for headline, advice in session.collisions.bulletins(session.player, can_rewind=not session.replay)
+    ]
     for runs, colour in notes:
         words = Paragraph(sheet, runs, min(last - first, 620) - 2 * PAD, most_lines=6)
         width = words.width + 2 * PAD

@@ -137,16 +137,15 @@ def go_home(session: Session) -> None:
 
 
 def pause(session: Session) -> None:
-    session.pacer.paused, session.alarm = not session.pacer.paused, ""
+    session.pacer.paused = not session.pacer.paused
 
 
 def step(session: Session) -> None:
-    session.alarm = ""
     session.pacer.single_step()
 
 
 def real_time(session: Session) -> None:
-    session.pacer.warp, session.pacer.paused, session.alarm = 1, False, ""
+    session.pacer.warp, session.pacer.paused = 1, False
 
 
 def torch(session: Session) -> None:

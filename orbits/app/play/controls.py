@@ -127,6 +127,9 @@ TOPICS = {
         "slower": _watch(",", "slower", lambda s: s.pacer.shift(-1), EVERYWHERE),
         "normal_speed": _watch("/", "real time", commands.real_time, EVERYWHERE),
         "release": _play("y", "release the rails", commands.release_rails, EVERYWHERE, late_kernels=True),
+        "rewind": Control(
+            "f8", "rewind a collision", lambda app: app.files.rewind(), screens=EVERYWHERE, in_replay=False
+        ),
     },
     "Map": {
         "map": _watch("m", "open or close the map", commands.toggle_map, EVERYWHERE, late_kernels=True),

@@ -68,8 +68,11 @@ class Messages:
             self.say(event.message, topic="autopilot")
         elif event.kind == "return":
             self.say("Back at the start")
-        elif event.kind != "collision":
+        elif event.kind == "collision":
+            self.cues.append(Cue("boom"))
+        else:
             self.say(event.message, "bad")
+            self.cues += [Cue("boom")] * (event.kind == "crash")
 
     def _report_hit(self, hit: Hit, surface: str, bounced: bool) -> None:
         """A ball's later bounces are only heard, unless they find a target."""

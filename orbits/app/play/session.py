@@ -8,6 +8,7 @@ import numpy as np
 from ballistics.kernels.vector import vec
 from orbits.app.play.cameras import CameraRig
 from orbits.app.play.checklist import Checklist
+from orbits.app.play.collisions import CollisionWatch
 from orbits.app.play.ghosts import Ghost
 from orbits.app.play.map_view import MapView
 from orbits.app.play.messages import Messages
@@ -26,6 +27,7 @@ from orbits.sim.entities.player import Player
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.events import Event
 from orbits.sim.simulation import AGENT_TICKS
+from orbits.world.world import World
 
 RENEWAL_SECONDS = 0.1
 """The predicted path is worked out again this often."""
@@ -45,8 +47,7 @@ class Session:
         self.checklist = Checklist()
         self.kernels_ready = True
         """False on a first launch, while the kernels for paths and cameras are still being compiled."""
-        self.alarm = ""
-        """Why the game paused itself."""
+        self.collisions = CollisionWatch()
         self.course: Forecast | None = None
         self.ride = RideForecast()
         self.trails: list[Trail] = []
@@ -131,17 +132,21 @@ class Session:
     def advance(self, seconds: float) -> None:
         """Run the ticks that a frame of this length is due."""
         pacer, sim = self.pacer, self.game.sim
-        ticks, warp = pacer.ticks(seconds, self._impact_in()), pacer.warp
+        self.collisions.look(self.game)
+        world, impact_in, room = sim.world, self._impact_in(), self.collisions.warp_room(sim.time)
+        ticks, warp = pacer.ticks(seconds, min(impact_in, room)), pacer.warp
         self.checklist.age(seconds)
-        while ticks and pacer.warp == warp and not self.alarm:
+        while ticks and pacer.warp == warp:
             tapped = not self.replay and self.steering.steer(self.game, deaf=self.map_open)
             count = 1 if tapped else min(ticks, AGENT_TICKS - sim.ticks % AGENT_TICKS)
             for event in (self.replay or self.game).step(count):
                 self._notice(event)
             ticks -= count
+        if sim.world.bodies is not world.bodies:
+            self._follow_merger(world)
         if self.replay:
             self._follow(self.replay)
-        elif pacer.easing and self._at_rest() and not in_flight(self.rig.riding):
+        elif pacer.easing and impact_in < room and self._at_rest() and not in_flight(self.rig.riding):
             pacer.warp = 1
 
     def compose(self, seconds: float, wait: bool = False) -> None:
@@ -198,6 +203,15 @@ class Session:
             self.pacer.paused = True
             self.messages.say("The replay has ended", topic="replay")
 
+    def _follow_merger(self, before: World) -> None:
+        """Drop all that knows a body by its old number."""
+        world, old_map = self.game.world, self.map_view
+        self.map_view, self._grounds = MapView(world), np.array(world.usual_grounds)
+        self.map_view.look_like(old_map, self.game)
+        self.map_view.focus = FrameId(world.body(before.bodies[old_map.focus].name).index)
+        self.course, self._since_course, self.pinned = None, math.inf, []
+        self.weapons.put_away()
+
     def _aim(self, seconds: float) -> None:
         player = self.player
         if player.seated or self.rig.riding:
@@ -211,9 +225,8 @@ class Session:
 
     def _notice(self, event: Event) -> None:
         self.messages.report(event, self.game)
-        if event.kind == "collision":
-            self.alarm, self.pacer.paused, self.pacer.warp = event.message, True, 1
-        elif event.kind in ("crash", "burn", "autopilot"):
+        self.collisions.notice(event)
+        if event.kind in ("collision", "crash", "burn", "autopilot"):
             self.pacer.warp = 1
         elif event.kind == "notice":
             self.checklist.celebrate()

@@ -50,17 +50,18 @@ class Scene:
 
     @property
     def world(self) -> World:
-        """Setting it is instant for the same world released or with fixtures; another is built."""
+        """Setting it is instant for the same world released, with fixtures or merged; another is built."""
         return self._system.world
 
     @world.setter
     def world(self, world: World) -> None:
-        if world.bodies is self.world.bodies:
+        if world.bodies is not self.world.bodies:
+            self._entities.node.remove_node()
+            self._entities = EntityModels(self._around, self.root, world)
+        if world.original.bodies is self.world.original.bodies:
             self._system.follow(world)
         else:
             self._system.node.remove_node()
-            self._entities.node.remove_node()
-            self._entities = EntityModels(self._around, self.root, world)
             self._system = BodyModels(self.root, self._around, world)
 
     @property
