@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from llvmlite.binding import Linkage
 from numba.core import compiler, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
@@ -24,6 +25,16 @@ class _LinkOnlyLibrary(JITCodeLibrary):  # type: ignore[misc]
     def finalize(self) -> None:
         """Its callees are only listed, for the kernel to link once."""
         self._finalized = True
+
+
+class _KernelLibrary(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_final_module(self) -> None:
+        """Numba passes each field of each array as an argument. LLVM may drop the unused ones only from a
+        function that no other module can call, and else half of a kernel's instructions would copy them."""
+        for function in self._final_module.functions:
+            if function.linkage == Linkage.linkonce_odr:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
 
 
 @cache
@@ -63,6 +74,8 @@ def link(name: Callable[..., Any], body_for: Callable[[Any], Any], *, inline: bo
         needed = [found.library, *found.library._linking_libraries]
         listed = context.active_code_library._linking_libraries
         listed[:] = [library for library in listed if library not in needed] + needed
+        if type(context.active_code_library) is JITCodeLibrary:
+            context.active_code_library.__class__ = _KernelLibrary
         return context.call_internal(builder, found.fndesc, signature, values)
 
     infer_global(name, types.Function(Typing))
