@@ -37,6 +37,8 @@ class Steering:
     def __init__(self) -> None:
         self.lit = False
         """The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
+        self.throttle: Mapping[str, float] = {}
+        """The share of a ship's full thrust for each action that is not to have its usual one."""
         self._keys: dict[str, float] = {}
         self._tilts: dict[str, float] = {}
         self._pressed: dict[str, float] = {}
@@ -88,11 +90,11 @@ class Steering:
         if deaf:
             held = {action: tilt for action, tilt in held.items() if seated and action not in LOOKING}
         before, rest = self._steered
-        changed = rest != (self._stick, seated) or _jolted(before, held)
+        changed = rest != (self._stick, seated, self.throttle) or _jolted(before, held)
         if changed or (game.sim.ticks % AGENT_TICKS == 0 and held and not (seated and held == before)):
-            self._steered = held, (self._stick, seated)
+            self._steered = held, (self._stick, seated, self.throttle)
             if seated:
-                _fly(game, held, self._stick)
+                _fly(game, held, self._stick, self.throttle)
             else:
                 self._walk(game, held)
         return tapped
@@ -132,14 +134,11 @@ def _jolted(before: Held, now: Held) -> bool:
     return before.keys() != now.keys() or any(abs(now[key] - before[key]) > SUDDEN_TILT for key in now)
 
 
-def _fly(game: Game, held: Held, stick: tuple[float, float]) -> None:
+def _fly(game: Game, held: Held, stick: tuple[float, float], throttle: Mapping[str, float]) -> None:
     power, lift = (1.0, 1.0) if "run" in held else (GENTLE_THRUST, GENTLE_LIFT)
+    pushes = {key: tilt * throttle.get(key, lift if key == "jump" else power) for key, tilt in held.items()}
     action = Hold(
-        thrust=(
-            power * axis(held, "right", "left"),
-            power * axis(held, "forward", "back"),
-            lift * held.get("jump", 0.0) - power * held.get("sink", 0.0),
-        ),
+        thrust=(axis(pushes, "right", "left"), axis(pushes, "forward", "back"), axis(pushes, "jump", "sink")),
         torque=(
             axis(held, "look_up", "look_down") + stick[1],
             axis(held, "roll_right", "roll_left"),
