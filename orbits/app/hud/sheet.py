@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import importlib.util
 import math
-from collections.abc import Callable
-from functools import cache, lru_cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +18,7 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
+from ballistics.kernels.vector import Vec
 from orbits.app.hud.style import BODY, CLEAR, EDGE, GLASS, INK, Align, Colour, Type, pixels_per_unit
 from orbits.app.scene.rendering.mesh import sheet
 from orbits.app.scene.rendering.shading import program
@@ -116,6 +117,7 @@ class Sheet:
         """What it shows now."""
         self._node = surface.root.attach_new_node("sheet")
         self._boxes, self._texts = _Pool(self._new_box), _Pool(self._new_text)
+        self._dials: dict[str, _Pool] = {}
 
     def __enter__(self) -> Self:
         self.panels, self.words = [], []
@@ -124,6 +126,8 @@ class Sheet:
     def __exit__(self, *_: object) -> None:
         self._boxes.finish()
         self._texts.finish()
+        for pool in self._dials.values():
+            pool.finish()
 
     def panel(self, rect: Rect, fill: Colour = GLASS, outline: Colour = EDGE) -> None:
         self.panels.append(rect)
@@ -148,6 +152,14 @@ class Sheet:
         place = ((x + dx / 2) * scale, (y + dy / 2) * scale, math.degrees(math.atan2(dy, dx)))
         shape = (round((math.hypot(dx, dy) + width) * scale), width * scale, width * scale / 2, 0.0)
         self._shape(place, shape, colour, CLEAR)
+
+    def dial(self, name: str, x: float, y: float, radius: float, readings: Mapping[str, Vec]) -> None:
+        """An instrument that a program of its own draws from some vectors."""
+        if name not in self._dials:
+            self._dials[name] = _Pool(partial(self._new_box, name=name))
+        slot, scale = self._dials[name].take(), self.surface.scale
+        slot.node.set_shader_inputs(radius=radius * scale, **readings)
+        slot.node.set_pos(x * scale, 0, -y * scale)
 
     def width(self, text: str, kind: Type = BODY) -> float:
         return _measured(text, kind.bold, self._pixels(kind))[1] / self.surface.scale
@@ -195,9 +207,9 @@ class Sheet:
             slot.place = place
             slot.node.set_pos_hpr(place[0], 0, -place[1], 0, 0, place[2])
 
-    def _new_box(self, number: int) -> NodePath[Any]:
+    def _new_box(self, number: int, name: str = "box") -> NodePath[Any]:
         node = sheet(self._node, 1, 1)
-        node.set_shader(program("box"))
+        node.set_shader(program(name))
         node.set_bin("fixed", self._order + number)
         return node
 

@@ -13,6 +13,7 @@ from orbits.sim.entities.handles import NO_FRAME, FrameId, Traveller
 from orbits.sim.entities.ship import Ship
 from orbits.sim.physics.player_collision import middle_of
 from orbits.sim.ship_layout import ship_layout
+from orbits.world.bodies import Body
 from orbits.world.frames import local_point
 
 NEAR_GROUND = 1.5
@@ -46,29 +47,35 @@ def surroundings(traveller: Traveller, status: str) -> Card:
         status = f"near {wording.name(world.bodies[index].name)}"
     body = world.bodies[index]
     frame = world.frame(body.name, sim.time)
-    local, motion = local_point(frame, vec(position)), vec(traveller.velocity) - frame.velocity
-    if norm(local) < NEAR_GROUND * sim.bounding_radius(index):
+    motion = vec(traveller.velocity) - frame.velocity
+    if math.dist(position, frame.origin) < NEAR_GROUND * sim.bounding_radius(index):
         motion -= cross(frame.spin, vec(position) - frame.origin)
-    ground = float(
-        world.ground(body.name, np.array([unit(local) if norm(local) else (0, 0, 1)]))["radius"][0]
-    )
-    legs = -ship_layout().feet[0, 2] if isinstance(traveller, Ship) else 0.0
     gravity = vec(world.gravity(position, sim.time))
     if traveller.body:
         # All that the body and its passengers share is not felt.
         gravity -= frame.acceleration
     if world.level.zones:
         # It is a player's middle that a zone holds.
-        middle = np.array([local_point(frame, vec(position) + middle_of(traveller.attitude) * (not legs))])
+        rise = middle_of(traveller.attitude) * (not isinstance(traveller, Ship))
+        middle = np.array([local_point(frame, vec(position) + rise)])
         if (row := zones_at(world, body, middle, sim.time)[0]) >= 0:
             title, status = wording.name(world.level.zones[row].shape.name), f"{title}, {status}"
             gravity = vec(felt_in_body(world, body, middle, sim.time)[0])
     figures = [
-        ("Height", wording.length(max(norm(local) - ground - legs, 0.0))),
+        ("Height", wording.length(height(traveller, body))),
         ("Speed", wording.speed(norm(motion))),
         ("Gravity", wording.acceleration(norm(gravity))),
     ]
     return Card(title, status, figures)
+
+
+def height(traveller: Traveller, body: Body) -> float:
+    """Of a player's feet, or a ship's, above the ground that is under them."""
+    world = traveller.sim.world
+    local = local_point(world.frame(body.name, traveller.sim.time), vec(traveller.position))
+    ground = world.ground(body.name, np.array([unit(local) if norm(local) else (0, 0, 1)]))["radius"][0]
+    legs = -ship_layout().feet[0, 2] if isinstance(traveller, Ship) else 0.0
+    return max(float(norm(local) - ground - legs), 0.0)
 
 
 def cabin(ship: Ship) -> Card:

@@ -1,12 +1,16 @@
 """Predicted paths, fixed to the frame in which they make most sense."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from ballistics.kernels.vector import Array, Vec, vec
+import numpy as np
+
+from ballistics.kernels.vector import Array, Vec, dot, norm, vec
+from orbits.app.play.turning import TurningFrame
 from orbits.app.scene.rendering.camera import axes_of
 from orbits.app.view.frame_view import FrameView
+from orbits.flight.coasts import Coast
 from orbits.flight.hits import Hit
 from orbits.flight.prediction import Prediction, Predictor
 from orbits.flight.scenery import Scenery
@@ -16,15 +20,25 @@ from orbits.sim.entities.projectile import Projectile
 from orbits.sim.entities.registry import Registry
 from orbits.sim.entities.ship import Ship
 from orbits.sim.physics import player_step, ship_step
-from orbits.world.frames import rotate, unrotate, world_point
+from orbits.world.frames import UNTURNED, Quat, rotate, unrotate, world_point
 from orbits.world.kinds import POINT, ProjectileKind
+from orbits.world.primaries import Primary, primary_at
+from orbits.world.world import World
 
 COURSE_SECONDS = 180.0
 """Far enough ahead for the fastest warp to ease off."""
+SHIP_TURNS = 1.25
+"""A ship's course is at least this much of its orbit, so that both apsides are on it."""
+FRESH_SHARE = 0.1
+"""A ship's course is flown afresh once this much of it is behind, or once the ship has left it."""
+STRAYED_SPEED = 0.01
+MOST_COURSE_ARCS = 2000
 SHIP = POINT.but(drag=ship_step.DRAG)
 PLAYER = POINT.but(drag=player_step.DRAG)
 
-Style = Literal["aim", "course", "shot", "orbit", "fate", "true", "own", "world-down", "local-gravity"]
+Style = Literal[
+    "aim", "course", "plan", "gap", "shot", "orbit", "fate", "true", "own", "world-down", "local-gravity"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +48,35 @@ class Trail:
     """From the frame's origin: in its axes if the trail `spins` with it, else in the world's."""
     frame_id: FrameId
     spins: bool = False
+    times: Array | None = None
+    """When each point is reached."""
+    turning: TurningFrame | None = None
+    """The points are in its axes."""
+    weights: Array | None = None
+    """It hangs from this mean of the bodies' centres, rather than from the frame's origin."""
+
+    def placement(self, view: FrameView) -> tuple[Vec, Quat]:
+        if self.weights is not None:
+            return vec(self.weights @ view.centres), UNTURNED
+        origin, attitude = view.placement(self.frame_id, self.spins)
+        return origin, self.turning.attitude(view) if self.turning else attitude
+
+    def point_at(self, t: float) -> Vec:
+        """On the line as it is drawn, in its own axes."""
+        assert self.times is not None
+        row = min(max(int(self.times.searchsorted(t)), 1), len(self.times) - 1)
+        before, after = float(self.times[row - 1]), float(self.times[row])
+        start, share = vec(self.points[row - 1]), (t - before) / (after - before or math.inf)
+        return start + (vec(self.points[row]) - start) * min(max(share, 0.0), 1.0)
+
+    def onward(self, t: float) -> "Trail":
+        """What is left of it after a time."""
+        assert self.times is not None
+        if (row := int(self.times.searchsorted(t, "right")) - 1) < 0 or self.times[row] == t == self.times[0]:
+            return self
+        points, times = self.points[row:].copy(), self.times[row:].copy()
+        points[0], times[0] = self.point_at(t), t
+        return replace(self, points=points, times=times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +97,8 @@ class Landing:
 class Forecast:
     trail: Trail
     landing: Landing | None
+    coast: Coast | None = None
+    """For a ship: the path itself, which is the same object for as long as the ship keeps to it."""
 
     def seconds_left(self, now: float) -> float:
         return max(self.landing.hit.time - now, 0.0) if self.landing else math.inf
@@ -62,6 +107,7 @@ class Forecast:
 class Forecaster:
     def __init__(self) -> None:
         self._predictor = Predictor(capacity=512)
+        self._kept: dict[Ship, tuple[World, Forecast]] = {}
 
     def shot(self, sim: Registry, flight: Prediction, home: FrameId, lock: FrameId) -> Forecast:
         """Seen from what it lands on; failing that, from the lock or else from the thrower's `home`."""
@@ -74,24 +120,74 @@ class Forecaster:
 
     def coast(self, thing: Projectile | Traveller, seen_from: FrameId, style: Style = "course") -> Forecast:
         """Where a player, ship or projectile will go if nothing but the field acts on it."""
+        if isinstance(thing, Ship):
+            return self._course(thing, seen_from)
         sim = thing.sim
         self._predictor.start(_kind(thing), thing.position, thing.velocity, sim.time)
         flight = self._predictor.run(Scenery(sim.world), foresight(sim.world, COURSE_SECONDS))
         landing = _landing(sim, flight.hit)
-        # A hop is best seen from the turning ground, which is where it comes down.
-        hop = landing is not None and landing.frame_id == seen_from == _dominant(thing)
-        return Forecast(self.trail(style, sim, flight, seen_from, hop), landing)
+        return Forecast(self.trail(style, sim, flight, seen_from, _hops(thing, landing, seen_from)), landing)
+
+    def ship_coast(self, world: World, position: Vec, velocity: Vec, t: float, seconds: float) -> Coast:
+        self._predictor.start(SHIP, np.array(position), np.array(velocity), t)
+        return Coast.of(self._predictor.run(Scenery(world), foresight(world, seconds), MOST_COURSE_ARCS))
+
+    def forecast(self, style: Style, ship: Ship, coast: Coast, seen_from: FrameId) -> Forecast:
+        landing, flight = (
+            _landing(ship.sim, coast.hit),
+            Prediction(coast.points, coast.times, coast.hit, None),
+        )
+        spins = style == "course" and _hops(ship, landing, seen_from)
+        return Forecast(self.trail(style, ship.sim, flight, seen_from, spins), landing, coast)
 
     def trail(self, style: Style, sim: Registry, flight: Prediction, frame_id: FrameId, spins: bool) -> Trail:
         frame = sim.frame(frame_id)
         points = self._predictor.rebased(flight, sim.scenery, frame_id, sim.time, spins) - frame.origin
-        return Trail(style, points @ axes_of(frame.attitude).T if spins else points, frame_id, spins)
+        points = points @ axes_of(frame.attitude).T if spins else points
+        return Trail(style, points, frame_id, spins, flight.times.copy())
+
+    def _course(self, ship: Ship, seen_from: FrameId) -> Forecast:
+        """A coasting ship's path does not change, so most calls only trim the last."""
+        sim, position, velocity = ship.sim, vec(ship.position), vec(ship.velocity)
+        world, kept = self._kept.get(ship, (None, None))
+        if not (kept and kept.coast and world is sim.world and _keeps_to(kept.coast, ship)):
+            primary = primary_at(sim.world, position, sim.time, ship.dominant_id)
+            seconds = course_seconds(primary, position, velocity, sim.time)
+            coast = self.ship_coast(sim.world, position, velocity, sim.time, seconds)
+            kept = self.forecast("course", ship, coast, seen_from)
+        elif kept.trail.frame_id != seen_from or seen_from >= len(sim.world.bodies):
+            kept = self.forecast("course", ship, kept.coast, seen_from)
+        self._kept[ship] = sim.world, kept
+        return replace(kept, trail=kept.trail.onward(sim.time))
+
+
+def course_seconds(primary: Primary, position: Vec, velocity: Vec, t: float) -> float:
+    """How far ahead to fly a ship. One that escapes is given the time of the largest orbit there is."""
+    offset, motion = primary.relative(position, velocity, t)
+    distance, gm = max(norm(offset), primary.body.radius), primary.gm
+    largest = primary.reach if math.isfinite(primary.reach) else 3 * distance
+    axis = 1 / max(2 / distance - dot(motion, motion) / gm, 1 / largest) if gm else 0.0
+    return max(COURSE_SECONDS, SHIP_TURNS * math.tau * math.sqrt(axis**3 / (gm or 1.0)))
+
+
+def _keeps_to(coast: Coast, ship: Ship) -> bool:
+    now, start = ship.sim.time, float(coast.times[0])
+    if not coast.covers(now) or now - start > FRESH_SHARE * (coast.end - start) or any(ship.firing):
+        return False
+    position, velocity = coast.state_at(now)
+    on_pace = math.dist(velocity, ship.velocity) < STRAYED_SPEED
+    return on_pace and math.dist(position, ship.position) < STRAYED_SPEED * (1 + now - start)
+
+
+def _hops(thing: Projectile | Traveller, landing: Landing | None, seen_from: FrameId) -> bool:
+    """A hop is best seen from the turning ground, which is where it comes down."""
+    return landing is not None and landing.frame_id == seen_from == _dominant(thing)
 
 
 def _kind(thing: Projectile | Traveller) -> ProjectileKind:
     if isinstance(thing, Projectile):
         return thing.sim.world.kind(thing.kind).but(bounce=0.0)
-    return SHIP if isinstance(thing, Ship) else PLAYER
+    return PLAYER
 
 
 def _dominant(thing: Projectile | Traveller) -> FrameId:

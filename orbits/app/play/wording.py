@@ -47,6 +47,18 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 59.95 else clock(round(seconds))
 
 
+def countdown(seconds: float) -> str:
+    """In whole seconds, so that it stands still to be read; a long one in days."""
+    if seconds > 2 * 86_400:
+        return f"{figure(seconds / 86_400)} days"
+    return f"{math.ceil(max(seconds, 0.0))} s" if seconds <= 59 else clock(math.ceil(seconds))
+
+
+def literal(text: str) -> str:
+    """Fit for a line in which {action} stands for a key."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def name(text: str) -> str:
     """A user's name for something, plain and short enough for a label."""
     text = plain(text)

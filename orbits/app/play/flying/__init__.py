@@ -1,0 +1,1 @@
+"""Flying by hand: what the instruments read from the predicted path, planned burns, and cues."""

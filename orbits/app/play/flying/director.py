@@ -1,0 +1,167 @@
+"""The flight director: which step comes next, on the way to an orbit and then to the locked body."""
+
+import math
+
+from ballistics.kernels.vector import Vec, dot, norm, unit, vec
+from orbits.app.play import wording
+from orbits.app.play.flying import orbit_cues
+from orbits.app.play.flying.burns import BurnPlan
+from orbits.app.play.flying.landing_cues import land
+from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
+from orbits.app.play.flying.transfers import Intercept, find_intercept
+from orbits.app.play.trails import Forecaster
+from orbits.sim.entities.autopilot import landing_obstacle
+from orbits.world.bodies import Body
+
+NOTICE_SECONDS = 8.0
+"""No transfer is planned to start sooner."""
+LEAST_TOLERANCE = 0.05
+OUT_OF_ROUND = 3 * orbit_cues.ROUND
+"""An orbit that has been rounded may be pulled this far out of shape before the pilot is troubled again."""
+
+
+class Director:
+    """It only advises. It speaks while a heading is held, so that other flying is left in peace."""
+
+    def __init__(self, forecaster: Forecaster) -> None:
+        self.cue: FlightCue | None = None
+        self._forecaster = forecaster
+        self._home: Body | None = None
+        """The locked body if the ship lifted off from it, when the lock is no wish to land."""
+        self._rounded = False
+        self._intercept: Intercept | None = None
+        self._search_at = -math.inf
+
+    def advise(self, at: ShipSituation, lock: Body | None, plan: BurnPlan | None) -> None:
+        ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
+        if lock is not self._home or (ship.grounded and lock is here):
+            self._home = lock if ship.grounded and lock is here else None
+        target = None if lock is self._home else lock
+        if self._intercept and (self._intercept.target is not target or ship.grounded or autopilot.phase):
+            self._intercept = None
+        if ship.wrecked or autopilot.phase:
+            self.cue = None
+        elif burn := autopilot.burn:
+            when = f"in {at.until(burn.start)}" if at.now < burn.start else "now"
+            due = burn.start if at.now < burn.start else math.inf
+            self.cue = FlightCue(f"The ship burns {wording.speed(burn.left)} {when}", due=due)
+        elif plan and norm(plan.delta_v):
+            self.cue = self._planned(at, plan)
+        elif autopilot.hold:
+            self.cue = self._next_step(at, target)
+        elif ship.grounded and self._has_room(at):
+            self.cue = FlightCue("Press {hold_level} for cues to fly to orbit by hand")
+        else:
+            self.cue = None
+
+    def _next_step(self, at: ShipSituation, target: Body | None) -> FlightCue:
+        orbit, last, here = at.orbit, self.cue, at.primary.body
+        step = last.step if last else ""
+        if (
+            orbit
+            and target
+            and step != "transfer"
+            and (target is here or (orbit.approach and orbit.approach.hits))
+        ):
+            if reason := landing_obstacle(target, at.full):
+                if target is not here:
+                    return FlightCue(f"Turn aside: {wording.literal(reason)}", "bad")
+                target = None
+            else:
+                return land(at, target, last)
+        if target and self._intercept and (cue := self._transfer(at, target)):
+            return cue
+        beyond = target if target and not _circles(at, target) else None
+        if beyond and (step == "escape" or (orbit and orbit.escape_time) or not self._has_room(at)):
+            return orbit_cues.escape(at, beyond, last)
+        if not self._has_room(at):
+            return FlightCue(f"{named(here)} has no room for an orbit. Lock on to where you would go")
+        safe = orbit_cues.is_safe(at)
+        if step == "circle" or not safe or (not target and self._is_lopsided(at)):
+            cue = None if step == "circle" else orbit_cues.climb(at, last)
+            if cue := cue or (orbit and orbit_cues.circularise(at, last)):
+                self._rounded = cue.step == "circle"
+                return cue
+        if beyond:
+            return orbit_cues.escape(at, beyond, last)
+        return self._set_out(at, target) if target else self._in_orbit(at)
+
+    def _is_lopsided(self, at: ShipSituation) -> bool:
+        return orbit_cues.eccentricity(at) > (OUT_OF_ROUND if self._rounded else orbit_cues.ROUND)
+
+    def _has_room(self, at: ShipSituation) -> bool:
+        return at.primary.gm > 0 and at.parking.radius < at.parking.ceiling
+
+    def _in_orbit(self, at: ShipSituation) -> FlightCue:
+        here = at.primary.body
+        moons = (body for body in at.primary.world.bodies if body.parent is here and not body.star)
+        onward = (
+            f"To fly to {named(moon)}, click it on the map, {{map}}"
+            if (moon := next(moons, None))
+            else "Lock on to it to land"
+        )
+        return FlightCue(f"In orbit round {named(here)}. {onward}", "good")
+
+    def _set_out(self, at: ShipSituation, target: Body) -> FlightCue:
+        if reason := landing_obstacle(target, at.full):
+            return FlightCue(f"Cannot land there: {wording.literal(reason)}")
+        if at.coast and at.now >= self._search_at:
+            earliest = at.now + NOTICE_SECONDS
+            self._intercept = find_intercept(
+                self._forecaster, at.coast, at.primary, target, earliest, at.parking.floor
+            )
+            self._search_at = at.now + (0.05 * (at.coast.end - at.now) + NOTICE_SECONDS) * (
+                not self._intercept
+            )
+        cue = self._transfer(at, target) if self._intercept else None
+        return cue or FlightCue(f"No easy way to {named(target)} yet. {{faster}} speeds up time")
+
+    def _transfer(self, at: ShipSituation, target: Body) -> FlightCue | None:
+        """None once the plan has failed, which forgets it."""
+        plan, self._intercept, last = self._intercept, None, self.cue
+        assert plan and at.coast and at.orbit
+        burning = bool(last and last.step == "transfer")
+        if not burning and at.now < plan.departure:
+            if not at.coast.covers(plan.departure):
+                return None
+            if (gain := plan.velocity_to_gain(*at.coast.state_at(plan.departure), plan.departure)) is None:
+                return None
+            if at.now < (start := orbit_cues.start_of(plan.departure, norm(gain), at.full)):
+                self._intercept, way = plan, _direction(gain, at, plan.departure)
+                text = f"Burn {way} for {named(target)} in {at.until(start)}: {wording.speed(norm(gain))}"
+                return FlightCue(text, due=start, burn=(plan.departure, gain))
+        if not burning and not (plan := plan.corrected(self._forecaster, at.position, at.velocity, at.now)):
+            return None
+        if (gain := plan.velocity_to_gain(at.position, at.velocity, at.now)) is None:
+            return None
+        tolerance = max(0.15 * target.radius / (plan.arrival - at.now), LEAST_TOLERANCE)
+        self._intercept = plan
+        cue = at.thrust("transfer", f"to head for {named(target)}", gain, tolerance, last)
+        return cue or FlightCue(f"On course for {named(target)}", "good", due=at.now)
+
+    def _planned(self, at: ShipSituation, plan: BurnPlan) -> FlightCue:
+        """The pilot's own burn, flown by hand."""
+        size = norm(plan.delta_v)
+        if at.now < (start := orbit_cues.start_of(plan.burn.time, size, at.full)):
+            text = f"Your burn in {at.until(start)}: {wording.speed(size)}. {{fly_burn}} flies it"
+            return FlightCue(text, due=start)
+        made = at.velocity - plan.before.state_at(min(at.now, plan.before.end))[1]
+        cue = at.thrust(
+            "plan", "for your burn", plan.delta_v - made, max(0.01 * size, LEAST_TOLERANCE), self.cue
+        )
+        return cue or FlightCue("Your burn is done", "good", "done")
+
+
+def _circles(at: ShipSituation, body: Body) -> bool:
+    """Whether it is within the reach of the ship's primary."""
+    centre = at.position - at.offset
+    return (
+        body.gm < at.primary.gm
+        and norm(vec(at.primary.world.position(body.name, at.now)) - centre) < at.primary.reach
+    )
+
+
+def _direction(gain: Vec, at: ShipSituation, time: float) -> str:
+    assert at.coast
+    along = dot(unit(gain), unit(at.primary.relative(*at.coast.state_at(time), time)[1]))
+    return "prograde" if along > 0.7 else "retrograde" if along < -0.7 else "sideways"

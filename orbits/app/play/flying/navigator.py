@@ -1,0 +1,226 @@
+"""The instruments of the ship that the player is aboard, renewed whenever its course is."""
+
+import math
+from collections.abc import Container
+from dataclasses import replace
+
+import numpy as np
+
+from ballistics.kernels.vector import norm, vec
+from orbits.app.play.flying import orbit_cues
+from orbits.app.play.flying.apsides import OrbitReading, read_orbit
+from orbits.app.play.flying.burns import HANDLES, Burn, BurnHandle, BurnPlan, burn_of, plan_burn, speed_step
+from orbits.app.play.flying.director import Director
+from orbits.app.play.flying.landing_cues import impact_warning
+from orbits.app.play.flying.situation import FlightCue, ShipSituation
+from orbits.app.play.flying.thrust_cues import KEYS
+from orbits.app.play.steering import GENTLE_THRUST
+from orbits.app.play.trails import Forecast, Forecaster, Trail
+from orbits.flight.coasts import Coast
+from orbits.sim.entities.handles import NO_FRAME, FrameId
+from orbits.sim.entities.ship import Ship
+from orbits.world.bodies import Body
+from orbits.world.primaries import Primary, primary_at
+from orbits.world.world import World
+
+RENEWAL_SECONDS = 0.1
+NOTICE_SECONDS = 2.0
+"""Warp is down to real time this long before the pilot is needed."""
+SOONEST_SECONDS = 1.0
+OVERDUE_SECONDS = 15.0
+"""A burn that nobody flies is forgotten after this long."""
+FINE_SECONDS = 12.0
+"""While a heading is held, gentle thrust takes this long to add the circular speed."""
+TIME_STEP = 0.015
+"""In radians of the orbit."""
+REPEAT_DELAY, REPEAT_RATE, DOUBLING_SECONDS, MOST_REPEATS = 0.3, 12.0, 0.7, 1000.0
+"""A key that stays down takes so many steps a second, and ever more."""
+
+
+class Navigator:
+    def __init__(self) -> None:
+        self.situation: ShipSituation | None = None
+        """None unless the player is aboard a ship. Its `orbit` is the reading of the ship's own path."""
+        self.warning = ""
+        self.throttle: dict[str, float] = {}
+        """The share of full thrust for each key that is not to have its usual one."""
+        self.burn: Burn | None = None
+        self.handle: BurnHandle = HANDLES[0]
+        """The one that the keys work."""
+        self.plan: BurnPlan | None = None
+        self.planned_course: Forecast | None = None
+        self.planned_orbit: OrbitReading | None = None
+        self.gaps: dict[str, Trail] = {}
+        """By the style of a path: the line from its closest approach to where the locked body is then."""
+        self._forecaster = Forecaster()
+        self._director = Director(self._forecaster)
+        self._world: World | None = None
+        self._cued: set[str] = set()
+        """The keys that have been cued since they went down."""
+        self._scheduled, self._nudging = False, 0.0
+        self._inputs: tuple[object, ...] = ()
+        self._since = math.inf
+
+    @property
+    def cue(self) -> FlightCue | None:
+        return self._director.cue if self.situation else None
+
+    @property
+    def primary_id(self) -> FrameId:
+        """What the ship orbits. Round a pair, the world's own frame is stiller than either."""
+        members = self.situation.primary.members if self.situation else ()
+        return FrameId(members[0].index) if len(members) == 1 else NO_FRAME
+
+    def trails(self, on_map: bool) -> list[Trail]:
+        planned = [self.planned_course.trail] if self.planned_course else []
+        return [*planned, *self.gaps.values()] if on_map else planned
+
+    def needed_in(self, now: float) -> float:
+        """Seconds until warp must have eased off."""
+        return self.cue.due - NOTICE_SECONDS - now if self.cue else math.inf
+
+    def place(self, burn: Burn | None) -> None:
+        """Its time is kept to the part of the path that is still ahead."""
+        at, self._since = self.situation, math.inf
+        if burn and at and at.coast:
+            self.burn = burn._replace(time=min(max(burn.time, at.now + SOONEST_SECONDS), at.coast.end))
+        else:
+            self.burn = None
+
+    def nudged(self, steps: float) -> Burn | None:
+        """The burn, with its chosen handle moved by so many fine steps."""
+        if not (self.burn and (at := self.situation)):
+            return None
+        speed = self.plan.speed if self.plan else at.circular_speed
+        step = TIME_STEP * at.distance / max(speed, 1.0) if self.handle == "time" else speed_step(speed)
+        return self.burn._replace(**{self.handle: getattr(self.burn, self.handle) + steps * step})
+
+    def settle(self) -> None:
+        """Bring the plan up to date with the burn, without waiting for the next frame."""
+        if (at := self.situation) and self._renew_plan(at):
+            self._inputs = ()
+
+    def refresh(self) -> None:
+        """Something has changed that should not wait for the next renewal."""
+        self._since = math.inf
+
+    def update(
+        self,
+        ship: Ship | None,
+        course: Forecast | None,
+        seen_from: FrameId,
+        held: Container[str],
+        seconds: float,
+    ) -> None:
+        self._since += seconds
+        if ship is None or ship.sim.world is not self._world:
+            if self.situation:
+                self._forget()
+            self._world = ship.sim.world if ship else None
+        if self.burn:
+            self._repeat_nudge(("burn_more" in held) - ("burn_less" in held), seconds)
+        coast = course.coast if course else None
+        if ship and (
+            self._since >= RENEWAL_SECONDS or coast is not (self.situation and self.situation.coast)
+        ):
+            self._since = 0.0
+            self._renew(ship, coast, seen_from)
+        if self.situation and (self._cued or self._director.cue or self.throttle):
+            self._set_throttle(self.situation, held)
+
+    def _repeat_nudge(self, sign: int, seconds: float) -> None:
+        self._nudging = (self._nudging + seconds) * abs(sign)
+        if self._nudging > REPEAT_DELAY and not self._scheduled:
+            rate = min(REPEAT_RATE * 2 ** ((self._nudging - REPEAT_DELAY) / DOUBLING_SECONDS), MOST_REPEATS)
+            since = self._since
+            self.place(self.nudged(sign * rate * seconds))
+            self._since = since + seconds  # so the plan follows at twice its usual pace
+
+    def _forget(self) -> None:
+        """A burn that the ship is to fly comes back from its autopilot."""
+        self.situation = self.burn = self.plan = self.planned_course = self.planned_orbit = None
+        self.warning, self.throttle, self.gaps, self._inputs = "", {}, {}, ()
+        self._director, self._scheduled, self._since = Director(self._forecaster), False, math.inf
+
+    def _renew(self, ship: Ship, coast: Coast | None, seen_from: FrameId) -> None:
+        world, now, before = ship.sim.world, ship.sim.time, self.situation
+        primary = primary_at(world, vec(ship.position), now, ship.dominant_id)
+        lock = world.bodies[ship.lock_id] if NO_FRAME < ship.lock_id < len(world.bodies) else None
+        orbit, inputs = before.orbit if before else None, (coast, primary.members, lock, seen_from)
+        if stale := inputs != self._inputs or bool(orbit and now > orbit.expires):
+            self._inputs = inputs
+            orbit = read_orbit(coast, primary, _other(lock, primary), now) if coast else None
+        self.situation = at = ShipSituation(ship, primary, coast, orbit)
+        if self._renew_plan(at) or stale:
+            self._draw_plan(at, lock, seen_from)
+        self._director.advise(at, lock, self.plan)
+        guided = ship.autopilot.phase or (self.cue and self.cue.step)
+        self.warning = "" if guided else impact_warning(at)
+
+    def _renew_plan(self, at: ShipSituation) -> bool:
+        """Returns whether it has changed."""
+        world, plan, coast, cue = at.primary.world, self.plan, at.coast, self._director.cue
+        scheduled = at.ship.autopilot.burn
+        flown = self._scheduled and not scheduled and plan and at.now >= plan.burn.time
+        self._scheduled = scheduled is not None
+        if (
+            scheduled
+            and not self.burn
+            and coast
+            and coast.covers(scheduled.time)
+            and at.now < scheduled.start
+        ):
+            self.burn = burn_of(world, coast, scheduled.time, scheduled.delta_v)
+        if plan and plan.burn == self.burn and coast:
+            size = norm(plan.delta_v)
+            start = orbit_cues.start_of(plan.burn.time, size, at.full)
+            overdue = at.now > 2 * plan.burn.time - start + OVERDUE_SECONDS * bool(size) and not scheduled
+            if flown or overdue or (cue and cue.step == "done"):
+                self.burn = None
+            elif plan.before is coast or at.now >= start:  # once it is under way, the plan stands
+                return False
+        if self.burn and coast and coast.covers(self.burn.time):
+            self.plan = plan_burn(self._forecaster, world, coast, self.burn)
+        else:
+            self.burn = self.plan = None
+        return self.plan is not plan
+
+    def _draw_plan(self, at: ShipSituation, lock: Body | None, seen_from: FrameId) -> None:
+        self.planned_course = self.planned_orbit = None
+        if plan := self.plan:
+            forecast = self._forecaster.forecast("plan", at.ship, plan.after, seen_from)
+            self.planned_course = replace(forecast, trail=forecast.trail.onward(at.now))
+            self.planned_orbit = read_orbit(
+                plan.after, plan.primary, _other(lock, plan.primary), plan.burn.time
+            )
+        self.gaps = {}
+        readings = {"course": (at.coast, at.orbit), "plan": (plan and plan.after, self.planned_orbit)}
+        for style, (coast, orbit) in readings.items():
+            if coast and orbit and (near := orbit.approach) and seen_from < len(at.primary.world.bodies):
+                world = at.primary.world
+                origin = (
+                    0.0 if seen_from == NO_FRAME else world.position(world.bodies[seen_from].name, near.time)
+                )
+                ends = [
+                    coast.state_at(min(near.time, coast.end))[0],
+                    world.position(near.body.name, near.time),
+                ]
+                self.gaps[style] = Trail(
+                    "gap", np.array(ends) - origin, seen_from, times=np.full(2, near.time)
+                )
+
+    def _set_throttle(self, at: ShipSituation, held: Container[str]) -> None:
+        """A key whose cue has ended does nothing more until it is let go."""
+        thrusts = self.cue.thrusts if self.cue else {}
+        self._cued = {key for key in (*self._cued, *thrusts) if key in held}
+        self.throttle = {}
+        if self.cue and at.orbit and "run" not in held and at.ship.autopilot.hold:
+            fine = min(max(at.circular_speed / FINE_SECONDS, 1.0) / at.full, GENTLE_THRUST)
+            self.throttle = {key: round(fine, 2) for key in KEYS if key != "jump"}
+        for key in (*self._cued, *thrusts):
+            self.throttle[key] = round(thrusts.get(key, 0.0) / at.full, 4)
+
+
+def _other(lock: Body | None, primary: Primary) -> Body | None:
+    """The closest approach to the primary is the periapsis."""
+    return None if primary.members == (lock,) else lock
