@@ -6,6 +6,7 @@ by zero as NumPy does, and cannot allocate: they fill the caller's arrays and re
 """
 
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,7 +14,7 @@ import numpy as np
 
 from ballistics.kernels.cache import KernelCache
 from ballistics.kernels.linking import link
-from ballistics.kernels.uncompiled import interpreted, use_numpy_arithmetic
+from ballistics.kernels.uncompiled import interpreted, twin
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,16 +40,27 @@ def inlined(function: Function) -> Function:
 
 
 def _linked(function: Function, *, inline: bool) -> Function:
-    if numba.config.DISABLE_JIT:
-        use_numpy_arithmetic(function)
-    vars(function)["inline"] = inline  # for the fingerprint
+    vars(function)["inline"] = inline  # for its fingerprint and its twin
     link(function, lambda _: function, inline=inline)
     return function
 
 
+class _Record(np.void):  # type: ignore[misc]
+    """It has a property for each field of any record, which is 20 times as fast as `np.record`'s search."""
+
+    __slots__ = ()
+
+
 def record_dtype(fields: list[Any]) -> np.dtype[Any]:
-    """For records whose fields are attributes, in kernels and with compilation off alike."""
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    """For records whose fields are attributes, in kernels and in Python alike."""
+    for name, *_ in fields:
+        if not hasattr(_Record, name):
+            setattr(_Record, name, _field(name))
+    return np.dtype((_Record, np.dtype(fields, align=True)))
+
+
+def _field(name: str) -> property:
+    return property(itemgetter(name), lambda record, value: record.__setitem__(name, value))
 
 
 def method(name: str) -> Callable[..., Any]:
@@ -59,7 +71,7 @@ def method(name: str) -> Callable[..., Any]:
 
     def call(receiver: Any, *arguments: Any) -> Any:
         if numba.config.DISABLE_JIT and isinstance(receiver, tuple):
-            use_numpy_arithmetic(getattr(type(receiver), name))
+            return twin(getattr(type(receiver), name))(receiver, *arguments)
         return getattr(receiver, name)(*arguments)
 
     link(call, lambda owner: getattr(owner, name), inline=False)

@@ -21,11 +21,14 @@ import numpy as np
 from numba.core import types
 from numba.core.extending import _Intrinsic
 
+from ballistics.kernels.references import Reference
+
 _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _VERSIONS = (sys.version, llvmlite.__version__, numba.__version__, np.__version__)
 # These teach the compiler, which no kernel's names show.
 _PLUMBING = [
-    Path(__file__).with_name(f"{name}.py").read_bytes() for name in ("__init__", "cache", "linking", "vector")
+    Path(__file__).with_name(f"{name}.py").read_bytes()
+    for name in ("__init__", "cache", "linking", "references", "vector")
 ]
 _SETTING = re.compile("(?!CACHE_DIR|.*THREAD)[A-Z][A-Z_0-9]*")
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
@@ -72,6 +75,8 @@ def _describe(value: Any, names: tuple[str, ...], reached: dict[FunctionType, No
             return repr((value.dtype, value.shape, value.strides, content))
         case types.BaseTuple():
             return each(str(value), getattr(value, "instance_class", None), *value)
+        case Reference():
+            return f"&{each(value.referent)}"
         case types.Type():
             return str(value)
         case numba.core.dispatcher.Dispatcher():

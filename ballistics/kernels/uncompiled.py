@@ -1,18 +1,21 @@
-"""Kernels as plain Python, under `NUMBA_DISABLE_JIT=1`, for debuggers and coverage.
+"""Kernels as plain Python: for debuggers and coverage, and to stand in while they are being compiled.
 
-Python raises where compiled code gives infinity or NaN, and kernels rely on those. So a function's bytecode
-is built again from its own file, line for line, with the operations that can raise handed to NumPy.
+Python raises where compiled code gives infinity or NaN, and kernels rely on those. So each function gets a twin,
+built from its own file line for line, with the operations that can raise handed to NumPy.
 """
 
 import ast
 import math
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
 from pathlib import Path
-from types import CodeType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
+from numba.core.dispatcher import Dispatcher
 
 from ballistics.kernels.fingerprint import nested_code
 
@@ -38,6 +41,7 @@ _RULES = SimpleNamespace(
     divisor=lambda value: np.array(value)[()] if type(value) in (int, float) and not value else value,
     base=lambda value: np.float64(value) if type(value) is float else value,
 )
+_namespaces: dict[int, dict[str, Any]] = {}
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -78,22 +82,53 @@ def _rewritten(path: str) -> dict[tuple[str, int], CodeType]:
 
 
 @cache
-def use_numpy_arithmetic(function: Callable[..., Any]) -> None:
+def twin(function: Callable[..., Any]) -> Callable[..., Any]:
+    """It calls the twins of the kernels and helpers that the function names."""
     code = function.__code__
-    function.__globals__["__rules__"] = _RULES
-    function.__code__ = _rewritten(code.co_filename)[code.co_qualname, code.co_firstlineno]
+    code = _rewritten(code.co_filename)[code.co_qualname, code.co_firstlineno]
+    cells = tuple(CellType(_as_twin(cell.cell_contents)) for cell in function.__closure__ or ())
+    return FunctionType(code, _namespace(function.__globals__), None, function.__defaults__, cells)
+
+
+def _namespace(module: dict[str, Any]) -> dict[str, Any]:
+    if id(module) not in _namespaces:
+        # It is listed before it is filled, because its own functions ask for it.
+        names = _namespaces[id(module)] = {"__rules__": _RULES}
+        names |= {name: _as_twin(value) for name, value in module.items()}
+    return _namespaces[id(module)]
+
+
+def _as_twin(value: Any) -> Any:
+    if isinstance(value, Dispatcher):
+        return twin(value.py_func)
+    return twin(value) if isinstance(value, FunctionType) and "inline" in vars(value) else value
 
 
 def interpreted(function: Callable[..., Any]) -> Callable[..., Any]:
     """Like a compiled kernel, it warns of nothing and returns Python's own numbers."""
-    use_numpy_arithmetic(function)
 
     @wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:
         with np.errstate(all="ignore"):
-            return _plain(function(*arguments, **keywords))
+            return _plain(twin(function)(*arguments, **keywords))
 
     return call
+
+
+@contextmanager
+def standing_in(*packages: str) -> Iterator[None]:
+    """While this lasts, these packages' kernels run as Python unless loaded. Results agree to rounding."""
+    modules = [module for name, module in list(sys.modules.items()) if name.startswith(packages)]
+    found = {value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)}
+    kernels = [kernel for kernel in found if kernel.py_func.__module__.startswith(packages)]
+    for kernel in kernels:
+        # Numba's dispatcher calls whatever this returns, when it has no code for the arguments.
+        kernel._compile_for_args = lambda *_, function=kernel.py_func: interpreted(function)
+    try:
+        yield
+    finally:
+        for kernel in kernels:
+            del kernel._compile_for_args
 
 
 def _plain(value: Any) -> Any:
