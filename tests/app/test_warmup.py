@@ -1,8 +1,13 @@
 import numba
+import numpy as np
 
-from ballistics.kernels import cache
+from ballistics.kernels import cache, kernel
+from ballistics.kernels.uncompiled import standing_in
 from orbits.app.play import warmup
 from orbits.app.play.warmup import Warmup, if_cached
+from orbits.game.actions import Fire, Hold
+from orbits.game.game import Game
+from orbits.sim import simulation
 
 
 def test_a_job_that_would_compile_is_refused_and_can_be_run_later():
@@ -22,3 +27,19 @@ def test_without_a_cache_the_window_compiles_for_itself_and_says_so(session, hom
     assert Warmup(shown.append).session(lambda: session) is session and session.kernels_ready
     assert first.signatures and extra.signatures and shown
     assert str(cache.FOLDER) in session.messages.shown[-1].text
+
+
+def test_python_stands_in_for_the_tick_and_then_hands_over(lantern, monkeypatch):
+    def play(game):
+        game.apply(game.active_player, Hold(move=(0, 1), jump=True))
+        (arrow,) = game.apply(game.active_player, Fire("bow", 0.5))
+        game.step(40)
+        return np.array([game.active_player.position, arrow.position, game.ship.position])
+
+    compiled, fresh = play(Game(lantern)), kernel(simulation.run_ticks.py_func)
+    monkeypatch.setattr(simulation, "run_ticks", fresh)
+    with standing_in("orbits.sim."):
+        stood_in = play(game := Game(lantern))
+    assert not fresh.signatures and np.abs(stood_in - compiled).max() < 1e-9
+    game.step()
+    assert fresh.signatures

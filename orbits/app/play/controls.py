@@ -123,7 +123,7 @@ TOPICS = {
     "Time": {
         "pause": _watch("p", "pause", commands.pause, EVERYWHERE),
         "step": _watch("n", "single step", commands.step, EVERYWHERE),
-        "faster": _watch(".", "faster", lambda s: s.pacer.shift(1), EVERYWHERE),
+        "faster": _watch(".", "faster", lambda s: s.pacer.shift(1), EVERYWHERE, late_kernels=True),
         "slower": _watch(",", "slower", lambda s: s.pacer.shift(-1), EVERYWHERE),
         "normal_speed": _watch("/", "real time", commands.real_time, EVERYWHERE),
         "release": _play("y", "release the rails", commands.release_rails, EVERYWHERE, late_kernels=True),

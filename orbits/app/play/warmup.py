@@ -1,6 +1,7 @@
 """Compiling kernels in child processes, so that the window never stops answering.
 
-A child fills the disk cache by using the kernels once; the window then loads them from there.
+A child fills the disk cache by using the kernels once; the window then loads them from there. Meanwhile
+those of a frame run as Python, which is fast enough for a walk.
 """
 
 import os
@@ -9,13 +10,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from typing import Any, Literal, TypeVar
 
 import numpy as np
 from numba.core import config, event
 
 from ballistics.kernels import cache
+from ballistics.kernels.uncompiled import standing_in
 from orbits.app.play.orbit_lines import free_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Forecaster
@@ -32,8 +34,10 @@ from orbits.world.world import load_world
 Result = TypeVar("Result")
 Part = Literal["tick", "extras"]
 PARTS: tuple[Part, ...] = ("tick", "extras")
-PASSES = 5000
+PASSES = 7000
 """About how many passes the compiler makes over either part."""
+FRAME_PACKAGES = ("orbits.world.", "orbits.sim.physics.", "orbits.app.view.")
+"""Python can stand in for their kernels."""
 
 
 class Warmup:
@@ -42,36 +46,48 @@ class Warmup:
     def __init__(self, show: Callable[[float], None]) -> None:
         self._show = show
         self._compilers: dict[Part, Compiler] = {}
+        self._stand_in = ExitStack()
 
-    def session(self, start: Callable[[], Session]) -> Session:
-        """The session, once its first frame's kernels are ready; the others may still be on their way."""
-        session = self._playable(lambda: use_first(start()))
-        session.kernels_ready = bool(config.DISABLE_JIT or if_cached(lambda: use_extras(session.game)))
-        if not (session.kernels_ready or self._delegate("extras")):
-            session.kernels_ready = self._compile_here(lambda: use_extras(session.game))
-            session.messages.say(f"Cannot write to {cache.FOLDER}, so every launch will compile", "bad")
+    def session(self, start: Callable[[], Session], exact: bool = True) -> Session:
+        """The session, once its first frame's kernels are ready; the others may still be on their way.
+
+        Python rounds a few things differently, so a game that must be `exact` for a replay waits instead.
+        """
+        session = self._playable(lambda: use_first(start()), exact)
+        if self._compilers or not (config.DISABLE_JIT or if_cached(lambda: use_extras(session.game))):
+            session.kernels_ready = False
+            if not (self._compilers or self._delegate("extras")):
+                session.kernels_ready = self._compile_here(lambda: use_extras(session.game))
+                session.messages.say(f"Cannot write to {cache.FOLDER}, so every launch will compile", "bad")
         return session
 
     def finish_loading(self, session: Session) -> None:
-        """Give a session the other kernels, if they have just come."""
-        if not session.kernels_ready and self._compilers["extras"].done:
+        """Give a session the rest of its kernels, if they have just come."""
+        if not session.kernels_ready and all(compiler.done for compiler in self._compilers.values()):
+            self._stand_in.close()
             session.kernels_ready = use_extras(session.game)
 
     def close(self) -> None:
+        self._stand_in.close()
         for compiler in self._compilers.values():
             compiler.close()
 
-    def _playable(self, start: Callable[[], Session]) -> Session:
+    def _playable(self, start: Callable[[], Session], exact: bool) -> Session:
         session = if_cached(start)
         if session is None and self._delegate(*PARTS):
-            # A world whose rails are released needs some of the extras from its first frame.
-            for compiler in self._compilers.values():
-                while not compiler.done:
-                    self._show(_share(compiler.passes))
-                    time.sleep(0.25)
-                if session := if_cached(start):
-                    break
+            if not exact:
+                self._stand_in.enter_context(standing_in(*FRAME_PACKAGES))
+                # A world whose rails are released needs the integrators too, and so must wait.
+                session = if_cached(start)
+            if session is None:
+                self._stand_in.close()
+                self._wait_for_children()
         return session or self._compile_here(start)
+
+    def _wait_for_children(self) -> None:
+        while busy := [compiler for compiler in self._compilers.values() if not compiler.done]:
+            self._show(_share(min(compiler.passes for compiler in busy)))
+            time.sleep(0.25)
 
     def _delegate(self, *parts: Part) -> bool:
         """Have children compile these parts, unless they could not hand them over."""
@@ -193,7 +209,6 @@ def _compile(part: str) -> None:
         if part == "tick":
             Simulation(world).prepare()
         else:
-            # What the first frame needs comes first, and is done long before the tick is.
             game = Game(world)
             _use_view(Session(game))
             use_extras(game)
