@@ -1,7 +1,7 @@
 """NamedTuples that kernels pass by address.
 
-Numba passes a tuple as all of its members, and an array as seven numbers or more. The state of a simulation would
-be nearly 200 arguments to each of its helpers, which is slow to run and slower still to compile.
+Numba passes a tuple as all of its members, and an array as seven numbers or more. A simulation's state would
+be nearly 200 arguments to each of its helpers, which is slow to compile.
 """
 
 import zlib
@@ -16,7 +16,7 @@ Members = TypeVar("Members", bound=type)
 
 
 def by_reference(members: Members) -> Members:
-    """For a NamedTuple of many arrays. Kernels read its fields by name, and can neither make nor return one."""
+    """For a NamedTuple of many arrays. Kernels read its fields by name, and cannot make or return one."""
 
     def type_of(value: Any, context: Any) -> Any:
         fields = [typeof_impl(field, context) for field in value]

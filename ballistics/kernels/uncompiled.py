@@ -1,7 +1,7 @@
 """Kernels as plain Python: for debuggers and coverage, and to stand in while they are being compiled.
 
-Python raises where compiled code gives infinity or NaN, and kernels rely on those. So each function gets a twin,
-built from its own file line for line, with the operations that can raise handed to NumPy.
+Python raises where compiled code gives infinity or NaN, and kernels rely on those. So each function gets a
+twin, built from its own file line for line, with the operations that can raise handed to NumPy.
 """
 
 import ast
