@@ -40,7 +40,8 @@ def play(
 ) -> list[Path]:
     """Play until the window is closed. Returns the recordings that were written."""
     with opened(size) as window:
-        files = SessionFiles(window.prepared(lambda: Session(Game(World(spec)))), world_file, recording)
+        session = window.prepared(lambda: Session(Game(World(spec))), exact=recording is not None)
+        files = SessionFiles(session, world_file, recording)
         files.write_recording()
         finish_on_interrupt()
         try:
@@ -102,10 +103,10 @@ class Window:
         # Left to itself, ShowBase ends the process when the window closes, before a recording is written.
         base.ignore("window-event")
 
-    def prepared(self, start: Callable[[], Session]) -> Session:
+    def prepared(self, start: Callable[[], Session], exact: bool = True) -> Session:
         """The session, after a loading screen."""
         self._show_loading(None)
-        return self._warmup.session(start)
+        return self._warmup.session(start, exact)
 
     def frames(self, files: SessionFiles, file: SettingsFile) -> Iterator[App]:
         """Run the app, yielding after each frame."""

@@ -82,7 +82,8 @@ def test_ctrl_c_keeps_the_recording_however_slow_the_machine(home):
 
 
 def test_the_first_launch_shows_its_progress_and_closing_it_ends_the_compilers(home):
-    with desktop(home, "play", NUMBA_CACHE_DIR=str(home / "cache"), PROBE_LOADING="yes") as app:
+    recording = "play", "--record", home / "run.replay"
+    with desktop(home, *recording, NUMBA_CACHE_DIR=str(home / "cache"), PROBE_LOADING="yes") as app:
         app.until("any(text.endswith('%') and ' 0%' not in text for text, _ in window._hud.cover.words)")
         children = app.ask("[compiler._child.pid for compiler in window._warmup._compilers.values()]")
         app.ask("window._window.request_properties(type(window._window.properties)(open=False))")
@@ -90,6 +91,18 @@ def test_the_first_launch_shows_its_progress_and_closing_it_ends_the_compilers(h
     for child in children:
         with pytest.raises(ProcessLookupError):
             os.kill(child, 0)
+
+
+def test_on_the_first_launch_one_walks_before_anything_is_compiled(home):
+    with desktop(home, "play", NUMBA_CACHE_DIR=str(home / "cache")) as app:
+        app.until("game.sim.ticks")
+        app.ask("setattr(window._warmup, 'finish_loading', lambda session: None)")
+        app.ask("[compiler.close() for compiler in window._warmup._compilers.values()]")
+        with app.holding("w"):
+            app.until("player.record['walked'] > 0.5")
+        assert not app.ask("session.kernels_ready")
+        app.tap("Escape", "Up", "Return")
+        assert app.app.wait() == 0
 
 
 def walk_turn_and_jump(app):
