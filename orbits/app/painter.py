@@ -12,6 +12,8 @@ from orbits.app.scene import LocalPlayer, Ribbon, Scene
 LINES: dict[Style, dict[str, Any]] = {
     "aim": {"colour": "#ffd98a", "width": 3.0, "dashed": True, "fade": 0.55},
     "course": {"colour": "#80e0ff", "width": 2.0, "fade": 0.7},
+    "plan": {"colour": "#ed9eff", "width": 2.0, "dashed": True, "fade": 0.6},
+    "gap": {"colour": "#f5f2e8", "width": 1.0, "opacity": 0.6},
     "shot": {"colour": "#ffbf57", "width": 1.5, "fade": 0.7},
     "orbit": {"colour": "#b3bfd4", "width": 1.3, "opacity": 0.5},
     "fate": {"colour": "#ff8070", "width": 1.6, "fade": 0.5},
@@ -59,7 +61,7 @@ class Painter:
                 spare = self._spare[trail.style]
                 self._ribbons[trail] = spare.pop() if spare else self.scene.ribbon(**LINES[trail.style])
                 self._ribbons[trail].show(trail.points)
-            self._ribbons[trail].move(*session.view.placement(trail.frame_id, trail.spins))
+            self._ribbons[trail].move(*trail.placement(session.view))
 
 
 def _local_player(session: Session) -> LocalPlayer:

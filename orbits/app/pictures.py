@@ -68,6 +68,7 @@ def posed(game: Game, view: str) -> Session:
         game.active_player.move_to(game.ship, CABIN_SPOT)
     elif view == "map":
         session.map_open = True
+        session.map_view.show_all(game)
         session.map_view.open(game)
     return session
 

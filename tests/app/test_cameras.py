@@ -158,7 +158,7 @@ def test_the_map_shows_where_shots_and_an_empty_ship_will_go(session):
     take_the_seat(session)
     hold(session, "jump run", 3)
     game.active_player.move_to(game.world.start)
-    tap(session, "toss", "map", "focus", "focus")
+    tap(session, "toss", "map")
     run(session, 0.3)
     centre = game.world.position("Meadow", game.sim.time)
     for style, thing in (("course", game.ship), ("shot", session.weapons.last_shot)):
@@ -190,7 +190,8 @@ def test_a_planet_of_two_stars_is_drawn_round_both():
     line = free_lines(world, world.motions(0)["position"], world.motions(0)["velocity"], 1, "orbit")[
         world.body("Harbour").index - 1
     ]
-    assert line.points[0] == pytest.approx(world.position("Harbour", 0))
+    origin = line.weights @ world.motions(0)["position"]
+    assert line.points[0] + origin == pytest.approx(world.position("Harbour", 0))
     steps = np.linalg.norm(np.diff(line.points, axis=0), axis=1)
     # Seen from either star alone, its pace would more than double and halve with every turn of the pair.
     assert steps.max() < 1.3 * steps.min()
@@ -204,7 +205,7 @@ def test_the_field_overlay_shows_a_planet_s_own_pull_and_who_is_down():
 
 
 def test_the_map_goes_from_each_planet_to_its_moons(session):
-    tap(session, "map")
+    tap(session, "map", "whole_system")
     names = []
     for _ in session.game.world.bodies:
         tap(session, "focus")

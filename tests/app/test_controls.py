@@ -76,7 +76,7 @@ def test_the_mouse_turns_a_flying_ship_which_then_stops_turning(session):
 
 def test_clicking_twice_on_the_map_flies_there_and_warp_ends_on_landing(session):
     take_the_seat(session)
-    tap(session, "map")
+    tap(session, "map", "whole_system")
     run(session, 2)
     mouse, dune = MapMouse(), next(s for s in session.sightings if s.name == "Dune")
     for _ in range(2):
@@ -93,7 +93,7 @@ def test_clicking_twice_on_the_map_flies_there_and_warp_ends_on_landing(session)
 
 
 def test_dragging_the_map_is_no_click_and_a_planet_is_chosen_before_its_moon(session):
-    tap(session, "map")
+    tap(session, "map", "whole_system")
     run(session, 2)
     mouse, pebble = MapMouse(), next(s for s in session.sightings if s.name == "Pebble")
     for drag, lock in ((30, None), (0, "Meadow")):

@@ -293,6 +293,8 @@ def test_the_map_draws_the_rails_that_pairs_ride(name):
     world = build(*SYSTEMS[name][0])
     riders = [one for one in world.bodies if one.spec.orbit]
     for line, rider in zip(rail_lines(world), riders, strict=True):
-        origin = world.motions(7)["position"][line.frame_id] if line.frame_id >= 0 else 0
+        centres = world.motions(7)["position"]
+        origin = centres[line.frame_id] if line.frame_id >= 0 else 0
+        origin = origin if line.weights is None else line.weights @ centres
         place = centre(world, " ".join(world.bodies[index].name for index in rider.group), 7)
         assert np.linalg.norm(line.points + origin - place, axis=1).min() < 0.025 * rider.separation

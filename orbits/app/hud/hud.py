@@ -4,8 +4,9 @@ import math
 
 from panda3d.core import GraphicsOutput, NodePath
 
-from orbits.app.hud import panels
+from orbits.app.hud import flight_panels, panels
 from orbits.app.hud.markers import markers
+from orbits.app.hud.navball import navball
 from orbits.app.hud.sheet import Sheet, Surface
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
@@ -17,6 +18,11 @@ PANELS = {
     panels.toolbar: 0.25,
     panels.key_hints: 0.3,
     panels.guide: 0.5,
+    navball: 0.03,
+    flight_panels.orbit_panel: 0.25,
+    flight_panels.cue_panel: 0.1,
+    flight_panels.burn_panel: 0.15,
+    flight_panels.map_tools: 0.5,
 }
 """Seconds for which each stands, unless a key is pressed. Faster figures could not be read."""
 

@@ -22,7 +22,7 @@ from orbits.app.hud.style import (
 from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.hints import hints, status
-from orbits.app.play.pacing import WARPS
+from orbits.app.play.pacing import EASING_SECONDS, WARPS
 from orbits.app.play.session import Session
 from orbits.game.hints import hint_for
 from orbits.game.weapons import WEAPONS
@@ -66,7 +66,8 @@ def clock(sheet: Sheet, session: Session, _: Bindings) -> None:
     if pacer.paused:
         notes.append(("PAUSED", AMBER))
     elif pacer.easing:
-        notes.append(("EASING FOR IMPACT", AMBER))
+        cued = session.navigator.needed_in(session.game.sim.time) < EASING_SECONDS * pacer.rate + 1
+        notes.append(("EASING FOR THE CUE" if cued else "EASING FOR IMPACT", AMBER))
     if session.replay:
         notes.append((f"REPLAY {session.replay.progress:.0%}", CYAN))
     if session.game.world.released_at is not None:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
-from orbits.app.play import commands
+from orbits.app.play import commands, flight_commands
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.game import actions
 from orbits.game.weapons import OWN_KEY, WEAPONS
+from orbits.sim.entities.autopilot import Heading
 
 Screen = Literal["world", "map"]
 WORLD: tuple[Screen, ...] = ("world",)
@@ -73,19 +74,20 @@ _GRAVITY = partial(
     commands.switch, "Cabin gravity", lambda ship: ship.cabin_gravity > 0, actions.SetCabinGravity
 )
 _REACTION = partial(commands.switch, "Reaction on the ship", lambda ship: ship.reaction, actions.SetReaction)
+_HEADINGS: dict[str, Heading] = {"7": "prograde", "8": "retrograde", "9": "level"}
 
 TOPICS = {
     "Moving": {
-        "forward": Control("w", "forward"),
-        "back": Control("s", "back"),
-        "left": Control("a", "left"),
-        "right": Control("d", "right"),
-        "jump": Control("space", "jump; hold to jet up"),
-        "sink": Control("c lcontrol", "jet down"),
-        "run": Control("lshift rshift", "run; full thrust"),
-        "roll_left": Control("q", "roll left"),
-        "roll_right": Control("e", "roll right"),
-        "match": Control("x", "hold to match velocity"),
+        "forward": Control("w", "forward", screens=EVERYWHERE),
+        "back": Control("s", "back", screens=EVERYWHERE),
+        "left": Control("a", "left", screens=EVERYWHERE),
+        "right": Control("d", "right", screens=EVERYWHERE),
+        "jump": Control("space", "jump; hold to jet up", screens=EVERYWHERE),
+        "sink": Control("c lcontrol", "jet down", screens=EVERYWHERE),
+        "run": Control("lshift rshift", "run; full thrust", screens=EVERYWHERE),
+        "roll_left": Control("q", "roll left", screens=EVERYWHERE),
+        "roll_right": Control("e", "roll right", screens=EVERYWHERE),
+        "match": Control("x", "hold to match velocity", screens=EVERYWHERE),
     },
     "Looking": {
         **{
@@ -107,6 +109,20 @@ TOPICS = {
         "reaction": _play("k", "its reaction on the ship", _REACTION),
         "add_crew": _play("i", "add crew", commands.add_crew),
         "switch_crew": _play("o", "switch crew", commands.switch_crew),
+    },
+    "Orbits": {
+        **{
+            f"hold_{heading}": _play(
+                key, f"hold {heading}", partial(flight_commands.hold, heading), EVERYWHERE
+            )
+            for key, heading in _HEADINGS.items()
+        },
+        "place_burn": _play("b", "place a burn, on the map", flight_commands.place_burn, MAP),
+        "next_handle": _play("'", "its next handle", flight_commands.next_handle, EVERYWHERE),
+        "burn_less": _play("[", "less of that; earlier", partial(flight_commands.nudge_burn, -1), EVERYWHERE),
+        "burn_more": _play("]", "more of that; later", partial(flight_commands.nudge_burn, 1), EVERYWHERE),
+        "fly_burn": _play(";", "have the ship fly it", flight_commands.fly_burn, EVERYWHERE),
+        "remove_burn": _play("delete", "remove it", lambda s: flight_commands.change_burn(s, None), MAP),
     },
     "Throwing": {
         "fire": _play("mouse1 enter", "hold to aim, let go to fire", commands.draw_weapon)._replace(
@@ -138,6 +154,10 @@ TOPICS = {
         "field": _watch("1", "gravity field", lambda s: s.map_view.toggle("field"), MAP),
         "dominance": _watch("2", "who is down where", lambda s: s.map_view.toggle("dominance"), MAP),
         "fate": _watch("3", "paths if released", lambda s: s.map_view.toggle("fate"), MAP),
+        "turning": _watch("4", "turn with the focus", flight_commands.toggle_turning, MAP),
+        "lagrange": _watch("5", "Lagrange points", lambda s: s.map_view.toggle("lagrange"), MAP),
+        "verdict": _watch("6", "will this world last?", lambda s: s.map_view.toggle("verdict"), MAP),
+        "lock_focus": _play("t", "lock on to the focus", flight_commands.lock_focus, MAP),
     },
     "Game": {
         "menu": Control("escape", "menu", lambda app: app.toggle_menu(), screens=EVERYWHERE),

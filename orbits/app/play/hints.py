@@ -54,8 +54,10 @@ def status(session: Session) -> str:
 def _on_the_map(session: Session) -> list[Hint]:
     rows = [Hint("DRAG", "turn"), Hint("WHEEL", "zoom"), Hint("focus RIGHT-CLICK", "focus")]
     if not session.replay:
-        rows.append(Hint("CLICK", "lock on"))
+        rows.append(Hint("lock_focus CLICK", "lock on"))
         rows.append(Hint("autopilot DOUBLE-CLICK", "fly there" if session.player.ship else "travel"))
+        if session.player.ship and session.course:
+            rows.append(Hint("place_burn", "place a burn"))
     return [*rows, Hint("whole_system", "whole system"), Hint("map", "close")]
 
 
@@ -72,6 +74,8 @@ def _flying(session: Session) -> list[Hint]:
                 Hint("jump sink", "up, down"),
                 Hint("roll_left roll_right", "roll"),
                 Hint("match", "match velocity"),
+                Hint("hold_prograde hold_retrograde", "pro-, retrograde"),
+                Hint("hold_level", "level; orbit cues"),
             ]
         )
         rows.append(Hint("autopilot", "autopilot") if locked else Hint("lock", "lock on"))

@@ -2,20 +2,25 @@
 
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, vec
 from orbits.app.play.cameras import approach
-from orbits.app.play.orbit_lines import free_lines, rail_lines
+from orbits.app.play.orbit_lines import free_lines, rail_lines, turning_lines
 from orbits.app.play.trails import Forecaster, Trail
+from orbits.app.play.turning import TurningFrame
+from orbits.app.play.world_verdict import VerdictJob
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
 from orbits.game.game import Game
 from orbits.sim.entities.handles import FrameId
 from orbits.sim.entities.projectile import Projectile
+from orbits.sim.entities.registry import Registry
 from orbits.world.bodies import Body
-from orbits.world.frames import compose, rotate, turn
+from orbits.world.frames import UNTURNED, Quat, compose, rotate, turn
+from orbits.world.primaries import primary_at
 from orbits.world.world import World
 
 FOV_DEG = 45.0
@@ -35,7 +40,7 @@ class MapView:
         self.focus = FrameId(0)
         """The body at the middle, in whose frame predicted paths are drawn."""
         self.overlays: set[str] = set()
-        self.distance = self._wanted_distance = 1.0
+        self.distance, self._wanted_distance = 1.0, 0.0
         self.centre = ZERO
         self._yaw, self._pitch = 0.0, math.radians(-38)
         self._glide = ZERO
@@ -48,18 +53,31 @@ class MapView:
         """The paths of the newest shots in flight."""
         self._since_lines = self._since_shots = math.inf
         self._forecaster = Forecaster()
+        self._chosen = False
+        """Whether the user has chosen the focus. Until then, the map opens on wherever the player is."""
+        self._pairs: dict[int, TurningFrame | None] = {}
+        self._turning: TurningFrame | None = None
+        self._turned: dict[Trail, Trail] = {}
+        self._verdict: VerdictJob | None = None
 
     def open(self, game: Game) -> None:
-        """Pull back from where the player is to the whole system."""
-        self.centre, self.distance = vec(game.active_player.position), 0.0
-        self.show_all(game)
-        self.distance, self._since_lines = self._wanted_distance / 30, math.inf
+        """Pull back to the view that was left or, at first, to the player's planet and its moons."""
+        player, chosen = game.active_player, self._chosen
+        self.centre = vec(player.position)
+        body = primary_at(game.world, self.centre, game.sim.time, (player.ship or player).dominant_id).body
+        while body.parent and body.parent.gm and not body.parent.star:
+            body = body.parent
+        if chosen or (self._wanted_distance and body.index == self.focus):
+            self._glide = self.centre - vec(game.sim.body_positions[self.focus])
+        else:
+            self.focus_on(game, body.index)
+        self.distance, self._since_lines, self._chosen = self._wanted_distance / 10, math.inf, chosen
 
     def look_like(self, other: "MapView", game: Game) -> None:
         """Take over the view of a map of the world as it was before an edit."""
         self.focus, self.overlays = min(other.focus, FrameId(len(game.world.bodies) - 1)), other.overlays
-        self._yaw, self._pitch = other._yaw, other._pitch
-        self.distance = self._wanted_distance = other.distance
+        self._yaw, self._pitch, self._chosen = other._yaw, other._pitch, other._chosen
+        self.distance, self._wanted_distance = other.distance, other._wanted_distance
 
     def show_all(self, game: Game) -> None:
         bodies, positions = game.world.bodies, game.sim.body_positions
@@ -76,7 +94,33 @@ class MapView:
         ]
         self.focus, self._glide = FrameId(index), self.centre - vec(positions[index])
         self._wanted_distance = 3.4 * max([body.gravity_radius, body.radius, *moons])
+        self._chosen, self._since_lines = True, math.inf
         self.shots.clear()
+
+    def pair(self, sim: Registry, index: int | None = None) -> TurningFrame | None:
+        """The focus, or another body, with what it circles. None if it circles nothing."""
+        world, index = sim.world, self.focus if index is None else index
+        if index not in self._pairs or ((known := self._pairs[index]) and known.world is not world):
+            self._pairs[index] = TurningFrame.of(world, world.bodies[index], sim.body_positions)
+        return self._pairs[index]
+
+    def verdict(self, game: Game) -> VerdictJob:
+        """It is first asked for here, and again if the rails are released."""
+        if not self._verdict or self._verdict.world is not game.world:
+            self._verdict = VerdictJob(game.world)
+        return self._verdict
+
+    def shown(self, trail: Trail) -> Trail:
+        """A predicted path as the map draws it: if the map turns, in the frame that it turns with."""
+        frame = self._turning
+        if not frame or trail.times is None or trail.spins or trail.frame_id != frame.body.index:
+            return trail
+        if trail not in self._turned:
+            if len(self._turned) > 4 * MOST_SHOTS:
+                del self._turned[next(iter(self._turned))]
+            self._turned[trail] = replace(trail, points=frame.local(trail.points, trail.times), turning=frame)
+        # The one that was asked for last is the last to be dropped.
+        return self._turned.setdefault(trail, self._turned.pop(trail))
 
     def focus_on_next(self, game: Game) -> None:
         """Each planet is followed by its moons."""
@@ -102,13 +146,16 @@ class MapView:
         self.distance *= (self._wanted_distance / self.distance) ** approach(seconds, 0.16)
         self._glide *= 1 - approach(seconds, 0.09)
         self.centre = middle + self._glide
+        frame = self._follow_turn(view)
         attitude = compose(turn(Z_AXIS * self._yaw), turn(X_AXIS * self._pitch))
+        if frame:
+            attitude = compose(frame.attitude(view), attitude)
         position = self.centre - rotate(attitude, Y_AXIS) * self.distance
         return Camera(position, attitude, FOV_DEG, near=self.distance * 1e-4)
 
     def trails(self, game: Game, seconds: float, wait: bool = False) -> list[Trail]:
         """The bodies' and shots' paths. Unless it is to `wait`, slow ones come a few frames late."""
-        railed = game.world.released_at is None
+        railed = game.world.released_at is None and not self._turning
         if railed and "fate" not in self.overlays:
             self._free = []
         else:
@@ -120,16 +167,27 @@ class MapView:
             self._renew_shots(game)
         return [*(self._rails if railed else []), *self._free, *self._ship, *self.shots.values()]
 
+    def _follow_turn(self, view: FrameView) -> TurningFrame | None:
+        """When the frame changes, the camera keeps its heading."""
+        frame = self.pair(view.sim) if "turning" in self.overlays else None
+        if frame is not self._turning:
+            before, after = (
+                _heading(one.attitude(view) if one else UNTURNED) for one in (self._turning, frame)
+            )
+            self._yaw, self._turning, self._turned, self._free = self._yaw + before - after, frame, {}, []
+            self._since_lines, self._pending = math.inf, None
+        return frame
+
     def _renew_free_lines(self, game: Game, seconds: float, wait: bool) -> None:
         self._since_lines += seconds
         if self._pending is None and self._since_lines > LINES_SECONDS:
-            fate, state = (
-                "fate" in self.overlays,
-                (game.sim.body_positions.copy(), game.sim.body_velocities.copy()),
-            )
-            self._pending = _worker.submit(
-                free_lines, game.world, *state, FATE_TURNS if fate else 1, "fate" if fate else "orbit"
-            )
+            state = game.sim.body_positions.copy(), game.sim.body_velocities.copy()
+            if "fate" in self.overlays:
+                self._pending = _worker.submit(free_lines, game.world, *state, FATE_TURNS, "fate")
+            elif self._turning:
+                self._pending = _worker.submit(turning_lines, self._turning, game.sim.time, state[0])
+            else:
+                self._pending = _worker.submit(free_lines, game.world, *state, 1, "orbit")
         if self._pending and (wait or self._pending.done()):
             self._free, self._pending, self._since_lines = self._pending.result(), None, 0.0
 
@@ -144,6 +202,11 @@ class MapView:
         if stalest := next((shot for shot in newest if shot not in self.shots), next(iter(self.shots), None)):
             self.shots.pop(stalest, None)
             self.shots[stalest] = self._forecaster.coast(stalest, self.focus, "shot").trail
+
+
+def _heading(attitude: Quat) -> float:
+    ahead = rotate(attitude, Y_AXIS)
+    return math.atan2(-ahead.x, ahead.y)
 
 
 def _lineage(body: Body) -> list[int]:

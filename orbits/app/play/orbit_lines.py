@@ -7,14 +7,17 @@ import numpy as np
 
 from ballistics.kernels.vector import Array
 from orbits.app.play.trails import Style, Trail
+from orbits.app.play.turning import TurningFrame, host_weights
 from orbits.nbody.integration import SingularEncounter, integrate
+from orbits.sim.assist.aim_assist import foresight
 from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.world.bodies import Body
-from orbits.world.pairs import HEAVY_MASS, ellipse_points
+from orbits.world.pairs import ellipse_points
 from orbits.world.world import World
 
 POINTS_PER_TURN = 160
 MOST_LINES = 48
+TURNING_TURNS = 3
 MOST_TURNS = 150
 """No path goes further ahead than this many turns of the quickest body."""
 
@@ -33,16 +36,22 @@ def _rail_line(body: Body, bodies: Sequence[Body]) -> Trail:
     others = [
         one.spec.orbit.radius if one.spec.orbit and one.rail_rate != body.rail_rate else 0 for one in bodies
     ]
-    anchors = {one.index: one.weights for one in (body.parent, *(bodies[host] for host in body.hosts))}
-    offsets = {frame: (centre - weights).round(12) for frame, weights in (anchors | {NO_FRAME: 0.0}).items()}
-    frame = min(offsets, key=lambda frame: abs(offsets[frame]) @ others)
+    hosts = [bodies[host] for host in body.hosts]
+    anchors: list[tuple[int, Array | None, Array]] = [
+        (one.index, None, one.weights) for one in (body.parent, *hosts)
+    ]
+    anchors.append((NO_FRAME, None, np.zeros(len(bodies))))
+    if np.count_nonzero(gm := [one.gm * (one in hosts) for one in bodies]) > 1:
+        shares = np.divide(gm, sum(gm))
+        anchors.append((body.parent.index, shares, shares @ [one.weights for one in bodies]))
+    frame, shares, origin = min(anchors, key=lambda anchor: abs((centre - anchor[2]).round(12)) @ others)
     angles, points = np.linspace(0, math.tau, POINTS_PER_TURN + 1), np.zeros((POINTS_PER_TURN + 1, 3))
-    for one, weight, other in zip(bodies, offsets[frame], others):
+    for one, weight, other in zip(bodies, (centre - origin).round(12), others):
         if weight and not other:
             orbit = one.spec.orbit
             lead = math.radians(orbit.phase - body.spec.orbit.phase) if orbit else 0.0
             points += weight * (ellipse_points(orbit, angles + lead) if orbit else np.array(one.spec.place))
-    return Trail("orbit", points, FrameId(frame))
+    return Trail("orbit", points, FrameId(frame), weights=shares)
 
 
 def free_lines(world: World, positions: Array, velocities: Array, turns: int, style: Style) -> list[Trail]:
@@ -60,29 +69,34 @@ def free_lines(world: World, positions: Array, velocities: Array, turns: int, st
         times = np.minimum(times, 0.99 * meeting.time)
         flown = integrate(gm, positions, velocities, times.ravel())
     paths = flown.positions.reshape(*times.shape, -1, 3)
-    return [_line(style, world.bodies[index], world, gm, path) for index, path in zip(moving, paths)]
+    return [_line(style, world.bodies[index], world, path) for index, path in zip(moving, paths)]
 
 
-def _line(style: Style, body: Body, world: World, gm: Array, paths: Array) -> Trail:
-    """Round its hosts' centre of mass: without an orbit, the parent's and that of heavy bodies inside."""
-    own, parent = paths[:, body.index], body.parent
-    if parent is None:
+def _line(style: Style, body: Body, world: World, paths: Array) -> Trail:
+    """Round its hosts' centre of mass."""
+    own = paths[:, body.index]
+    if body.parent is None:
         return Trail(style, own, NO_FRAME)
-    distances = np.linalg.norm(paths[0] - paths[0, parent.index], axis=1)
-    hosts = list(body.hosts) or [
-        other.index
-        for other in world.bodies
-        if other is parent
-        or (
-            other.parent is parent
-            and other.gm > HEAVY_MASS * parent.gm
-            and distances[other.index] < distances[body.index]
-        )
-    ]
-    centre, heaviest = np.average(paths[:, hosts], 1, gm[hosts] + 1e-300), max(hosts, key=gm.__getitem__)
-    if np.count_nonzero(gm[hosts]) > 1 and parent.parent is None:
-        return Trail(style, own - centre + centre[0], NO_FRAME)
-    return Trail(style, own - centre + centre[0] - paths[0, heaviest], FrameId(heaviest))
+    weights = host_weights(world, body, paths[0])
+    points, heaviest = own - weights @ paths, FrameId(int(weights.argmax()))
+    return Trail(style, points, heaviest, weights=weights if np.count_nonzero(weights) > 1 else None)
+
+
+def turning_lines(frame: TurningFrame, now: float, positions: Array) -> list[Trail]:
+    """The path, in a frame that turns with a body, of all that circle the same hosts or the body itself.
+
+    There a moon draws a ring, a Trojan keeps its place, and a planet in resonance draws a closed figure.
+    """
+    world, focus, lines = frame.world, frame.body, []
+    periods = _natural_periods(world, np.array([body.gm for body in world.bodies]), positions)
+    for body in world.bodies[:MOST_LINES] if math.isfinite(own := periods[focus.index]) else ():
+        if body is not focus and body.parent in (focus, focus.parent) and body not in frame.hosts:
+            period = periods[body.index]
+            span = period if body.parent is focus else min(max(period, own), TURNING_TURNS * min(period, own))
+            times = now + np.linspace(0, foresight(world, span), TURNING_TURNS * POINTS_PER_TURN)
+            offsets = world.track(body.name, times)["position"] - world.track(focus.name, times)["position"]
+            lines.append(Trail("orbit", frame.local(offsets, times), FrameId(focus.index), turning=frame))
+    return lines
 
 
 def _natural_periods(world: World, gm: Array, positions: Array) -> Array:

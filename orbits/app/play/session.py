@@ -9,6 +9,7 @@ from ballistics.kernels.vector import vec
 from orbits.app.play.cameras import CameraRig
 from orbits.app.play.checklist import Checklist
 from orbits.app.play.collisions import CollisionWatch
+from orbits.app.play.flying.navigator import Navigator
 from orbits.app.play.ghosts import Ghost
 from orbits.app.play.map_view import MapView
 from orbits.app.play.messages import Messages
@@ -50,6 +51,7 @@ class Session:
         self.collisions = CollisionWatch()
         self.course: Forecast | None = None
         self.ride = RideForecast()
+        self.navigator = Navigator()
         self.trails: list[Trail] = []
         self.pinned: list[Ghost] = []
         """The arcs of a trial's shot, which stay where they are."""
@@ -92,7 +94,10 @@ class Session:
         if self.map_open:
             return self.map_view.focus
         lock, traveller = self.player.lock_id, self.traveller
-        return traveller.dominant_id if lock in (NO_FRAME, traveller.frame_id) else lock
+        ship = self.player.ship
+        if lock not in (NO_FRAME, traveller.frame_id) and not (ship and ship.autopilot.hold):
+            return lock
+        return self.navigator.primary_id if ship else traveller.dominant_id
 
     def successor(self, game: Game, same_view: bool) -> "Session":
         """A session of another game, which keeps the user's preferences."""
@@ -134,7 +139,10 @@ class Session:
         pacer, sim = self.pacer, self.game.sim
         self.collisions.look(self.game)
         world, impact_in, room = sim.world, self._impact_in(), self.collisions.warp_room(sim.time)
-        ticks, warp = pacer.ticks(seconds, min(impact_in, room)), pacer.warp
+        needed_in = math.inf if self.replay else self.navigator.needed_in(sim.time)
+        if needed_in <= 0:
+            pacer.warp = 1
+        ticks, warp = pacer.ticks(seconds, min(impact_in, room, needed_in)), pacer.warp
         self.checklist.age(seconds)
         while ticks and pacer.warp == warp:
             tapped = not self.replay and self.steering.steer(self.game, deaf=self.map_open)
@@ -155,6 +163,9 @@ class Session:
         self.messages.age(seconds)
         self._renew_course(seconds)
         self.ride.update(in_flight(self.rig.riding), seconds)
+        ship = self.player.ship if self.kernels_ready else None
+        self.navigator.update(ship, self.course, self.reference, self.steering.held, seconds)
+        self.steering.throttle = self.navigator.throttle
         self.trails = []
         if self.map_open:
             turn = MAP_TURN_RATE * seconds
@@ -170,6 +181,9 @@ class Session:
             self.camera = self.rig.camera(game, self.view, seconds, self.fov_deg)
             self._aim(seconds)
         self.trails += [forecast.trail for forecast in self.forecasts]
+        self.trails += self.navigator.trails(self.map_open)
+        if self.map_open:
+            self.trails = list(map(self.map_view.shown, self.trails))
         self.trails += dict.fromkeys(ghost.trail for ghost in self.ghosts)
         self.sightings = self.sight()
         self.steering.centre_stick(seconds)
@@ -235,7 +249,7 @@ class Session:
         if "glance" in self.steering.held or self.rig.riding or self.replay:
             return True
         ship = self.player.flown_ship
-        return bool(ship and (ship.landed or ship.autopilot.phase))
+        return bool(ship and (ship.landed or ship.autopilot.phase or ship.autopilot.hold))
 
     def _at_rest(self) -> bool:
         player = self.player
