@@ -40,6 +40,9 @@ class CollisionMarks:
         survivor, frame = world.body(merger.survivor), world.frame(merger.survivor, t)
         self._path.move(frame.origin)
         scar = scar_of(merger, survivor, world.body(merger.absorbed))
-        angle, ground = min(scar.angle if scar else 0.0, math.pi / 2), world.usual_grounds[survivor.index]
+        angle, ground = scar.angle if scar else 0.0, world.usual_grounds[survivor.index]
+        if scar and scar.whole:
+            self._ring.show(frame.origin, 1.15 * world.summits[survivor.index])
+            return
         up = rotate(frame.attitude, unit(merger.offset))
         self._ring.show(frame.origin + up * (ground * math.cos(angle)), ground * math.sin(angle), up)

@@ -218,7 +218,9 @@ class _Crossing:
         """On a circle clear of the air, looking down at the body."""
         body, east = self.body, cross(Z_AXIS, up)
         east = unit(east) if norm(east) > 1e-9 else Y_AXIS
-        radius = max(REFUGE_RADII * body.radius, body.radius + 1.5 * body.air_height) + HEADROOM
+        # Within its gravity radius, a player stays upright, and so goes on looking at it.
+        radius = min(REFUGE_RADII * body.radius, math.inf if body.star else 0.85 * body.gravity_radius)
+        radius = max(radius, self.new.summits[body.index] + 1.2 * body.air_height + 2 * HEADROOM)
         position = self.after.origin + up * radius
         velocity = self.after.velocity + east * math.sqrt(body.gm / radius)
         if isinstance(traveller, Ship):

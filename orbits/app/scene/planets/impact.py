@@ -90,7 +90,7 @@ class Impact:
         # Where the two touched, which for equals is at the survivor's centre.
         height = abs(norm(self.merger.offset) * (1 - self._share) - self._size)
         spot = pose.offset + rotate(pose.attitude, self._up) * height
-        self._uniforms["flash"] = (*spot, self._size * (1.0 + 0.8 * math.sqrt(age)))
+        self._uniforms["flash"] = (*spot, self._size * (0.55 + 0.6 * math.sqrt(age)))
         self._uniforms["glare"] = max(1 - age / FLASH_SECONDS, 0.0) ** 2
         self._uniforms["shock"] = age / SHOCK_SECONDS
         place(self._shock, spot, axes)

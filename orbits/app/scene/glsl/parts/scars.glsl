@@ -21,7 +21,7 @@ vec4 scarred(vec4 paint, vec3 up, float radius) {
         float angle = scars[2 * k].w, age = scars[2 * k + 1].x, spread = scars[2 * k + 1].y;
         float reach = 2.0 * asin(min(0.5 * distance(middle, scars[2 * k].xyz), 1.0)) / angle;
         reach *= angle < 3.14 ? 1.04 + 0.06 * patches(middle * 6.0 / angle, 2.0) + 0.05 * grain.z : 0.8;
-        float heat = (1.15 - 0.6 * reach * reach) * exp(-age / COOLING * mix(5.0 + 2.0 * grain.y, 0.8, crack));
+        float heat = (1.05 - 0.6 * reach * reach) * exp(-age / COOLING * mix(5.0 + 2.0 * grain.y, 0.8, crack));
         heat += 0.04 * sin(1.5 * age + 30.0 * grain.x) * heat + (1.0 - spread) * fading(0.0, 0.25, spread - reach);
         float molten = smoothstep(0.06, 0.35, heat);
         vec4 melt = vec4(mix(basalt, incandescence(heat), molten), molten);
