@@ -3,16 +3,19 @@
 import math
 import zlib
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ballistics.kernels.vector import Vec
 from orbits.world.completion import complete_orbits, starting_orbit
 from orbits.world.ellipses import Floats, axes_of
 from orbits.world.names import NameIndex, name_key
 from orbits.world.pairs import FOCUS_MASS, JacobiOrbit
-from orbits.world.scars import Scar
 from orbits.world.schema import BodySpec, OrbitSpec, WorldSpec
+
+if TYPE_CHECKING:  # reading a world file must not load Numba
+    from ballistics.kernels.vector import Vec
+    from orbits.world.scars import Scar
 
 FACET_SIZE = 2.5
 
@@ -27,7 +30,7 @@ class Body(JacobiOrbit):
     gm: float
     locked_to: OrbitSpec | None
     """The orbit with which it turns, if its day is "locked"."""
-    scars: tuple[Scar, ...] = ()
+    scars: "tuple[Scar, ...]" = ()
     """Of the bodies that it has absorbed, oldest first."""
 
     def __repr__(self) -> str:
@@ -93,7 +96,7 @@ class Body(JacobiOrbit):
         """Whether it only marks a centre of mass, so that nothing collides with it."""
         return len(self.group) > 2 and self.gm <= FOCUS_MASS * self.group_gm
 
-    def scarred(self, point: Vec) -> bool:
+    def scarred(self, point: "Vec") -> bool:
         """Whether an impact has melted the ground under a point in its axes."""
         return any(scar.covers(point) for scar in self.scars)
 
