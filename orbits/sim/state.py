@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ballistics.kernels import record_dtype
+from ballistics.kernels.references import by_reference
 from ballistics.kernels.vector import Array
 from orbits.flight.arcs import FLIGHT
 from orbits.flight.space import COLLIDER, CollisionSpace
@@ -146,6 +147,7 @@ CONTACT = record_dtype(
 )
 
 
+@by_reference
 class State(NamedTuple):
     space: CollisionSpace
     clock: Records

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from ballistics.kernels import record_dtype
+from ballistics.kernels.references import by_reference
 from ballistics.kernels.vector import Array
 from orbits.world.columns import (
     RecordTable,
@@ -106,6 +107,7 @@ SOLID = record_dtype(
 )
 
 
+@by_reference
 class Tables(NamedTuple):
     bodies: Records
     knot_times: Array
