@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from orbits.units import Dimension
-from orbits.world.keys import AS_WORD, Flag, Height, Measured, Name, Table
+from orbits.world.keys import AS_WORD, Flag, Height, Length, Measured, Name, Table
 from orbits.world.level_schema import Extent, PlacedSpec
 from orbits.world.names import NameIndex, name_key, tidy_name
 
@@ -119,8 +119,10 @@ class OpeningSpec(Table):
     words: Words = ""
     """An action in braces, such as {map}, becomes its key."""
     facing: PlaceName | None = None
-    """What you look at from the start: BODY, BODY:LANDMARK or BODY:TARGET. By default, north."""
+    """What you look at: BODY, BODY:LANDMARK or BODY:TARGET. The map is centred on its body."""
     view: Annotated[Literal["surface", "map"], AS_WORD] = "surface"
+    map_distance: Length | None = None
+    """From the map's camera to its middle; by default, enough to show everything."""
     overlay: Annotated[Literal["field", "dominance", "fate"], AS_WORD] | None = None
     """Of the map: the gravity field, which body is down, or the paths if the rails were released."""
 

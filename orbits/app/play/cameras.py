@@ -1,8 +1,10 @@
-"""First and third person, the cockpit, the chase camera, and the camera that rides a shot."""
+"""First and third person, the cockpit, the chase camera, the telescope, and riding a shot."""
 
 import math
 
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec, cross, dot, norm, unit, vec
+from orbits.app.play.telescope import Telescope
+from orbits.app.play.wreck_camera import over_wreck
 from orbits.app.scene.rendering.camera import Camera, pointing
 from orbits.app.view.camera_collision import clear_distance
 from orbits.app.view.frame_view import FrameView
@@ -36,6 +38,7 @@ class CameraRig:
         self.third_person = False
         self.chase = False
         self.riding: Projectile | None = None
+        self.telescope = Telescope()
         self.in_helmet = True
         """Whether the last camera was too near the player's head to show it."""
         self._glance = Vec(0.0, 0.0, 0.0)
@@ -53,8 +56,13 @@ class CameraRig:
     def ride(self, shot: Projectile | None) -> None:
         self.riding, self._ride_attitude, self._lingered = shot, None, 0.0
         self._ride_time = math.inf
+        if shot and self.telescope.raised:
+            self.telescope.toggle()
 
     def glance(self, right_deg: float, up_deg: float) -> None:
+        if self.telescope.raised:
+            self.telescope.turn(right_deg, up_deg)
+            return
         right, up = self._glance.x + math.radians(right_deg), self._glance.y + math.radians(up_deg)
         self._glance = Vec(math.remainder(right, math.tau), min(max(up, -1.4), 1.4), 0.0)
 
@@ -67,16 +75,21 @@ class CameraRig:
         ignored, ship = NO_FRAME, game.active_player.flown_ship
         if self.riding:
             pivot, attitude, offset = self._behind_shot(self.riding, game, view, seconds)
-        elif ship and self.chase:
+        elif (wreck := game.active_player.ship) and wreck.wrecked:
+            (pivot, attitude, offset), ignored = over_wreck(wreck, view), wreck.frame_id
+        elif ship and self.chase and not self.telescope.raised:
             frame, ignored = view.frame_of(ship), ship.frame_id
             pivot, attitude, offset = frame.origin, self._turned(frame.attitude, CHASE_TILT), CHASE_OFFSET
         else:
             frame = view.frame_of(game.active_player)
             pivot = world_point(frame, EYE)
             attitude = self._turned(frame.attitude, math.radians(game.active_player.pitch_deg))
-            if ship or not self.third_person:
-                self.in_helmet, self._distance = True, 0.0
-                return Camera(pivot, attitude, fov_deg)
+            if ship or not self.third_person or self.telescope.raised:
+                self.in_helmet, self._distance, eye = True, 0.0, Camera(pivot, attitude, fov_deg)
+                if self.telescope.raised:
+                    up = rotate(frame.attitude, Z_AXIS)
+                    return self.telescope.camera(eye, up, view, game.active_player.body)
+                return eye
             offset = SHOULDER_OFFSET
         way = rotate(attitude, unit(offset))
         room = clear_distance(view, pivot, way, norm(offset), ignored)

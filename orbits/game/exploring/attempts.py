@@ -43,7 +43,10 @@ class Attempt:
         self.challenge, self.player, self.mover = challenge, player, mover
         self._sim, self._fix = player.sim, _fix_of(mover)
         self._began, self._delta_v = self._fix.time, 0.0
-        self._speed = math.dist(mover.velocity, player.muzzle[1]) if isinstance(mover, Projectile) else 0.0
+        self._speed = 0.0
+        if isinstance(mover, Projectile):
+            # The thrower has recoiled since.
+            self._speed = math.dist(mover.velocity, player.muzzle[1]) / (1 + mover.mass / player.mass)
         self.took_off = isinstance(mover, Projectile)
         """Until then it may be no attempt at all, but someone walking away from the mark."""
         spec, target = challenge.spec, challenge.target

@@ -13,7 +13,7 @@ from orbits.sim.state import DT
 from orbits.world.frames import local_point
 from orbits.world.level import Challenge, Landmark
 
-MOST_SHOTS = 16
+MOST_SHOTS = 32
 """Older attempts by shots are forgotten."""
 
 

@@ -1,4 +1,4 @@
-"""One body's structures, targets and zones, merged so that a frame costs the same however many there are."""
+"""One body's structures, targets, marks and zones, merged so that a frame costs the same however many."""
 
 import math
 from collections import defaultdict
@@ -20,7 +20,7 @@ from orbits.app.scene.rendering.shading import SHADOW_VIEW, program
 from orbits.app.view.poses import Pose
 from orbits.world.bodies import Body
 from orbits.world.frames import facing, rotate
-from orbits.world.level import NamedTarget
+from orbits.world.level import Challenge, NamedTarget
 from orbits.world.solids import Structure
 from orbits.world.world import World
 
@@ -39,13 +39,23 @@ FACETED = Tiling(1.4, 1.4, stagger=0.5)
 _HOOP = lathe([(1, -0.05), (1, 0.05), (0.9, 0.05), (0.9, -0.05), (1, -0.05)], 20, paint("#ffd23f", 1.0))
 TARGET = joined([_HOOP, _HOOP.tilted(x=90), _HOOP.tilted(y=90), blob(0.3, paint("#ff5040", 0.8), 2)])
 
+MARK = lathe([(1, -0.3), (1, 0.06), (0.86, 0.06), (0.86, -0.3)], 28, paint("#c8a0ff", 1.0))
+LARGEST_MARK = 10.0
+"""A wider one is a region, which a flat ring would not follow."""
+
 
 def level_reach(world: World, body: Body) -> float:
     """Nothing placed on a body is farther than this from its centre; 0 if nothing is."""
     level = world.level
     shapes = [*level.structures[body.index], *(zone.shape for zone in level.zones if zone.body == body.index)]
     reaches = [norm(shape.centre) + shape.bound for shape in shapes]
+    reaches += [norm(each.point) + each.spec.radius for each in _marks(world, body)]
     return max(reaches + [norm(each.point) + each.radius for each in level.targets[body.index]], default=0.0)
+
+
+def _marks(world: World, body: Body) -> list[Challenge]:
+    own = (each for each in world.level.challenges if each.body == body.name)
+    return [each for each in own if each.spec.radius <= LARGEST_MARK]
 
 
 class LevelModels:
@@ -58,7 +68,7 @@ class LevelModels:
         structures = world.level.structures[body.index]
         self._add_shapes([each for each in structures if not each.tree])
         self._add_models([each for each in structures if each.tree], world)
-        self._add_targets(world.level.targets[body.index])
+        self._add_signs(world.level.targets[body.index], _marks(world, body))
 
     def show_zones(self, shown: bool, world: World, t: float) -> None:
         if shown and self._zones is None:
@@ -111,7 +121,7 @@ class LevelModels:
             node.set_scale(scale)
             built(structure.spec.model).instance_to(node)
 
-    def _add_targets(self, targets: Iterable[NamedTarget]) -> None:
+    def _add_signs(self, targets: Iterable[NamedTarget], marks: Iterable[Challenge]) -> None:
         meshes = defaultdict(list)
         for target in targets:
             origin, site = self._district(target.point)[0], target.site
@@ -119,5 +129,8 @@ class LevelModels:
                 TARGET.scaled(*[target.radius] * 3).tilted(z=45).turned(facing(vec(site.north), vec(site.up)))
             )
             meshes[origin].append(mesh.moved(*(target.point - origin)))
+        for mark in marks:
+            origin, mesh = self._district(mark.point)[0], MARK.scaled(mark.spec.radius, mark.spec.radius, 1)
+            meshes[origin].append(mesh.turned(mark.attitude).moved(*(mark.point - origin)))
         for origin, parts in meshes.items():
             joined(parts).attach(self._districts[origin]).hide(SHADOW_VIEW)

@@ -1,0 +1,167 @@
+"""The marks for exploring: the telescope's field, the signal finder, landmarks, pins and goals."""
+
+import math
+
+from ballistics.kernels.vector import Vec
+from orbits.app.hud.labels import TAG, Labels
+from orbits.app.hud.sheet import Rect, Sheet
+from orbits.app.hud.style import AMBER, GREEN, INK, NIGHT, STRONG, Colour, faded
+from orbits.app.play import wording
+from orbits.app.play.exploring.finder import TUNED
+from orbits.app.play.exploring.log_screen import Place, title_of
+from orbits.app.play.exploring.places import Spot, in_plain_sight
+from orbits.app.play.session import Session
+from orbits.game.exploring.logbook import Pin
+from orbits.world.frames import unrotate
+from orbits.world.level import Landmark
+
+VIOLET: Colour = (0.82, 0.68, 1.0, 1.0)
+OUTLINE = faded(NIGHT, 0.55)
+FIELD = 0.94
+"""The telescope's round field, in half-heights."""
+METER_BARS = 12
+EDGE_RING = 0.62
+"""A tracked place that is out of the picture is pointed at from this many half-heights out."""
+LEAST_DISC = 0.03
+"""On the map, the places on a body that looks smaller than this would be lost in it."""
+MOST_MARKED = 12
+
+
+def telescope(labels: Labels, session: Session) -> None:
+    scope, sheet = session.rig.telescope, labels.sheet
+    if not scope.raised or session.map_open:
+        return
+    x, y = sheet.surface.from_picture(0, 0)
+    radius, surround = FIELD * y, math.hypot(x, y)
+    sheet.ring(x, y, surround, faded(NIGHT, 0.94), surround - radius)
+    sheet.ring(x, y, radius + 1, faded(INK, 0.5), 1.5)
+    for across, down in ((1, 0), (-1, 0), (0, -1)):
+        sheet.line(x + across * radius, y + down * radius, -across * 18, -down * 18, faded(INK, 0.5))
+    _tag(labels, x, y + 0.62 * y, f"{scope.power:.0f}×", INK)
+    if not session.expedition.finder.on:
+        _dwell(sheet, x, y + TUNED * y + 14, session.expedition.finder.dwelt)
+
+
+def signals(labels: Labels, session: Session) -> None:
+    """A tick on the ring for each signal, on the side where it lies, and a meter for the strongest."""
+    finder, logbook, sheet = session.expedition.finder, session.expedition.logbook, labels.sheet
+    if not finder.on or session.map_open or session.rig.riding:
+        return
+    x, y = sheet.surface.from_picture(0, 0)
+    radius = TUNED * y
+    sheet.ring(x, y, radius, faded(VIOLET, 0.9 if finder.tuned else 0.5), 1.5)
+    for signal in finder.signals:
+        if signal.off_axis * session.camera.zoom < TUNED and (at := labels.at(signal.position)):
+            sheet.ring(*at, 5, VIOLET, 2)
+        else:
+            across, down = _way_to(session, signal.position)
+            length = 3 + 26 * signal.strength**2
+            colour = VIOLET if logbook.stage(signal.landmark) == "unknown" else faded(INK, 0.6)
+            sheet.line(x + across * radius, y + down * radius, across * length, down * length, colour, 3)
+    top, strength = y + radius + 38, finder.signals[0].strength if finder.signals else 0.0
+    meter = labels.reserve(Rect(x - 4 * METER_BARS - 6, top, 8 * METER_BARS + 12, 22))
+    sheet.box(meter, TAG, 6)
+    for bar in range(METER_BARS):
+        height, lit = 3 + bar, bar < strength * (METER_BARS + 1) - 0.5
+        sheet.box(Rect(meter.x + 8 + 8 * bar, top + 18 - height, 5, height), faded(VIOLET, 1 if lit else 0.2))
+    if tuned := finder.tuned:
+        _tag(labels, x, top + 36, _titled(session, tuned.landmark, tuned.distance), VIOLET)
+    elif not finder.signals:
+        _tag(labels, x, top + 36, "No signal", VIOLET)
+    _dwell(sheet, x, top - 8, finder.dwelt)
+
+
+def places(labels: Labels, session: Session) -> None:
+    """The tracked place, through anything; and those that are known, on the map or the body underfoot."""
+    expedition, camera, view = session.expedition, session.camera, session.view
+    if session.rig.riding and not session.map_open:
+        return
+    if (tracked := expedition.tracked) and not (isinstance(tracked, Pin) and tracked not in expedition.pins):
+        _tracked(labels, session, tracked)
+    known: list[Place] = [*expedition.pins]
+    if session.map_open:
+        stage, landmarks = expedition.logbook.stage, session.game.world.level.landmarks
+        large = {each.name for each in session.sightings if each.ahead and each.radius > LEAST_DISC}
+        known += [each for each in landmarks if each.body in large and stage(each) in ("sighted", "found")]
+    elif known:
+        large = {session.player.body or ""}
+    else:
+        return
+    for place in [each for each in known if each.body in large and each != tracked][:MOST_MARKED]:
+        position = expedition.spot_of(place).position(view)
+        if at := labels.at(position):
+            colour = faded(
+                _colour(session, place), 1 if in_plain_sight(view, camera.position, position) else 0.5
+            )
+            _mark(labels.sheet, *at, place, colour)
+            labels.put(*at, wording.name(title_of(place, expedition.logbook)), colour, radius=7, tag=True)
+
+
+def goals(labels: Labels, session: Session) -> None:
+    """The targets of the challenges in hand."""
+    explorer = session.expedition.explorer
+    if session.map_open or not (explorer.marks or explorer.journeys):
+        return
+    for challenge in dict.fromkeys([*explorer.marks, *explorer.journeys]):
+        if (target := challenge.target) and challenge.goal:
+            position = Spot(challenge.goal, target.point).position(session.view)
+            distance = math.dist(position, session.camera.position)
+            if distance > target.radius and (at := labels.at(position)):
+                radius = target.radius / distance * session.camera.zoom * labels.sheet.surface.height / 2
+                labels.put(*at, wording.name(target.name), AMBER, radius=radius + 2, tag=True)
+
+
+def _tracked(labels: Labels, session: Session, place: Place) -> None:
+    sheet, view = labels.sheet, session.view
+    position, colour = session.expedition.spot_of(place).position(view), _colour(session, place)
+    distance = math.dist(position, view.frame_of(session.player).origin)
+    if at := labels.at(position):
+        _mark(sheet, *at, place, colour)
+    else:
+        across, down = _way_to(session, position)
+        at = sheet.surface.from_picture(across * EDGE_RING, -down * EDGE_RING)
+        for side in (-1, 1):
+            wing = (-across + side * down) * 6, (-down - side * across) * 6
+            sheet.line(at[0] + across * 4, at[1] + down * 4, *wing, colour, 2)
+    if not (session.expedition.finder.tuned and session.expedition.finder.tuned.landmark is place):
+        labels.put(*at, _titled(session, place, distance), colour, radius=7, tag=True)
+
+
+def _titled(session: Session, place: Place, distance: float) -> str:
+    return f"{wording.name(title_of(place, session.expedition.logbook))}  {wording.length(distance)}"
+
+
+def _colour(session: Session, place: Place) -> Colour:
+    if isinstance(place, Landmark):
+        return GREEN if session.expedition.logbook.stage(place) == "found" else VIOLET
+    return AMBER
+
+
+def _mark(sheet: Sheet, x: float, y: float, place: Place, colour: Colour) -> None:
+    """A pin stands on its place; anything else is a diamond round it."""
+    if isinstance(place, Pin):
+        sheet.line(x, y, 0, -10, colour, 1.5)
+        sheet.ring(x, y - 13, 4.5, OUTLINE, 1, colour)
+    else:
+        for across, down in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
+            sheet.line(x + 6 * across, y, -6 * across, 6 * down, colour, 2)
+
+
+def _way_to(session: Session, position: Vec) -> tuple[float, float]:
+    """A unit vector on the sheet, toward something that may be behind the camera."""
+    camera = session.camera
+    right, _, up = unrotate(camera.attitude, position - camera.position)
+    angle = math.atan2(-up, right)
+    return math.cos(angle), math.sin(angle)
+
+
+def _tag(labels: Labels, x: float, y: float, text: str, colour: Colour) -> None:
+    width = labels.sheet.width(text, STRONG) + 16
+    labels.sheet.box(labels.reserve(Rect(x - width / 2, y - 11, width, 22)), TAG, 6)
+    labels.sheet.text(x, y, text, STRONG, colour, "centre")
+
+
+def _dwell(sheet: Sheet, x: float, y: float, share: float) -> None:
+    if 0 < share < 1:
+        sheet.box(Rect(x - 41, y - 3, 82, 7), TAG, 3.5)
+        sheet.box(Rect(x - 39, y - 1, 3 + 75 * share, 3), VIOLET, 1.5)

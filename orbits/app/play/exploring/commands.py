@@ -1,0 +1,129 @@
+"""What the keys for exploring do to a session, and how a world opens."""
+
+import math
+
+from ballistics.kernels.vector import Y_AXIS, ZERO, Vec, vec
+from orbits.app.play import wording
+from orbits.app.play.exploring.expedition import Plaque
+from orbits.app.play.exploring.log_screen import LogScreen
+from orbits.app.play.exploring.places import site_in_picture
+from orbits.app.play.map_view import ZOOM_STEP
+from orbits.app.play.session import Session
+from orbits.game.actions import Look
+from orbits.game.exploring.logbook import Pin
+from orbits.world.bodies import Body
+from orbits.world.exploring_schema import split_place
+from orbits.world.frames import rotate, unrotate, world_point
+from orbits.world.names import name_key
+
+SAME_PIN = 0.04
+"""Half-heights of the picture."""
+PIN_UNDERFOOT = 4.0
+SKY_SHARE = 0.25
+"""Of the field of view: how far above the middle an opening puts something in the sky."""
+
+
+def toggle_finder(session: Session) -> None:
+    expedition = session.expedition
+    if session.game.world.level.landmarks:
+        expedition.finder.toggle()
+    else:
+        session.messages.say("This world has no signals; add a [[body.landmark]] to its file")
+
+
+def toggle_telescope(session: Session) -> None:
+    """On lowering it, you face what it showed."""
+    telescope = session.rig.telescope
+    if telescope.attitude and not (session.replay or session.player.seated):
+        _face(session, rotate(telescope.attitude, Y_AXIS))
+    telescope.toggle()
+    session.rig.ride(None)
+    session.let_go()
+
+
+def open_log(session: Session) -> None:
+    expedition, explorer = session.expedition, session.expedition.explorer
+    expedition.logbook.sync()
+    session.let_go()
+    expedition.log = LogScreen(session.game.world, expedition.logbook, explorer.nearby or expedition.tracked)
+
+
+def work_log(session: Session, key: str, action: str | None) -> None:
+    """A key while the log is open, and the action that it is bound to."""
+    expedition, log = session.expedition, session.expedition.log
+    if not log or key == "escape" or action in ("log", "menu"):
+        expedition.log = None
+    elif key in ("enter", "mouse1") and log.row and log.row.body:
+        expedition.tracked = None if expedition.tracked == log.row.place else log.row.place
+        expedition.log = None if expedition.tracked else log
+    elif key in ("delete", "right") or action == "pin":
+        log.unpin()
+    else:
+        log.move(key)
+
+
+def toggle_pin(session: Session) -> None:
+    """Under the map's pointer, in the middle of the telescope, or else where the player is."""
+    expedition, view, camera, player = session.expedition, session.view, session.camera, session.player
+    spots = {pin: spot.position(view) for pin, spot in expedition.pins.items()}
+    if session.map_open or session.rig.telescope.raised:
+        at = expedition.pointer if session.map_open else (0.0, 0.0)
+        site, seen = site_in_picture(view, camera, *at), {pin: camera.project(spots[pin]) for pin in spots}
+        gaps = {pin: math.dist(place, at) / SAME_PIN for pin, place in seen.items() if place}
+    else:
+        sim, here = session.game.sim, player.position
+        site = sim.world.site_at(player.body, here, sim.time) if player.body else None
+        gaps = {
+            pin: math.dist(position, view.frame_of(player).origin) / PIN_UNDERFOOT
+            for pin, position in spots.items()
+        }
+    pin: Pin | None = min(gaps, key=gaps.__getitem__, default=None)
+    if pin and gaps[pin] < 1:
+        expedition.logbook.remove_pins(pin)
+        session.messages.say(f"Took out pin {pin.number}", topic="pin")
+    elif site:
+        expedition.tracked = pin = expedition.logbook.add_pin(site)
+        session.messages.say(f"Pin {pin.number} is on {wording.name(site.body)}", "good", "pin")
+    else:
+        session.messages.say("A pin needs a planet or moon to go in", topic="pin")
+
+
+def open_world(session: Session) -> None:
+    """Begin a new game as its file's `[opening]` says."""
+    game, world = session.game, session.game.world
+    if not (opening := world.spec.opening):
+        return
+    body = None
+    if opening.facing:
+        name, part = split_place(opening.facing, (body.name for body in world.bodies))
+        body, level = world.body(name or ""), world.level
+        points = {name_key(each.name): each.point for each in level.targets[body.index]}
+        points |= {name_key(each.spec.name): each.point for each in level.landmarks if each.body == body.name}
+        goal = world_point(world.frame(body.name, game.sim.time), points.get(name_key(part), ZERO))
+        _face(session, goal - vec(session.player.eye), lowered_deg=SKY_SHARE * session.fov_deg)
+    if opening.overlay:
+        session.map_view.toggle(opening.overlay)
+    # On a first launch, the map's kernels are still being compiled.
+    if opening.view == "map" and session.kernels_ready:
+        _open_map(session, body, opening.map_distance)
+    if opening.words:
+        session.expedition.read(Plaque("Welcome to", world.name, opening.words))
+
+
+def _open_map(session: Session, focus: Body | None, distance: float | None) -> None:
+    session.map_open, chart = True, session.map_view
+    chart.open(session.game)
+    if focus:
+        chart.focus_on(session.game, focus.index)
+    else:
+        chart.show_all(session.game)
+    if distance:
+        chart.camera(session.view, math.inf)  # settles at the distance that a zoom counts from
+        chart.zoom(math.log(chart.distance / distance, ZOOM_STEP))
+
+
+def _face(session: Session, direction: Vec, lowered_deg: float = 0.0) -> None:
+    right, ahead, up = unrotate(session.player.attitude, direction)
+    pitch = math.degrees(math.atan2(up, math.hypot(right, ahead)))
+    pitch -= min(max(pitch, 0.0), lowered_deg)
+    session.apply(Look(math.degrees(math.atan2(right, ahead)), pitch - session.player.pitch_deg))

@@ -1,0 +1,182 @@
+"""What a session has of exploring: the log, the finder, the place being tracked, and the card to show."""
+
+import math
+from typing import NamedTuple
+
+from orbits.app.play import wording
+from orbits.app.play.exploring.finder import Finder
+from orbits.app.play.exploring.log_screen import LogScreen, Place, pins_in, score_words, sentence
+from orbits.app.play.exploring.places import Spot
+from orbits.app.play.messages import Cue, Messages
+from orbits.app.scene.rendering.camera import Camera
+from orbits.app.view.frame_view import FrameView
+from orbits.game.exploring.attempts import Attempt, Outcome
+from orbits.game.exploring.explorer import Explorer
+from orbits.game.exploring.logbook import Logbook, Pin, Stage
+from orbits.game.game import Game
+from orbits.world.level import Challenge, Landmark, Level
+from orbits.world.level_summary import SCORE_WORDS, rules
+
+LETTERS_A_SECOND, LEAST_READING = 12.0, 6.0
+SLOWEST_PING, FASTEST_PING = 1.4, 0.25
+"""Seconds between the finder's pings."""
+
+
+class Plaque(NamedTuple):
+    """Words on the screen, in which an action in braces stands for its key."""
+
+    caption: str
+    title: str
+    words: str
+    figures: str = ""
+
+
+class Expedition:
+    def __init__(self, game: Game, messages: Messages) -> None:
+        self.explorer, self.finder = Explorer(game, Logbook()), Finder()
+        self.log: LogScreen | None = None
+        """While it is open."""
+        self.tracked: Place | None = None
+        self.pins: dict[Pin, Spot] = {}
+        self.pointer = (0.0, 0.0)
+        """Where on the map a pin goes, in half-heights from the middle."""
+        self._game, self._messages = game, messages
+        self._reading: Plaque | None = None
+        self._reading_left = self._since_ping = 0.0
+        self._pinned: list[Pin] = []
+        self._level: Level = game.world.level
+
+    @property
+    def logbook(self) -> Logbook:
+        return self.explorer.logbook
+
+    @property
+    def plaque(self) -> Plaque | None:
+        """A challenge in hand comes before something to read, which the log keeps."""
+        explorer, logbook = self.explorer, self.logbook
+        flying = {each.challenge: each for each in explorer.journeys.values() if each.took_off}
+        flying |= {each.challenge: each for each in explorer.shots if each.challenge in explorer.marks}
+        in_hand = [*flying, *(each for each in explorer.marks if not (self._reading and each.spec.land))]
+        if not in_hand:
+            return self._reading
+        challenge = next((each for each in in_hand if logbook.record(each) is None), in_hand[-1])
+        return self._challenge_plaque(challenge, flying.get(challenge))
+
+    def begin(self, logbook: Logbook) -> None:
+        """In another world, whose log this is."""
+        self.explorer.logbook.sync()
+        self.explorer.logbook, self.tracked = logbook, None
+        self.finder.on = False
+
+    def take_over(self, earlier: "Expedition") -> None:
+        """After loading, or an edit of the world."""
+        self.explorer.logbook = earlier.logbook
+        self.finder.on = earlier.finder.on and bool(self._level.landmarks)
+        if isinstance(tracked := earlier.tracked, Pin):
+            self.tracked = tracked
+        elif tracked:
+            places = self._level.landmarks if isinstance(tracked, Landmark) else self._level.challenges
+            same = (
+                each for each in places if (each.body, each.spec.name) == (tracked.body, tracked.spec.name)
+            )
+            self.tracked = next(same, None)
+
+    def read(self, plaque: Plaque) -> None:
+        self._reading, self._reading_left = plaque, LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
+
+    def spot_of(self, place: Place) -> Spot:
+        return self.pins[place] if isinstance(place, Pin) else Spot(place.body, place.point)
+
+    def update(self, view: FrameView, camera: Camera | None, seconds: float, through_telescope: bool) -> None:
+        """Once a frame. There is no `camera` while the player's own eyes are not in use."""
+        self._reading_left -= seconds
+        if self._reading_left <= 0:
+            self._reading = None
+        self._follow_changes()
+        self._report_news()
+        if camera and (self.finder.on or through_telescope):
+            if made_out := self.finder.study(view, camera, self.logbook, seconds, through_telescope):
+                self._report_study(*made_out)
+            self._ping(seconds)
+        elif self.finder.signals or self.finder.dwelt:
+            self.finder.forget()
+
+    def _follow_changes(self) -> None:
+        """To the pins, and to the world when planets collide."""
+        world, logbook = self._game.world, self.logbook
+        if world.level is not self._level:
+            self._level, self._pinned, self.pins, self.tracked = world.level, [], {}, None
+            self.finder.forget()
+        if logbook.entries.pins != self._pinned:
+            self._pinned = list(logbook.entries.pins)
+            self.pins = {
+                pin: Spot(pin.body, world.point_in_body(pin.site)) for pin in pins_in(world, logbook)
+            }
+        if isinstance(self.tracked, Pin) and self.tracked not in self.pins:
+            self.tracked = None
+
+    def _report_news(self) -> None:
+        news, faults = self.explorer.news, self.logbook.faults
+        while faults:
+            self._messages.say(faults.pop(0), "bad", "log", seconds=20)
+        outcomes = [each for each in news if isinstance(each, Outcome)]
+        # Of challenges that were lost together, the one that matters is the first not yet won.
+        outcomes.sort(key=lambda each: (each.overrun is None, each.record_before is None))
+        for item in [*outcomes, *(each for each in news if isinstance(each, Landmark))]:
+            if isinstance(item, Landmark):
+                self._report_find(item)
+            else:
+                self._report_outcome(item)
+        news.clear()
+
+    def _report_find(self, landmark: Landmark) -> None:
+        every = self._level.landmarks
+        count = sum(self.logbook.stage(each) == "found" for each in every)
+        self.read(Plaque(f"Found: {count} of {len(every)}", landmark.spec.name, landmark.spec.words))
+        self._messages.cues.append(Cue("chime"))
+        self.tracked = None if self.tracked is landmark else self.tracked
+        self.finder.forget()
+
+    def _report_study(self, landmark: Landmark, stage: Stage) -> None:
+        if self.logbook.advance(landmark, stage):
+            title = landmark.spec.name if stage == "sighted" else f"Signal from {landmark.body}"
+            self.read(
+                Plaque(stage.title(), title, f"{landmark.spec.clue} It is in your log ({{log}}).".strip())
+            )
+            self._messages.cues.append(Cue("chime"))
+            self.tracked = self.tracked or landmark
+
+    def _report_outcome(self, outcome: Outcome) -> None:
+        spec, before = outcome.challenge.spec, outcome.record_before
+        name = wording.name(spec.name)
+        if score := outcome.overrun:
+            what, unit = SCORE_WORDS[score]
+            self._messages.say(
+                f"{name}: over the limit of {spec.limits[score]:g} {unit} for {what}", topic="lost"
+            )
+            return
+        value, text = outcome.scores[spec.score], ""
+        if before is not None:
+            text = (
+                f". {'That beats' if value < before else 'Your record is'} {score_words(spec.score, before)}"
+            )
+        self._messages.say(f"Won {name}: {score_words(spec.score, value)}{text}", "good", f"won {name}")
+        self._messages.cues.append(Cue("chime"))
+
+    def _challenge_plaque(self, challenge: Challenge, attempt: Attempt | None) -> Plaque:
+        spec, record = challenge.spec, self.logbook.record(challenge)
+        figures = [] if record is None else [f"Record: {score_words(spec.score, record)}"]
+        if attempt:
+            figures = [score_words(score, value) for score, value in attempt.scores.items()]
+            figures += [] if (share := attempt.lap_share) is None else [f"{share:.0%} round"]
+        return Plaque(
+            "Challenge", spec.name, f"{sentence(rules(spec))}\n{spec.words}".strip(), ", ".join(figures)
+        )
+
+    def _ping(self, seconds: float) -> None:
+        """Faster and louder as the finder comes on to a signal."""
+        self._since_ping += seconds
+        strength = self.finder.signals[0].strength if self.finder.signals else 0.0
+        if strength and self._since_ping > SLOWEST_PING * math.pow(FASTEST_PING / SLOWEST_PING, strength):
+            self._since_ping = 0.0
+            self._messages.cues.append(Cue("ice", speed=8 * strength))

@@ -1,0 +1,56 @@
+"""Landmarks and pins as the camera sees them."""
+
+import math
+from typing import NamedTuple
+
+from ballistics.kernels.vector import Vec, across, dot, norm, unit
+from orbits.app.scene.rendering.camera import Camera
+from orbits.app.view.frame_view import FrameView
+from orbits.world.frames import local_point, rotate, world_point
+from orbits.world.site import Site, site_toward
+
+NEAR_MISS = 0.03
+"""Half-heights of the picture. A ray that passes this near a body's edge counts as meeting it."""
+
+
+class Spot(NamedTuple):
+    """A point in a body's axes."""
+
+    body: str
+    point: Vec
+
+    def position(self, view: FrameView) -> Vec:
+        return world_point(view.sim.world.frame(self.body, view.time), self.point)
+
+
+def off_axis(camera: Camera, position: Vec) -> float:
+    """Radians from the line of sight."""
+    offset = position - camera.position
+    return math.atan2(norm(across(offset, camera.forward)), dot(offset, camera.forward))
+
+
+def in_plain_sight(view: FrameView, eye: Vec, position: Vec) -> bool:
+    """Whether the line to a point passes clear of every body's lowest ground."""
+    way, distance = unit(position - eye), math.dist(position, eye)
+    for body, centre in zip(view.sim.world.bodies, view.centres.tolist()):
+        offset = Vec(*centre) - eye
+        in_the_way = 0 < dot(offset, way) < distance and norm(across(offset, way)) < body.radius
+        # A station's landmark may be the middle of the body itself.
+        if in_the_way and math.dist(position, centre) >= 0.99 * body.radius:
+            return False
+    return True
+
+
+def site_in_picture(view: FrameView, camera: Camera, x: float, y: float) -> Site | None:
+    """The ground at a point of the picture, of the nearest planet or moon that is there."""
+    world, met = view.sim.world, []
+    way = rotate(camera.attitude, unit(Vec(x, camera.zoom, y)))
+    for body, centre, radius in zip(world.bodies, view.centres.tolist(), world.usual_grounds):
+        offset = Vec(*centre) - camera.position
+        ahead, aside = dot(offset, way), norm(across(offset, way))
+        if not body.star and ahead > 0 and aside < radius + NEAR_MISS * ahead / camera.zoom:
+            met.append((aside > radius, ahead - math.sqrt(max(radius**2 - aside**2, 0.0)), body.name))
+    if not met:
+        return None
+    _, distance, name = min(met)
+    return site_toward(name, local_point(world.frame(name, view.time), camera.position + way * distance))
