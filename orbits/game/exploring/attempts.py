@@ -28,7 +28,7 @@ Fate = Literal["going", "won", "lost"]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttemptResult:
     challenge: Challenge
     scores: dict[Score, float]
     overrun: Score | None = None

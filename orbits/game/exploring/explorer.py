@@ -3,7 +3,7 @@
 import math
 
 from ballistics.kernels.vector import norm, vec
-from orbits.game.exploring.attempts import Attempt, Fate, Outcome
+from orbits.game.exploring.attempts import Attempt, AttemptResult, Fate
 from orbits.game.exploring.logbook import Logbook
 from orbits.game.game import Game
 from orbits.sim.entities.projectile import Projectile
@@ -22,7 +22,7 @@ class Explorer:
 
     def __init__(self, game: Game, logbook: Logbook) -> None:
         self.game, self.logbook = game, logbook
-        self.news: list[Landmark | Outcome] = []
+        self.news: list[Landmark | AttemptResult] = []
         """Landmarks just found and attempts just ended, for whoever shows them to take."""
         self._survey()
 
@@ -120,7 +120,7 @@ class Explorer:
         challenge, overrun = attempt.challenge, attempt.overrun
         if fate == "going" and not overrun:
             return
-        outcome = Outcome(challenge, attempt.scores, overrun, self.logbook.record(challenge))
+        outcome = AttemptResult(challenge, attempt.scores, overrun, self.logbook.best(challenge))
         if attempt in self.shots:
             self.shots.remove(attempt)
         else:

@@ -69,7 +69,7 @@ class Logbook:
     def stage(self, landmark: Landmark) -> Stage:
         return self.entries.landmarks.get(_key(landmark), "unknown")
 
-    def record(self, challenge: Challenge) -> float | None:
+    def best(self, challenge: Challenge) -> float | None:
         return self.entries.records.get(_key(challenge), {}).get(challenge.spec.score)
 
     def advance(self, landmark: Landmark, stage: Stage) -> bool:

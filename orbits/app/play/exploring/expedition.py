@@ -10,7 +10,7 @@ from orbits.app.play.exploring.places import Spot
 from orbits.app.play.messages import Cue, Messages
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
-from orbits.game.exploring.attempts import Attempt, Outcome
+from orbits.game.exploring.attempts import Attempt, AttemptResult
 from orbits.game.exploring.explorer import Explorer
 from orbits.game.exploring.logbook import Logbook, Pin, Stage
 from orbits.game.game import Game
@@ -59,7 +59,7 @@ class Expedition:
         in_hand = [*flying, *(each for each in explorer.marks if not (self._reading and each.spec.land))]
         if not in_hand:
             return self._reading
-        challenge = next((each for each in in_hand if logbook.record(each) is None), in_hand[-1])
+        challenge = next((each for each in in_hand if logbook.best(each) is None), in_hand[-1])
         return self._challenge_plaque(challenge, flying.get(challenge))
 
     def begin(self, logbook: Logbook) -> None:
@@ -119,7 +119,7 @@ class Expedition:
         news, faults = self.explorer.news, self.logbook.faults
         while faults:
             self._messages.say(faults.pop(0), "bad", "log", seconds=20)
-        outcomes = [each for each in news if isinstance(each, Outcome)]
+        outcomes = [each for each in news if isinstance(each, AttemptResult)]
         # Of challenges that were lost together, the one that matters is the first not yet won.
         outcomes.sort(key=lambda each: (each.overrun is None, each.record_before is None))
         for item in [*outcomes, *(each for each in news if isinstance(each, Landmark))]:
@@ -146,7 +146,7 @@ class Expedition:
             self._messages.cues.append(Cue("chime"))
             self.tracked = self.tracked or landmark
 
-    def _report_outcome(self, outcome: Outcome) -> None:
+    def _report_outcome(self, outcome: AttemptResult) -> None:
         spec, before = outcome.challenge.spec, outcome.record_before
         name = wording.name(spec.name)
         if score := outcome.overrun:
@@ -164,7 +164,7 @@ class Expedition:
         self._messages.cues.append(Cue("chime"))
 
     def _challenge_plaque(self, challenge: Challenge, attempt: Attempt | None) -> Plaque:
-        spec, record = challenge.spec, self.logbook.record(challenge)
+        spec, record = challenge.spec, self.logbook.best(challenge)
         figures = [] if record is None else [f"Record: {score_words(spec.score, record)}"]
         if attempt:
             figures = [score_words(score, value) for score, value in attempt.scores.items()]

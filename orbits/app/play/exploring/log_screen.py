@@ -49,7 +49,7 @@ class LogScreen:
     def tally(self) -> str:
         level, logbook = self._world.level, self._logbook
         found = sum(logbook.stage(each) == "found" for each in level.landmarks)
-        won = sum(logbook.record(each) is not None for each in level.challenges)
+        won = sum(logbook.best(each) is not None for each in level.challenges)
         counts = ((found, level.landmarks, "landmarks found"), (won, level.challenges, "challenges won"))
         return ", ".join(f"{done} of {len(every)} {words}" for done, every, words in counts if every)
 
@@ -75,7 +75,7 @@ class LogScreen:
         return LogRow(landmark, title, landmark.body, stage == "found", stage.title(), words)
 
     def _challenge(self, challenge: Challenge) -> LogRow:
-        spec, record = challenge.spec, self._logbook.record(challenge)
+        spec, record = challenge.spec, self._logbook.best(challenge)
         status = "Not yet won" if record is None else f"Record: {score_words(spec.score, record)}"
         words = f"{sentence(rules(spec))}\n{spec.words}"
         return LogRow(challenge, spec.name, challenge.body, record is not None, status, words)
