@@ -66,7 +66,7 @@ class Painter:
 
 def _local_player(session: Session) -> LocalPlayer:
     player, weapons = session.player, session.weapons
-    tool = None if player.seated or session.replay else weapons.weapon(session.game).tool
+    tool = None if player.seated or session.replay or session.peering else weapons.weapon(session.game).tool
     return LocalPlayer(
         player, session.rig.in_helmet and not session.map_open, tool, weapons.draw(session.game)
     )

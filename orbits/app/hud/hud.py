@@ -4,7 +4,7 @@ import math
 
 from panda3d.core import GraphicsOutput, NodePath
 
-from orbits.app.hud import flight_panels, panels
+from orbits.app.hud import flight_panels, log, panels
 from orbits.app.hud.markers import markers
 from orbits.app.hud.navball import navball
 from orbits.app.hud.sheet import Sheet, Surface
@@ -23,6 +23,7 @@ PANELS = {
     flight_panels.cue_panel: 0.1,
     flight_panels.burn_panel: 0.15,
     flight_panels.map_tools: 0.5,
+    log.plaque: 0.2,
 }
 """Seconds for which each stands, unless a key is pressed. Faster figures could not be read."""
 

@@ -108,7 +108,7 @@ def toolbar(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     if session.map_open:
         choices = [(name, title, name in session.map_view.overlays) for name, title in OVERLAYS.items()]
         line = [TextRun(f"Paths as seen from {wording.name(game.world.bodies[session.map_view.focus].name)}")]
-    elif session.replay or session.rig.riding:
+    elif session.replay or session.rig.riding or session.peering:
         return
     elif ship := game.active_player.flown_ship:
         phase, destination = ship.autopilot.phase, wording.name(ship.autopilot.destination or "")
@@ -164,6 +164,7 @@ def guide(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     if (
         session.checklist.shown == "nothing"
         or session.map_open
+        or session.peering
         or session.replay
         or not session.game.guide.tasks
     ):

@@ -87,6 +87,8 @@ def toggle_ghosts(session: Session) -> None:
 def adjust(notches: int, session: Session) -> None:
     if session.map_open:
         session.map_view.zoom(notches)
+    elif session.peering:
+        session.rig.telescope.zoom(notches)
     else:
         session.weapons.adjust(session.game, notches)
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
 from orbits.app.play import commands, flight_commands
+from orbits.app.play.exploring import commands as exploring
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.game import actions
@@ -135,6 +136,12 @@ TOPICS = {
         "assist": _play("tab", "aim assist mode", lambda s: s.weapons.next_mode(s.game), late_kernels=True),
         "more": _watch("wheel_up =", "more; zoom in", partial(commands.adjust, 1), EVERYWHERE),
         "less": _watch("wheel_down -", "less; zoom out", partial(commands.adjust, -1), EVERYWHERE),
+    },
+    "Exploring": {
+        "finder": _watch("`", "signal finder", exploring.toggle_finder),
+        "telescope": _watch("\\", "telescope", exploring.toggle_telescope),
+        "pin": _watch("f6", "put in or take out a pin", exploring.toggle_pin, EVERYWHERE),
+        "log": _watch("f4", "log of finds and records", exploring.open_log, EVERYWHERE),
     },
     "Time": {
         "pause": _watch("p", "pause", commands.pause, EVERYWHERE),

@@ -37,9 +37,19 @@ def _usual(session: Session) -> list[Hint]:
             Hint("camera", "camera"),
             Hint("map", "map"),
         ]
+    if session.peering:
+        rows = [
+            Hint("WHEEL", "zoom"),
+            Hint("finder", "signal finder"),
+            Hint("lock", "lock on"),
+            Hint("pin", "pin"),
+        ]
+        return [*rows, Hint("telescope", "lower the telescope")]
     if session.rig.riding:
         return [Hint("slower faster", "time warp"), Hint("ride", "back to you")]
     rows = _flying(session) if session.player.seated else _in_the_suit(session)
+    if session.game.world.level.landmarks and len(rows) < 7:
+        rows.append(Hint("finder telescope log", "find, spy, log"))
     return [*rows, Hint("map", "map"), Hint("help", "all keys")]
 
 
@@ -58,7 +68,7 @@ def _on_the_map(session: Session) -> list[Hint]:
         rows.append(Hint("autopilot DOUBLE-CLICK", "fly there" if session.player.ship else "travel"))
         if session.player.ship and session.course:
             rows.append(Hint("place_burn", "place a burn"))
-    return [*rows, Hint("whole_system", "whole system"), Hint("map", "close")]
+    return [*rows, Hint("pin", "pin"), Hint("whole_system", "whole system"), Hint("map", "close")]
 
 
 def _flying(session: Session) -> list[Hint]:
@@ -108,7 +118,8 @@ def _in_the_suit(session: Session) -> list[Hint]:
             Hint("jump", "jump; hold to fly"),
             Hint("fire", "hold to aim"),
             Hint("camera", "camera"),
-            *[Hint("zones", "show gravity")] * bool(player.sim.world.level.zones),
+            *[Hint("zones", "show gravity")]
+            * bool(player.body and player.sim.world.body(player.body).spec.zone),
             *[Hint("torch", "torch")] * (session.torch or _is_night(player)),
         ]
     return [Hint("ride", "ride the shot")] * bool(in_flight(shot)) + rows

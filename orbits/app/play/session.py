@@ -9,6 +9,7 @@ from ballistics.kernels.vector import vec
 from orbits.app.play.cameras import CameraRig
 from orbits.app.play.checklist import Checklist
 from orbits.app.play.collisions import CollisionWatch
+from orbits.app.play.exploring.expedition import Expedition
 from orbits.app.play.flying.navigator import Navigator
 from orbits.app.play.ghosts import Ghost
 from orbits.app.play.map_view import MapView
@@ -45,7 +46,7 @@ class Session:
         self.map_view, self.map_open = MapView(game.world), False
         self.torch, self.fov_deg = False, 65.0
         self.zones_shown = False
-        self.checklist = Checklist()
+        self.checklist, self.expedition = Checklist(), Expedition(game, self.messages)
         self.kernels_ready = True
         """False on a first launch, while the kernels for paths and cameras are still being compiled."""
         self.collisions = CollisionWatch()
@@ -75,6 +76,11 @@ class Session:
     def jetting(self) -> bool:
         player = self.player
         return not (player.grounded or player.ship) and (self.steering.lit or player.weightless)
+
+    @property
+    def peering(self) -> bool:
+        """Whether the picture is the telescope's."""
+        return self.rig.telescope.raised and not self.map_open
 
     @property
     def turns_ship(self) -> bool:
@@ -145,9 +151,9 @@ class Session:
         ticks, warp = pacer.ticks(seconds, min(impact_in, room, needed_in)), pacer.warp
         self.checklist.age(seconds)
         while ticks and pacer.warp == warp:
-            tapped = not self.replay and self.steering.steer(self.game, deaf=self.map_open)
+            tapped = not self.replay and self.steering.steer(self.game, deaf=self.map_open or self.peering)
             count = 1 if tapped else min(ticks, AGENT_TICKS - sim.ticks % AGENT_TICKS)
-            for event in (self.replay or self.game).step(count):
+            for event in (self.replay or self.expedition.explorer).step(count):
                 self._notice(event)
             ticks -= count
         if sim.world.bodies is not world.bodies:
@@ -167,16 +173,16 @@ class Session:
         self.navigator.update(ship, self.course, self.reference, self.steering.held, seconds)
         self.steering.throttle = self.navigator.throttle
         self.trails = []
+        turn, held = MAP_TURN_RATE * seconds, self.steering.held
+        right, up = turn * axis(held, "look_right", "look_left"), turn * axis(held, "look_up", "look_down")
         if self.map_open:
-            turn = MAP_TURN_RATE * seconds
-            self.map_view.orbit(
-                turn * axis(self.steering.held, "look_left", "look_right"),
-                turn * axis(self.steering.held, "look_down", "look_up"),
-            )
+            self.map_view.orbit(-right, -up)
             self.camera = self.map_view.camera(self.view, seconds)
             self.trails += self.map_view.trails(game, seconds, wait)
         else:
-            if not self._glancing():
+            if self.peering:
+                self.rig.glance(right, up)
+            elif not self._glancing():
                 self.rig.face_front(seconds)
             self.camera = self.rig.camera(game, self.view, seconds, self.fov_deg)
             self._aim(seconds)
@@ -186,6 +192,8 @@ class Session:
             self.trails = list(map(self.map_view.shown, self.trails))
         self.trails += dict.fromkeys(ghost.trail for ghost in self.ghosts)
         self.sightings = self.sight()
+        eyes = None if self.map_open or self.rig.riding else self.camera
+        self.expedition.update(self.view, eyes, seconds, self.peering)
         self.steering.centre_stick(seconds)
 
     def sight(self) -> list[Sighting]:
@@ -228,7 +236,7 @@ class Session:
 
     def _aim(self, seconds: float) -> None:
         player = self.player
-        if player.seated or self.rig.riding:
+        if player.seated or self.rig.riding or self.peering:
             self.weapons.put_away()
         elif self.kernels_ready:
             # The picture is up to a tick old, in which time the player and the ground have moved on.
@@ -246,7 +254,7 @@ class Session:
             self.checklist.celebrate()
 
     def _glancing(self) -> bool:
-        if "glance" in self.steering.held or self.rig.riding or self.replay:
+        if "glance" in self.steering.held or self.rig.riding or self.replay or self.peering:
             return True
         ship = self.player.flown_ship
         return bool(ship and (ship.landed or ship.autopilot.phase or ship.autopilot.hold))

@@ -1,4 +1,4 @@
-"""The files behind a session: its world, its quick save, and its recording."""
+"""The files behind a session: its world, its quick save, its log and its recording."""
 
 import hashlib
 import itertools
@@ -9,10 +9,12 @@ from urllib.parse import unquote
 
 import platformdirs
 
+from orbits.app.play.exploring.commands import open_world
 from orbits.app.play.file_watcher import FileWatcher
 from orbits.app.play.session import Session
 from orbits.errors import InputError
 from orbits.files import is_there, make_folder_for
+from orbits.game.exploring.logbook import Logbook
 from orbits.game.game import Game
 from orbits.world.file import (
     model_path,
@@ -38,6 +40,8 @@ class SessionFiles:
         self._watch = FileWatcher(world_file) if world_file else None
         self._watch_models()
         self._first_recording = self._recording = recording
+        if world_file:
+            self._arrive()
 
     @property
     def world_file(self) -> Path | None:
@@ -67,11 +71,17 @@ class SessionFiles:
             raise InputError("There is no quick save for this world yet")
         self._take_up(game, "Loaded")
 
+    def rewind(self) -> None:
+        watch = self.session.collisions
+        self._take_up(watch.rewound(self.session.game), "Rewound to before the collision", same_view=True)
+        self.session.collisions.checkpoints = watch.checkpoints[:-1]
+
     def visit(self, world_file: Path) -> None:
         watch, game = FileWatcher(world_file), Game(_played(world_file))
         self._take_up(game, f"Welcome to {game.world.name}")
         self._watch = watch
         self._watch_models()
+        self._arrive()
 
     def reload_if_edited(self, seconds: float) -> None:
         if not (self._watch and self._watch.changed(seconds)):
@@ -89,6 +99,16 @@ class SessionFiles:
         if self._recording:
             self.session.game.recording.save(self._recording)
             self.recordings += [self._recording] * (self._recording not in self.recordings)
+
+    def close(self) -> None:
+        """Try once more to write whatever of the log could not be."""
+        self.session.expedition.logbook.sync()
+        self.write_recording()
+
+    def _arrive(self) -> None:
+        """Only a world that has a file keeps a log, so nothing is gained by watching a replay."""
+        self.session.expedition.begin(Logbook(self.save_file.with_suffix(".log")))
+        open_world(self.session)
 
     def _watch_models(self, broken: bool = False) -> None:
         """After a `broken` edit, also those that it names and their folders, for a missing file."""
@@ -116,7 +136,8 @@ class SessionFiles:
             # A recording follows one game, so the next goes in a file of its own.
             numbered = (first.with_stem(f"{first.stem}-{number}") for number in itertools.count(2))
             self._recording = next(path for path in numbered if not is_there(path))
-        self.session = self.session.successor(game, same_view)
+        earlier, self.session = self.session, self.session.successor(game, same_view)
+        self.session.expedition.take_over(earlier.expedition)
         self.session.messages.say(message, "good", "file")
 
 
