@@ -49,8 +49,12 @@ class Director:
             self.cue = self._planned(at, plan)
         elif autopilot.hold:
             self.cue = self._next_step(at, target)
-        elif ship.grounded and self._has_room(at):
-            self.cue = FlightCue("Press {hold_level} for cues to fly to orbit by hand")
+        elif ship.grounded and lock is here:
+            again = ". {hold_level} gives cues back to orbit" * bool(ship.landed and self._has_room(at))
+            self.cue = FlightCue(f"Landed on {named(here)}{again}", "good")
+        elif ship.landed and (target or self._has_room(at)):
+            goal = named(target) if target else "orbit"
+            self.cue = FlightCue(f"Press {{hold_level}} for cues to fly to {goal} by hand")
         else:
             self.cue = None
 

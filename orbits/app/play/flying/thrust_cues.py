@@ -33,8 +33,9 @@ def burn_seconds(delta_v: float, full: float) -> float:
 def next_keys(gain: Vec, cued: Container[str], tolerance: float) -> dict[str, float]:
     """What is left for each key to do, given a change in ship axes. They come one by one, largest first."""
     left = {key: sign * gain[axis] for key, (axis, sign) in KEYS.items()}
-    keys = {key: part for key, part in left.items() if key in cued and part > 0.2 * tolerance}
     largest = max(left, key=left.__getitem__)
+    done = max(0.2 * tolerance, min(0.15 * left[largest], 0.1 * URGENT))
+    keys = {key: part for key, part in left.items() if key in cued and part > done}
     if left[largest] > tolerance and (not keys or (keys.keys() == {"jump"} and left[largest] > URGENT)):
         keys[largest] = left[largest]
     if left["jump"] > max(URGENT, tolerance):

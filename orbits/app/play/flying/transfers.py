@@ -89,9 +89,9 @@ def find_intercept(
         return None
     arcs = batch.lambert(starts, ends, arrivals - departures, primary.gm, axis=axis)
     launches, speed = arcs.velocity[:, 0], math.sqrt(primary.gm / near)
-    costs = _lengths(launches - motions) + ARRIVAL_WEIGHT * _lengths(
-        arcs.arrival_velocity[:, 0] + drifts - track["velocity"]
-    )
+    gains, meeting = launches - motions, arcs.arrival_velocity[:, 0] + drifts - track["velocity"]
+    costs = _lengths(gains) + _lengths(np.cross(gains, motions)) / _lengths(motions)  # one key is best
+    costs += ARRIVAL_WEIGHT * _lengths(meeting)
     costs += IMPATIENCE * speed * (departures - earliest) / (math.tau * near / speed)
     orbits = osculating_elements(starts, launches, primary.gm)
     short = np.sum(np.cross(starts, ends) * orbits.normal, axis=1) > 0
