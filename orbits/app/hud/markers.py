@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from ballistics.kernels.vector import norm
+from orbits.app.hud.flight_marks import burn_marks, flight_marks, lagrange_marks
 from orbits.app.hud.labels import TAG, Labels
 from orbits.app.hud.names import names
 from orbits.app.hud.prose import caps_width, draw_caps
@@ -177,11 +178,14 @@ def _targets(labels: Labels, session: Session) -> None:
 
 
 MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
+    burn_marks,
     _lock,
     _travellers,
     _landings,
+    flight_marks,
     _ghosts,
     _targets,
     names,
+    lagrange_marks,
 )
 """Where room is short, the earlier has it."""
