@@ -99,6 +99,7 @@ class App:
         if self.menu:
             self._select_under_pointer(self.menu)
         elif self.session.map_open:
+            self._map_mouse.point_at(*self.hud.surface.to_picture(*self._pointer))
             self._map_mouse.move(self.session, movement[0] / scale, movement[1] / scale)
         else:
             right, down = (pixels * DEGREES_PER_PIXEL * settings.mouse_speed for pixels in movement)
@@ -117,6 +118,7 @@ class App:
         if right or down:
             (x, y), surface = self._pointer, self.hud.surface
             self._pointer = min(max(x + right, 0), surface.width), min(max(y + down, 0), surface.height)
+            self._map_mouse.point_at(*surface.to_picture(*self._pointer))
             self._map_mouse.move(self.session, right, down)
 
     def frame(self, seconds: float) -> None:
@@ -206,6 +208,7 @@ class App:
         elif self.menu:
             self.menu.key(key)
         elif session.map_open and key in MAP_BUTTONS:
+            self._map_mouse.point_at(*self.hud.surface.to_picture(*self._pointer))
             self._map_mouse.press(key)
         elif session.map_open and action == "menu":
             controls.press(self, "map")
