@@ -13,12 +13,13 @@ import numpy as np
 
 from ballistics.kernels.vector import Array
 from orbits.nbody import scouting
+from orbits.nbody.conservation import energy
 from orbits.nbody.encounters import quickest_turns
 from orbits.nbody.hierarchy import Hierarchy
 from orbits.nbody.lanes import WIDTH, aligned_copy, aligned_zeros, blocks_for, from_lanes, in_lanes
 from orbits.nbody.orbit_tree import OrbitTree
 from orbits.nbody.scouting import ScoutNotes, StepGrid, TreeLanes, scout_ahead
-from orbits.nbody.system import NOBODY, System, energy_parts
+from orbits.nbody.system import NOBODY, System
 from orbits.nbody.tangent import Tangent
 from orbits.nbody.taylor import TaylorState
 from orbits.nbody.watching import Samples, Watchlist, thin
@@ -179,10 +180,7 @@ class Scout:
         start = np.array(self._start[1:])
         start -= (gm @ start / gm.sum())[:, None]
         states = zip(start, self._about_centre(), self.samples)
-        kinetic, binding = energy_parts(
-            System(gm, *(np.concatenate([[first, now], column[rows]]) for first, now, column in states))
-        )
-        total = kinetic - binding
+        total = energy(gm, *(np.concatenate([[first, now], column[rows]]) for first, now, column in states))
         return float(np.ptp(total) / abs(total[0])) if np.count_nonzero(gm) > 1 else 0.0
 
 

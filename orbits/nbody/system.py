@@ -1,6 +1,5 @@
-"""Point masses as plain arrays, and what can be read from them without integrating."""
+"""Point masses as plain arrays."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -67,27 +66,3 @@ def crosses(a: Array, b: Array) -> Array:
     """`np.cross`, without its checks, which cost more than a few bodies' products."""
     x, y, z, u, v, w = (vectors[..., axis] for vectors in (a, b) for axis in range(3))
     return np.stack([y * w - z * v, z * u - x * w, x * v - y * u], axis=-1)
-
-
-def energy(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
-    """G × the total energy of one system. The vectors may have leading axes, such as time."""
-    kinetic, binding = energy_parts(System(np.asarray(gm), np.asarray(positions), np.asarray(velocities)))
-    return kinetic - binding
-
-
-def energy_parts(system: System) -> tuple[Array, Array]:
-    """G × the kinetic energy and G × the depth of the potential energy."""
-    gm, positions, velocities = system
-    massive = np.flatnonzero(gm)
-    binding = np.zeros(math.prod(positions.shape[:-2]))
-    # With the leading axes last, each sum runs along long rows.
-    places = positions.reshape(len(binding), *positions.shape[-2:]).transpose(1, 2, 0)[massive].copy()
-    for count, body in enumerate(massive[1:], 1):
-        offsets = (places[:count] - places[count]).swapaxes(1, 2)
-        binding += gm[body] * (gm[massive[:count], None] / np.sqrt(squares(offsets))).sum(axis=0)
-    return 0.5 * (gm * squares(velocities)).sum(axis=-1), binding.reshape(positions.shape[:-2])
-
-
-def angular_momentum(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
-    """G × the total angular momentum about the origin. The vectors may have leading axes."""
-    return np.asarray(np.asarray(gm) @ crosses(np.asarray(positions), np.asarray(velocities)))

@@ -91,7 +91,6 @@ class _MassTree:
         self.specs, self.gm = specs, gm
         self.orbits = {body: spec.orbit for body, spec in enumerate(specs) if spec.orbit}
         self.sizes = {body: orbit.radius for body, orbit in self.orbits.items()}
-        self.phasors = {body: _phasor(orbit, orbit.phase) for body, orbit in self.orbits.items()}
         self.pinned = {body for body, spec in enumerate(specs) if spec.name in pinned}
         self.parents = {body: index[specs[body].parent_name or ""] for body in self.orbits}
         self.named = {
@@ -117,6 +116,9 @@ class _MassTree:
     def mass(self, bodies: Iterable[int]) -> float:
         return sum(self.gm[body] for body in bodies)
 
+    def phasor(self, body: int) -> NDArray[np.complex128]:
+        return _phasor(self.orbits[body], self.orbits[body].phase)
+
     def group_gms(self, bodies: list[int]) -> Floats:
         return np.array([self.mass(self.groups[body]) for body in bodies])
 
@@ -130,7 +132,7 @@ class _MassTree:
         """Its distance from the centre of the others, and the whole ring's rate by the virial theorem."""
         ring = self.rings[focus]
         gm, own = np.append(self.group_gms(ring), self.gm[focus]), ring.index(body)
-        points = np.array([self.phasors[member].real * self.sizes[member] for member in ring] + [np.zeros(3)])
+        points = np.array([self.phasor(member).real * self.sizes[member] for member in ring] + [np.zeros(3)])
         gaps = np.linalg.norm(points - points[:, None], axis=2)
         potential = gm @ np.reciprocal(gaps, where=gaps > 0, out=np.zeros_like(gaps)) @ gm
         others = np.average(np.delete(points, own, axis=0), axis=0, weights=np.delete(gm, own))
@@ -228,8 +230,10 @@ class _MassTree:
             and self.named[body] in ([], [focus])
             and body not in self.pinned
         }
+        if len(masses) < 2:
+            return []
         for order in (list(masses), sorted(masses, key=lambda body: -masses[body])):
-            phasors = np.array([self.phasors[body] for body in order])
+            phasors = np.array([self.phasor(body) for body in order])
             moments = np.array([masses[body] * self.sizes[body] for body in order])
             for count in range(2, len(order) + 1):
                 ring = order[:count]

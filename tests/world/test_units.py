@@ -9,7 +9,7 @@ import pytest
 from orbits import InputError, load_world, parse_world
 from orbits.errors import DoubtfulInput
 from orbits.files import MODELS
-from orbits.lab.stability.editing import Setting, edited_data, edited_text
+from orbits.lab.stability.editing import Setting, edited_text, edited_world
 from orbits.units import Dimension, parse_quantity
 from orbits.world.schema import dimension_of_key, json_schema
 
@@ -143,7 +143,7 @@ def test_an_edit_keeps_the_unit_and_drops_what_it_replaces():
     text = edited_text(TEXT, spec, edits)
     assert (
         'radius = "2 AU"' in text
-        and parse_world(tomllib.loads(text)).spec == parse_world(edited_data(spec, edits)).spec
+        and parse_world(tomllib.loads(text)).spec == edited_world(spec, edits).spec
     )
     world = parse_world(tomllib.loads(text))
     assert (world.body("Earth").period, world.body("Trojan").separation) == pytest.approx(

@@ -29,6 +29,7 @@ _ROLES: dict[str, Role] = {
     **{f"position.{axis}": "distance" for axis in _AXES},
     **{f"velocity.{axis}": "speed" for axis in _AXES},
 }
+_SCENERY = {"air", "look", "props", "zone", "structure", "target", "landmark", "challenge"}
 _RIVALS = {key: set(group) - {key} for group in (MASS_KEYS, PACE_KEYS, PHASE_KEYS) for key in group}
 
 
@@ -91,16 +92,26 @@ def find_setting(spec: WorldSpec, text: str) -> Setting:
     return Setting(body.name, key)
 
 
-def edited_data(spec: WorldSpec, edits: Edits) -> dict[str, Any]:
-    """A world's keys with some values changed; not yet checked."""
-    data = spec.model_dump(exclude_unset=True)
-    _apply(data, spec, edits)
-    return data
+def stripped(spec: WorldSpec) -> WorldSpec:
+    """With only what a verdict depends on."""
+    return without(spec, {"name", "belt", "opening"}, _SCENERY)
+
+
+def without(spec: WorldSpec, keys: set[str], body_keys: set[str]) -> WorldSpec:
+    unwanted: Any = dict.fromkeys(keys, True) | {"body": {"__all__": body_keys}}
+    kept = spec.model_dump(exclude=unwanted, exclude_unset=True)
+    return WorldSpec.model_validate(kept).written_in(spec.units)
 
 
 def edited_world(spec: WorldSpec, edits: Edits, source: str = "world") -> World:
     """It speaks in the original's units. `source` names it if it is refused."""
-    return World(parse_spec(edited_data(spec, edits), source).written_in(spec.units))
+    data, edited = spec.model_dump(exclude={"body"}, exclude_unset=True), {setting.body for setting in edits}
+    # A body that goes in as it is will not be checked again.
+    data["body"] = [
+        body.model_dump(exclude_unset=True) if body.name in edited else body for body in spec.body
+    ]
+    _apply(data, spec, edits)
+    return World(parse_spec(data, source).written_in(spec.units))
 
 
 def edited_text(text: str, spec: WorldSpec, edits: Edits) -> str:

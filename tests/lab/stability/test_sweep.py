@@ -199,3 +199,15 @@ def test_bad_grids(command, tmp_path, vary, message):
 def test_a_value_beyond_any_key_is_refused_before_it_can_overflow_the_plot():
     with pytest.raises(InputError, match=r"at most 1e\+45"):
         sweep(world(*PAIR), {"b.orbit.radius": [1e308, -1e308]}, duration=1)
+
+
+def test_a_station_is_judged_only_in_the_cells_whose_planets_hold():
+    station = {"name": "station", "mass": 0, "radius": 1e-5, "orbit": {"at": "L4", "of": "a"}}
+    vary = {"b.orbit.radius": [1.1, 1.3, 2.5]}
+    bare, crewed = (sweep(world(*PAIR, *more), vary, duration=600).cells for more in ((), (station,)))
+    assert bare[0].verdict == "unstable" and crewed[0] == bare[0]
+    for cell in crewed:
+        planets = *PAIR[:2], riding("b", 1e-3, *cell.values, phase=180)
+        report = check_stability(world(*planets, station), duration=600)
+        assert (cell.verdict, cell.reason) == (report.verdict, report.reason)
+    assert [run.watched.method for run in report._found.outcome.runs] == ["wisdom-holman"] * 2

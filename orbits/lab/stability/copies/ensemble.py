@@ -11,8 +11,9 @@ import numpy as np
 from ballistics.kernels.vector import Array
 from orbits.lab.stability.checkpoints import Checkpoint
 from orbits.lab.stability.copies.drawing import DrawnValue, Unknown, drawn_world, unknowns_of
+from orbits.lab.stability.editing import stripped
 from orbits.lab.stability.verdicts.criteria import nearby_start
-from orbits.lab.stability.verdicts.release import Release, choose_span
+from orbits.lab.stability.verdicts.release import Release, require_finishable
 from orbits.lab.stability.verdicts.runs import Progress, Run
 from orbits.lab.stability.verdicts.verdict import Judgement, judge
 from orbits.lab.stability.workers.pool import Workers, as_finished
@@ -63,7 +64,7 @@ def judge_copies(
 ) -> CopyCount:
     (pool, cancel_point), unknowns, found = workers, unknowns_of(world), finished.state
     folder = folder if cancel_point else None
-    job = CopyJob(world.spec, world.released_at, unknowns, seed, duration, folder, cancel_point)
+    job = CopyJob(stripped(world.spec), world.released_at, unknowns, seed, duration, folder, cancel_point)
     waiting = [number for number in range(count) if number not in found]
     for number, future in as_finished(pool, judge_copy, job, waiting, finished.keep):
         found[number] = future.result()
@@ -78,12 +79,12 @@ def judge_copy(job: CopyJob, number: int) -> Judgement:
     """Each has its own stream of random numbers, so more copies only add to the first."""
     random = np.random.default_rng([job.seed, number])
     world = drawn_world(job.spec, job.unknowns, random)
-    choose_span(world, job.duration, None, None)  # refuses a copy that would never finish
     release = Release.of(world if job.released_at is None else world.released(job.released_at))
+    require_finishable(release, job.duration)
     if not job.unknowns:
         release = nearby_start(release, int(random.integers(2**63)))
     runs = Checkpoint(job.folder, _part(number), list[Run]())
-    return judge(release, job.duration, runs.keeping(job.cancel_point), runs.state).world
+    return judge(release, job.duration, runs.keeping(job.cancel_point), runs.state, every_body=False).world
 
 
 def share_interval(held: Array, count: int) -> tuple[Array, Array]:

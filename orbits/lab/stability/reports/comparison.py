@@ -7,7 +7,7 @@ import numpy as np
 
 from ballistics.kernels.vector import Array
 from orbits.lab.stability.verdicts.release import Release
-from orbits.lab.stability.verdicts.verdict import conservation_errors
+from orbits.nbody.conservation import conservation_errors
 from orbits.nbody.fixed_step import blind_leapfrog
 from orbits.nbody.integration import integrate
 from orbits.nbody.system import System

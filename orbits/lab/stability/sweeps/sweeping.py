@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike
 from orbits.errors import InputError, plain
 from orbits.files import FilePath
 from orbits.lab.sources import WorldSource, as_world
-from orbits.lab.stability.editing import Setting, edited_world, find_setting
+from orbits.lab.stability.editing import Setting, edited_world, find_setting, stripped, without
 from orbits.lab.stability.sweeps.journal import Cell, open_journal, still_stands
 from orbits.lab.stability.tables import inert, write_table
-from orbits.lab.stability.verdicts.release import Release, choose_span
+from orbits.lab.stability.verdicts.release import Release, choose_span, require_finishable
 from orbits.lab.stability.verdicts.runs import Progress
 from orbits.lab.stability.verdicts.verdict import judge
 from orbits.lab.stability.workers.pool import as_finished, open_workers
@@ -31,7 +31,6 @@ FORMAT = 1
 MAX_CELLS = 250_000
 LARGEST = 1e45
 """No key of a world takes more."""
-_APPEARANCE = {"air", "look", "props", "zone", "structure", "target", "landmark", "challenge"}
 
 
 @dataclass(frozen=True)
@@ -90,18 +89,16 @@ def sweep(
     default all), or to the Dask cluster whose scheduler is at the address given.
     """
     world = as_world(world)
-    spec, axes = (
-        _without(world.spec, {"name", "belt", "opening"}, _APPEARANCE),
-        _checked_axes(world.spec, vary),
-    )
+    # Leaving out what cannot change a verdict lets a repainted world keep its finished cells.
+    spec, axes = stripped(world.spec), _checked_axes(world.spec, vary)
     duration = choose_span(world, duration, orbits, of).duration
     job, grid = (spec, tuple(axes), duration), list(itertools.product(*axes.values()))
     # The start is part of the ground, which is levelled there.
-    ground = spec if any(body.detail for body in world.bodies) else _without(spec, {"start"}, set())
+    ground = spec if any(body.detail for body in world.bodies) else without(spec, {"start"}, set())
     keys = _keys([FORMAT, "by orbits", ground.model_dump(), list(axes), duration], grid)
     # The first journals were keyed without the ground, and judged by encounters.
     first_keys = _keys(
-        [FORMAT, _without(spec, {"start"}, {"terrain"}).model_dump(), list(axes), duration], grid
+        [FORMAT, without(spec, {"start"}, {"terrain"}).model_dump(), list(axes), duration], grid
     )
     with open_journal(journal) as (finished, add):
         cells = {}
@@ -123,14 +120,6 @@ def sweep(
     named = {str(setting): values for setting, values in axes.items()}
     found = tuple(cells[values] for values in grid)
     return StabilityMap(world.name, named, duration, found, resumed, tuple(axes), world.units)
-
-
-def _without(spec: WorldSpec, keys: set[str], body_keys: set[str]) -> WorldSpec:
-    """Leaving out what cannot change a verdict lets a repainted world keep its finished cells."""
-    unwanted: Any = dict.fromkeys(keys, True) | {"body": {"__all__": body_keys}}
-    return WorldSpec.model_validate(spec.model_dump(exclude=unwanted, exclude_unset=True)).written_in(
-        spec.units
-    )
 
 
 def _keys(question: list[Any], grid: list[tuple[float, ...]]) -> dict[tuple[float, ...], str]:
@@ -178,9 +167,9 @@ def _cell_world(spec: WorldSpec, settings: tuple[Setting, ...], values: tuple[fl
 
 def run_cell(job: Job, values: tuple[float, ...]) -> Cell:
     spec, settings, duration, checkpoint = job
-    world = _cell_world(spec, settings, values)
-    choose_span(world, duration, None, None)  # refuses a cell that would never finish
-    outcome = judge(Release.of(world), duration, checkpoint)
+    release = Release.of(_cell_world(spec, settings, values))
+    require_finishable(release, duration)
+    outcome = judge(release, duration, checkpoint, every_body=False)
     verdict, reason, _, survival_time, cause = outcome.world
     megno = max(divergence.megno for run in outcome.runs for divergence in run.watched.divergences)
     return Cell(values, verdict, reason, survival_time, megno, cause.kind if cause else None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from orbits.lab.stability.editing import Setting, edited_world
+from orbits.lab.stability.editing import Setting, edited_world, stripped
 from orbits.lab.stability.verdicts.criteria import PAIR_SPACING, hill_share, locked_pairs
 from orbits.lab.stability.verdicts.release import Release
 from orbits.units import Unit
@@ -39,6 +39,7 @@ Groups = dict[str, set[str]]
 class Adjuster:
     def __init__(self, world: World, max_change: float, unit_of: Callable[[Setting], Unit]) -> None:
         self._world, self._release, self._unit_of = world, Release.of(world), unit_of
+        self._spec = stripped(world.spec)
         self._bounds = math.log(max(1 - max_change, 0.05)), math.log(1 + max_change)
         self._rails = dict(zip(self._release.names, self._release.rails))
         self._by_period = {body.name for body in world.spec.body if body.orbit and not body.orbit.radius}
@@ -74,7 +75,7 @@ class Adjuster:
         return edits | self._edits_of_free_starts(plan)
 
     def released(self, plan: Plan) -> Release:
-        return Release.of(edited_world(self._world.spec, self.edits(plan)))
+        return Release.of(edited_world(self._spec, self.edits(plan)))
 
     def next_plans(self, plan: Plan, culprits: tuple[str, ...]) -> Iterator[Plan]:
         """Plans that differ from this one in the orbits that have to do with its failure."""

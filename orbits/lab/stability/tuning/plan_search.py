@@ -114,8 +114,8 @@ class PlanSearch:
     def _try(self, plan: Plan, stretch: float = 1, seed: int | None = None) -> Judgement:
         release = self._adjuster.released(plan)
         if seed is None:
-            return judge(release, stretch * self._duration, self._checkpoint).world
-        found = judge(nearby_start(release, seed), self._duration, self._checkpoint).world
+            return judge(release, stretch * self._duration, self._checkpoint, every_body=False).world
+        found = judge(nearby_start(release, seed), self._duration, self._checkpoint, every_body=False).world
         return found._replace(reason=f"from a nearby start, {found.reason}")
 
 

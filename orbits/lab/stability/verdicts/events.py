@@ -20,6 +20,7 @@ from orbits.units import WorldUnits
 EventKind = Literal["collision", "encounter", "escape", "scattering"]
 
 _ASK_AGAIN = 1.1  # times the distance at which a stray had not yet escaped
+_MOST_TURNS = 16
 _VERBS = {
     "collision": "collide",
     "encounter": "come within a mutual Hill radius",
@@ -58,6 +59,8 @@ class EventDetector:
         self.run.bodies["stray_distance"][first:] = stray_distances(release)[first:]
         self._skimming: dict[int, float] = {}
         """The pairs that are among each other's hills, and when to look at each again."""
+        self._turns: dict[int, int] = {}
+        """How far ahead the last look at each of those went."""
 
     def advance(self, until: float) -> tuple[Halt, list[StabilityEvent]]:
         """Go on for a while. The limit behind a halt is lifted, so that the run can go on from it."""
@@ -89,9 +92,12 @@ class EventDetector:
             return True
         run.pairs["contact"][pair] = peaks = first.top + second.top
         if math.dist(*run.system.positions[members]) > peaks * (1 + 1e-6):
+            self._turns.pop(pair, None)
             return False
         run.pairs["contact"][pair] = 0
-        passage = passage_ahead(run.system, members, run.time, self._duration)
+        # A moon may never leave the hills, and each look has its cost.
+        self._turns[pair] = turns = min(2 * self._turns.get(pair, 0), _MOST_TURNS) or 1
+        passage = passage_ahead(run.system, members, run.time, turns, self._duration)
         self._skimming[pair], _ = follow_passage(first.ground, second.ground, passage, self._release.epoch)
         return self._skimming[pair] == run.time
 

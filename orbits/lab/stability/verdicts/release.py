@@ -84,6 +84,8 @@ class Release:
     def with_mass(self) -> "Release":
         """The same start, to the last bit, without its massless bodies."""
         count = int(np.count_nonzero(self.system.gm))
+        if count == len(self.names):
+            return self
         return replace(
             self,
             names=self.names[:count],
@@ -144,9 +146,7 @@ def choose_span(world: World, duration: float | str | None, orbits: float | None
     # Massless bodies set the length of a run only if nothing else can.
     heavy = {name: period for name, period in periods.items() if world.body(name).gm} or periods
     body = _counted_body(world, release, of, periods) or max(heavy, key=heavy.__getitem__, default=None)
-    quickest_of = dict(zip(release.names, release.orbits.period.tolist()))
-    quickest_of |= {name: min(period, quickest_of[name]) for name, period in periods.items()}
-    quickest = min(quickest_of.values())
+    quickest_of = _quickest_periods(release)
     if duration is not None:
         if isinstance(duration, str):
             duration = parse_quantity("duration", duration, Dimension.TIME)
@@ -158,12 +158,23 @@ def choose_span(world: World, duration: float | str | None, orbits: float | None
         duration = _positive("orbits", orbits) * periods[body]
     else:
         raise InputError(f"nothing in {plain(world.name)} has an orbit to count; give a duration")
+    require_finishable(release, duration)
+    return Span(float(duration), body, periods[body] if body else None)
+
+
+def require_finishable(release: Release, duration: float) -> None:
+    quickest = min(_quickest_periods(release).values())
     if duration > MAX_QUICKEST_ORBITS * quickest:
         raise InputError(
-            f"{world.units.show(duration, 'time', 3)} is {duration / quickest:.3g} orbits of the quickest "
+            f"{release.units.show(duration, 'time', 3)} is {duration / quickest:.3g} orbits of the quickest "
             f"body; the limit is {MAX_QUICKEST_ORBITS:g}"
         )
-    return Span(float(duration), body, periods[body] if body else None)
+
+
+def _quickest_periods(release: Release) -> dict[str, float]:
+    """Each body's as it is released or as it is counted, whichever is shorter."""
+    released = dict(zip(release.names, release.orbits.period.tolist()))
+    return released | {name: min(period, released[name]) for name, period in counted_periods(release).items()}
 
 
 def counted_periods(release: Release) -> dict[str, float]:

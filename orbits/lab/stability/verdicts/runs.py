@@ -30,7 +30,9 @@ AFTERMATH_ORBITS = 20
 _FELT_SHARE = 0.01  # of a body's mass: nothing lighter can scatter it
 
 
-def follow_all(release: Release, duration: float, progress: Progress | None, runs: list["Run"]) -> None:
+def follow_all(
+    release: Release, duration: float, progress: Progress | None, runs: list["Run"], *, every_body: bool
+) -> None:
     """A run of the bodies with mass, and then one as long for the massless ones, as far as there are any.
 
     In one run the massless would set the steps of the rest, and so their rounding, which chaos magnifies.
@@ -47,6 +49,8 @@ def follow_all(release: Release, duration: float, progress: Progress | None, run
             if progress:
                 progress((number + run.watched.reached / duration) / len(parts))
         duration = run.watched.time
+        if run.failed and heavy > 1 and not every_body:
+            return
 
 
 class Run:
@@ -100,6 +104,10 @@ class Run:
             self.events.sort(key=lambda event: event.time)
         self.over = over
         return not over
+
+    @property
+    def failed(self) -> bool:
+        return bool(self._lost or self.changes)
 
     @property
     def dropped(self) -> list[int]:

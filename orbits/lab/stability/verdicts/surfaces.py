@@ -77,15 +77,15 @@ def _hilly_ground(surface: BodySurface) -> GroundMesh:
     return GroundMesh(record, np.ascontiguousarray(terrain.vertices), ball_tree(terrain.vertices))
 
 
-def passage_ahead(system: System, pair: list[int], time: float, longest: float) -> ClosePass:
-    """The path of two close bodies for about a turn round each other, and for no more than `longest`."""
+def passage_ahead(system: System, pair: list[int], time: float, turns: int, longest: float) -> ClosePass:
+    """The path of two close bodies for about so many turns round each other, and at most `longest`."""
     offset, motion = (np.diff(vectors[pair], axis=0)[0] for vectors in system[1:])
     distance = math.hypot(*offset) or math.inf
     rate = max(math.hypot(*motion) / distance, math.sqrt(system.gm[pair].sum() / distance**3))
     followed = np.union1d(np.flatnonzero(system.gm), pair)
-    length = min(math.tau / rate if rate else longest, longest)
+    length = min(turns * math.tau / rate if rate else longest, longest)
     while True:
-        times = np.linspace(0, length, KNOTS_PER_TURN + 1)
+        times = np.linspace(0, length, turns * KNOTS_PER_TURN + 1)
         try:
             path = integrate(*System(*(part[followed] for part in system)), times)
             break

@@ -5,13 +5,13 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ballistics.kernels.vector import Array
 from orbits.errors import plain
 from orbits.lab.stability.verdicts.changes import OrbitChange
 from orbits.lab.stability.verdicts.events import StabilityEvent, when
 from orbits.lab.stability.verdicts.release import Release
 from orbits.lab.stability.verdicts.runs import CHAOTIC_MEGNO, Progress, Run, follow_all
-from orbits.nbody.system import System, angular_momentum, energy_parts
+from orbits.nbody.conservation import ConservationErrors, conservation_errors
+from orbits.nbody.system import System
 
 Verdict = Literal["stable", "chaotic", "unstable", "unreliable"]
 HOLDING = ("stable", "chaotic")
@@ -20,13 +20,6 @@ TRUSTED_ERROR = 1e-7
 _SEVERITY = {"stable": 0, "chaotic": 1, "unreliable": 2, "unstable": 2}
 _WIDE_SWING = 0.2  # in eccentricity
 _CONIC = 0.999  # a body that passes in among its hosts has no eccentricity to speak of
-
-
-class ConservationErrors(NamedTuple):
-    """Relative changes in what should be conserved, at each time of a history."""
-
-    energy: Array
-    angular_momentum: Array
 
 
 class Judgement(NamedTuple):
@@ -84,18 +77,27 @@ class Outcome:
 
 
 def judge(
-    release: Release, duration: float, progress: Progress | None = None, runs: list[Run] | None = None
+    release: Release,
+    duration: float,
+    progress: Progress | None = None,
+    runs: list[Run] | None = None,
+    *,
+    every_body: bool = True,
 ) -> Outcome:
-    """The runs go in the list given. A copy of it, made at any report of progress, resumes them."""
-    follow_all(release, duration, progress, runs := [] if runs is None else runs)
+    """The runs go in the list given. A copy of it, made at any report of progress, resumes them.
+
+    Without `every_body`, massless bodies are left out where they could not change the world's verdict.
+    """
+    follow_all(release, duration, progress, runs := [] if runs is None else runs, every_body=every_body)
     history = runs[0].watched.history()
     gm = runs[0].release.system.gm
     errors = conservation_errors(gm, history.positions, history.velocities)
+    worst_errors = np.maximum.accumulate(np.maximum(*errors))
     bodies: dict[str, Judgement] = {}
     for run in runs:
         for group in [[body] for body in run.bodies] if run.massless else [list(run.bodies)]:
             found = _judge_group(run, group)
-            error = np.max(errors, axis=0)[history.times <= found.survival_time].max()
+            error = worst_errors[history.times.searchsorted(found.survival_time, "right") - 1]
             if not error <= TRUSTED_ERROR:
                 reason = f"energy or angular momentum changed by {error:.1e}, which is too much to trust"
                 found = found._replace(verdict="unreliable", reason=reason)
@@ -172,20 +174,3 @@ def _describe_calm(run: Run, group: list[int], encounters: list[StabilityEvent])
         least, greatest = ranges[["least_eccentricity", "greatest_eccentricity"]][body]
         text += f", the eccentricity of {plain(names[body])} swings between {least:.2f} and {greatest:.2f}"
     return text
-
-
-def conservation_errors(gm: Array, positions: Array, velocities: Array) -> ConservationErrors:
-    """A total may be zero, so each is measured against a tenth of its parts where that is more."""
-    if len(positions) == 1:
-        return ConservationErrors(np.zeros(1), np.zeros(1))
-    kinetic, binding = energy_parts(System(gm, positions, velocities))
-    spin = angular_momentum(gm, positions, velocities)
-    spin_parts = (np.linalg.norm(positions, axis=2) * np.linalg.norm(velocities, axis=2)) @ gm
-    return ConservationErrors(
-        _relative_change((kinetic - binding)[:, None], kinetic + binding), _relative_change(spin, spin_parts)
-    )
-
-
-def _relative_change(totals: Array, parts: Array) -> Array:
-    scale = np.maximum(np.linalg.norm(totals[0]), 0.1 * np.maximum(parts, parts[0]))
-    return np.asarray(np.linalg.norm(totals - totals[0], axis=1) / np.where(scale > 0, scale, 1))
