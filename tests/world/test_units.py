@@ -142,8 +142,7 @@ def test_an_edit_keeps_the_unit_and_drops_what_it_replaces():
     edits |= {Setting("Earth", "orbit.radius"): 0.25 * AU, Setting("Earth", "mass"): 0.0}
     text = edited_text(TEXT, spec, edits)
     assert (
-        'radius = "2 AU"' in text
-        and parse_world(tomllib.loads(text)).spec == edited_world(spec, edits).spec
+        'radius = "2 AU"' in text and parse_world(tomllib.loads(text)).spec == edited_world(spec, edits).spec
     )
     world = parse_world(tomllib.loads(text))
     assert (world.body("Earth").period, world.body("Trojan").separation) == pytest.approx(
