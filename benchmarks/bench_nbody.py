@@ -121,6 +121,7 @@ def short_call(system):
         "WHFast, corrector 17",
         lambda: with_rebound(*system, [10 * STEP], "whfast", **CORRECTED),
         system,
+        target=1,
     )
 
 

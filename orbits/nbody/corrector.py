@@ -17,10 +17,9 @@ from ballistics.kernels.vector import Array
 # In half steps. Out and back on either side, so that no drift is longer than a step.
 _STOPS = (2, 4, 6, 8, 7, 5, 3, 1, 0, -1, -3, -5, -7, -8, -6, -4, -2)
 _DRIFTS = np.diff([0, *_STOPS, 0]) / 2
-_POWERS = np.arange(len(_STOPS) + 1)
+_POWERS = np.arange(len(_STOPS) + 1.0)
 
 
-@cache
 def _kicks() -> Array:
     """(stop, power): each kick, as a polynomial in the share of a step. Its last stop is the output."""
     bernoulli = [Fraction(1)]
@@ -41,15 +40,21 @@ def _kicks() -> Array:
     return kicks
 
 
+@cache
+def _walks() -> tuple[Array, Array]:
+    """For a step of 1, the (drift, kick) rows of `to_real` as polynomials, and those of `to_mapped`."""
+    forth, kicks = np.zeros((len(_DRIFTS), 2, len(_POWERS))), _kicks()
+    forth[:, 0, 0], forth[-1, 0, 1], forth[:, 1] = _DRIFTS, 1.0, kicks
+    return forth, -np.column_stack([_DRIFTS[::-1], np.append(kicks[-2::-1, 0], 0.0)])
+
+
 def to_real(step: float, owed: float, rest: float) -> Array:
     """(drift, kick) rows, from the map's variables `owed` before a step's end to real ones `rest` after."""
-    stages = np.empty((len(_DRIFTS), 2))
-    stages[:, 0], stages[:, 1] = _DRIFTS * step, (_kicks() * (rest / step) ** _POWERS).sum(axis=1) * step
+    stages: Array = np.add.reduce(_walks()[0] * (rest / step) ** _POWERS, axis=2) * step
     stages[0, 0] += owed
-    stages[-1, 0] += rest
     return stages
 
 
 def to_mapped(step: float) -> Array:
     """The same walk backwards."""
-    return np.column_stack([-step * _DRIFTS[::-1], np.append(-step * _kicks()[-2::-1, 0], 0.0)])
+    return _walks()[1] * step

@@ -1,5 +1,6 @@
 """Runs the splitting methods: chooses the step, lays systems out in lanes, and takes output."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -11,10 +12,11 @@ from ballistics.kernels.vector import Array
 from orbits.errors import InputError
 from orbits.nbody.corrector import to_mapped, to_real
 from orbits.nbody.encounters import Proximity, quickest_turns, set_watch
+from orbits.nbody.jacobi import JacobiStart
 from orbits.nbody.lanes import WIDTH, aligned_copy, aligned_zeros, in_lanes
 from orbits.nbody.lone_system import chain_of, orbit_in_blocks, orbit_in_one_block
 from orbits.nbody.splitting import Gravity, Jacobi, leap_alone, leap_together, orbit_together
-from orbits.nbody.system import System, finite, pairs_among, squares
+from orbits.nbody.system import System, finite, pairs_among
 
 MAX_STEPS = 1e12
 MARGIN = 32
@@ -26,11 +28,9 @@ _PAIR_STEPS_PER_CALL = 4_000_000  # some hundredths of a second, because Ctrl-C 
 
 
 class FixedRun(NamedTuple):
-    """Vectors are (systems, times, bodies, 3). Those of the first time are at `safe_until`, and the outputs
-    follow. Outputs may be missing from the end where no system is safe."""
-
-    positions: Array
-    velocities: Array
+    vectors: Array
+    """Positions and velocities, as (2, systems, times, bodies, 3). Those of the first time are at
+    `safe_until`, and the outputs follow. Outputs may be missing from the end where no system is safe."""
     safe_until: Array
     """For each system: only output from before this time can be trusted. Infinite without an encounter."""
 
@@ -47,7 +47,7 @@ class _Stepper(NamedTuple):
 
 def choose_step(systems: System, duration: float, step: float | None, *, kepler: bool) -> float:
     """By default, a share of the quickest turn: an orbiting pair's at pericentre, another's at the start."""
-    if kepler and not (systems.gm[:, 0] > 0).all():
+    if kepler and np.count_nonzero(systems.gm[:, 0]) < len(systems.gm):
         raise InputError("wisdom-holman takes the first body as the central one, so it must have mass")
     if step is None:
         turn = quickest_turns(systems)[0]
@@ -56,7 +56,7 @@ def choose_step(systems: System, duration: float, step: float | None, *, kepler:
 
 
 def checked_step(step: float, duration: float) -> float:
-    if finite("step", step).ndim or not step > 0:
+    if (given := finite("step", step)).ndim or not given.item() > 0:
         raise InputError(f"step must be a positive number, not {step}")
     if not duration <= step * MAX_STEPS:
         raise InputError(
@@ -65,105 +65,90 @@ def checked_step(step: float, duration: float) -> float:
     return float(step)
 
 
+@np.errstate(all="ignore")
 def fixed_steps(systems: System, start: System, times: Array, step: float, *, kepler: bool) -> FixedRun:
     """An ensemble at rising times ≥ 0. `start` is the same at t = 0: it shows which closeness is usual."""
-    with np.errstate(all="ignore"):
-        method = _wisdom_holman if kepler and systems.gm.shape[1] > 1 else _leapfrog
-        run = method(systems, start, times, step)
+    method = _wisdom_holman if kepler and systems.gm.shape[1] > 1 else _leapfrog
+    run = method(systems, start, times, step)
     # Two bodies at one point, or one at the very centre of its Kepler drift, give NaN and no alarm.
-    run.safe_until[np.isinf(run.safe_until) & ~np.isfinite(run.velocities).all(axis=(1, 2, 3))] = 0.0
+    if np.count_nonzero(sound := np.isfinite(run.vectors[1])) < sound.size:
+        run.safe_until[np.isinf(run.safe_until) & ~sound.all(axis=(1, 2, 3))] = 0.0
     return run
 
 
 def blind_leapfrog(system: System, times: Array, step: float) -> tuple[Array, Array]:
     """One system at rising times ≥ 0, walking through encounters as a game engine does."""
     pairs = pairs_among(system.gm > 0)
-    run = _run(System(*(part[None] for part in system)), pairs, np.zeros((2, 1, len(pairs))), times, step)
-    return run.positions[0, 1:], run.velocities[0, 1:]
+    run = _run(
+        system.gm[None], np.array(system[1:])[:, None], pairs, np.zeros((2, 1, len(pairs))), times, step
+    )
+    return run.vectors[0, 0, 1:], run.vectors[1, 0, 1:]
 
 
 def _leapfrog(systems: System, start: System, times: Array, step: float) -> FixedRun:
-    pairs = pairs_among(systems.gm.max(axis=0) > 0)
+    pairs = _attracting(systems.gm)
     watch = np.empty((2, len(systems.gm), len(pairs)))
     set_watch(systems, start, np.empty((2, len(systems.gm), 0, 3)), pairs, step, watch)
-    return _run(systems, pairs, watch, times, step)
+    return _run(systems.gm, np.array(systems[1:]), pairs, watch, times, step)
 
 
 def _wisdom_holman(systems: System, start: System, times: Array, step: float) -> FixedRun:
-    """Jacobi coordinates need the bodies in order, from the inside out."""
-    order = squares(systems.positions - systems.positions[:, :1]).argsort(axis=1, kind="stable")
-    rows = np.arange(len(order))[:, None]
-    ordered = System(*(part[rows, order] for part in systems))
-    gm, inner = ordered.gm, ordered.gm.cumsum(axis=1)
-    centre, orbits = _to_jacobi(gm, inner, np.array(ordered[1:]))
-
-    pairs = pairs_among(gm.max(axis=0) > 0)
-    usual = ordered if start is systems else System(*(part[rows, order] for part in start))
-    watch = np.empty((2, len(gm), len(pairs) + orbits.shape[2]))
-    set_watch(ordered, usual, orbits, pairs, step, watch)
-    run = _run(System(gm, *orbits), pairs, watch, times, step)
-
-    moments = np.empty(run.positions.shape[:2])
-    moments[:, 0] = np.where(run.safe_until <= times[-1], run.safe_until, 0.0)
-    moments[:, 1:] = times[: run.positions.shape[1] - 1]
-    found = _from_jacobi((gm / inner)[:, None, 1:, None], np.array(run[:2]))
-    found += centre[:, :, None, None]
-    found[0] += centre[1, :, None, None] * moments[..., None, None]
-    positions, velocities = found.swapaxes(2, 3)[:, rows, order.argsort(axis=1)].swapaxes(2, 3)
-    run.safe_until[np.isnan(watch[1]).any(axis=1)] = 0.0
-    return FixedRun(positions, velocities, run.safe_until)
+    jacobi = JacobiStart.of(systems)
+    (count, bodies), pairs = jacobi.gm.shape, _attracting(jacobi.gm)
+    usual = ordered = System(jacobi.gm, jacobi.vectors[0], jacobi.vectors[1])
+    if start is not systems:
+        usual = System(*(part[np.arange(count)[:, None], jacobi.order] for part in start))
+    watch = np.zeros((2, count, len(pairs) + bodies))  # the last column stays zero, for rows with no pair
+    set_watch(ordered, usual, jacobi.orbits, pairs, step, watch)
+    orbits, safe_until = _run(jacobi.gm, jacobi.orbits, pairs, watch, times, step)
+    if np.count_nonzero(radial := np.isnan(watch[1])):
+        safe_until[radial.any(axis=1)] = 0.0
+    return FixedRun(jacobi.to_bodies(orbits, np.minimum(safe_until, times[-1]), times), safe_until)
 
 
-def _to_jacobi(gm: Array, inner: Array, vectors: Array) -> tuple[Array, Array]:
-    """The centre of mass, and each later body's offset from the centre of those before it."""
-    from_first = vectors - vectors[..., :1, :]
-    centres = (from_first * gm[..., None]).cumsum(axis=-2) / inner[..., None]
-    return vectors[..., 0, :] + centres[..., -1, :], from_first[..., 1:, :] - centres[..., :-1, :]
+def _attracting(gm: Array) -> NDArray[np.int64]:
+    """The pairs that do so in any of the systems."""
+    return pairs_among((gm[0] if len(gm) == 1 else gm.max(axis=0)) > 0)
 
 
-def _from_jacobi(share: Array, offsets: Array) -> Array:
-    """About the centre of mass."""
-    behind = (share * offsets)[..., ::-1, :].cumsum(axis=-2)[..., ::-1, :]
-    return np.concatenate([-behind[..., :1, :], offsets - behind], axis=-2)
-
-
-def _run(systems: System, pairs: NDArray[np.int64], watch: Array, times: Array, step: float) -> FixedRun:
+def _run(
+    gm: Array, vectors: Array, pairs: NDArray[np.int64], watch: Array, times: Array, step: float
+) -> FixedRun:
     """Given Jacobi vectors, which are one fewer than the bodies, the method is Wisdom-Holman."""
-    count, slots = systems.positions.shape[:2]
+    count, slots = vectors.shape[1:3]
     found, safe_until, filled = np.zeros((2, count, 1 + len(times), slots, 3)), np.empty(count), 0
     per_call = 1 + _PAIR_STEPS_PER_CALL // (len(pairs) + 10 * slots)
     for first in range(0, count, WIDTH):
         group, size = slice(first, first + WIDTH), min(WIDTH, count - first)
         if count == 1:
-            stepper = _alone(System(*(part[0] for part in systems)), pairs, watch[:, 0])
+            stepper = _alone(gm[0], vectors[:, 0], pairs, watch[:, 0])
         else:
-            stepper = _together(System(*(part[group] for part in systems)), pairs, watch[:, group])
+            stepper = _together(gm[group], vectors[:, group], pairs, watch[:, group])
         outputs, alarms = _march(stepper, times, step, per_call)
         found[:, group, 1 : 1 + len(outputs)] = _unpacked(outputs, count > 1)[:, :size, :, :slots]
         filled = max(filled, len(outputs))
-        safe_until[group] = safe = np.maximum(alarms[:size] - MARGIN, 0) * step
-        if moments := sorted(set(safe[(safe > 0) & (safe <= times[-1])])):
+        safe_until[group] = safe = [max(alarm - MARGIN, 0) * step for alarm in alarms[:size].tolist()]
+        if moments := sorted({moment for moment in safe if 0 < moment <= times[-1]}):
             # The alarm came later, so the same steps are taken again, to the bit, to find the states then.
-            again = _march(
-                stepper._replace(watch=np.zeros_like(stepper.watch)), np.array(moments), step, per_call
-            )[0]
+            blind = stepper._replace(watch=np.zeros_like(stepper.watch))
+            again = _unpacked(_march(blind, np.array(moments), step, per_call)[0], count > 1)
             rows = np.searchsorted(moments, safe).clip(max=len(moments) - 1)
-            found[:, group, 0] = _unpacked(again, count > 1)[:, np.arange(size), rows, :slots]
-    return FixedRun(found[0, :, : 1 + filled], found[1, :, : 1 + filled], safe_until)
+            found[:, group, 0] = again[:, np.arange(size), rows, :slots]
+    return FixedRun(found[:, :, : 1 + filled], safe_until)
 
 
-def _alone(system: System, pairs: NDArray[np.int64], watch: Array) -> _Stepper:
-    gm, phase = system.gm, np.array(system[1:])
+def _alone(gm: Array, phase: Array, pairs: NDArray[np.int64], watch: Array) -> _Stepper:
     if len(gm) == phase.shape[1]:
-        return _Stepper(partial(leap_alone, Gravity(gm.copy(), pairs, phase[0] * 0)), phase, watch, False)
-    chain, watched = chain_of(gm, pairs)
+        gravity = Gravity(gm.copy(), pairs, np.zeros(phase.shape[1:]))
+        return _Stepper(partial(leap_alone, gravity), phase, watch, False)
+    chain, watched = chain_of(gm)
     take = orbit_in_one_block if len(chain.masses) == 1 else orbit_in_blocks
-    rows = np.where(watched < 0, 0.0, watch[:, watched])
-    return _Stepper(partial(take, chain), in_lanes(phase.swapaxes(0, 1)).swapaxes(0, 1), rows, _perturbed(gm))
+    start = in_lanes(phase.swapaxes(0, 1)).swapaxes(0, 1)
+    return _Stepper(partial(take, chain), start, watch.take(watched, axis=1), _perturbed(gm))
 
 
-def _together(systems: System, pairs: NDArray[np.int64], watch: Array) -> _Stepper:
-    gm, phase = in_lanes(systems.gm)[0], in_lanes(np.stack(systems[1:], axis=1))[0]
+def _together(gm: Array, vectors: Array, pairs: NDArray[np.int64], watch: Array) -> _Stepper:
+    gm, phase = in_lanes(gm)[0], in_lanes(vectors.swapaxes(0, 1))[0]
     watch = watch.take(range(WIDTH), axis=1, mode="clip").swapaxes(1, 2)
     acceleration, place = aligned_zeros(2, len(gm), 3, WIDTH)
     if len(gm) == phase.shape[1]:
@@ -175,7 +160,7 @@ def _together(systems: System, pairs: NDArray[np.int64], watch: Array) -> _Stepp
 
 def _perturbed(gm: Array) -> bool:
     """Otherwise the drifts are exact, and a corrector could only add rounding."""
-    return len(gm) > 2 and bool(gm[1:].any())
+    return len(gm) > 2 and bool(np.count_nonzero(gm[1:]))
 
 
 def _unpacked(outputs: Array, together: bool) -> Array:
@@ -190,7 +175,7 @@ def _unpacked(outputs: Array, together: bool) -> Array:
 def _march(stepper: _Stepper, times: Array, step: float, per_call: int) -> tuple[Array, Array]:
     """Steps run drift-kick-drift on a fixed grid, with neighbouring drifts merged. Output branches off on
     a copy, so that it never disturbs the run. Returns it, and each lane's alarm."""
-    watch, alarms = aligned_zeros(4, *stepper.watch.shape[1:]), np.full(WIDTH, np.inf)
+    watch, alarms = aligned_zeros(4, *stepper.watch.shape[1:]), np.array([math.inf] * WIDTH)
     watch[:2] = stepper.watch
     watching, blind = Proximity(watch[0], watch[1], alarms), Proximity(watch[2], watch[3], alarms)
     states = aligned_zeros(1 + len(times), *stepper.start.shape)

@@ -63,33 +63,41 @@ def integrate(
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}: {suggest(str(method), METHODS)}")
     gm, positions, velocities = System.checked(gm, positions, velocities)
-    times = np.atleast_1d(finite("times", times))
-    if times.ndim != 1:
+    if (times := finite("times", times)).ndim > 1:
         raise InputError(f"times must be one list, not of shape {times.shape}")
-    single = gm.ndim == 1
+    times, single = times.reshape(-1), gm.ndim == 1
     if single:
         gm, positions, velocities = gm[None], positions[None], velocities[None]
-    path = np.empty((len(gm), len(times), gm.shape[1], 3))
-    motion = np.empty_like(path)
-    # Gravity is reversible: the past is the future of the same system with its velocities turned round.
-    for sign, chosen in ((1.0, np.flatnonzero(times >= 0)), (-1.0, np.flatnonzero(times < 0))):
-        if len(chosen):
-            chosen = chosen[np.argsort(sign * times[chosen])]
-            systems, ahead = System(gm, positions, sign * velocities), sign * times[chosen]
-            try:
-                if method == "adaptive":
-                    found = _adaptive(systems, ahead)
-                else:
-                    found = _fixed(systems, ahead, step, kepler=method == "wisdom-holman")
-            except SingularEncounter as met:
-                raise SingularEncounter(sign * met.time, met.bodies) from None
-            path[:, chosen], motion[:, chosen] = found[0], sign * found[1]
-    return Trajectory(times, path[0], motion[0]) if single else Trajectory(times, path, motion)
+    rising = times.take(order := times.argsort())
+    past = int(rising.searchsorted(0.0))
+    found = _ahead(System(gm, positions, velocities), rising[past:], method, step)
+    if past:
+        # Gravity is reversible: the past is the future of the same system with its velocities turned round.
+        try:
+            earlier = _ahead(System(gm, positions, -velocities), -rising[past - 1 :: -1], method, step)
+        except SingularEncounter as met:
+            raise SingularEncounter(-met.time, met.bodies) from None
+        earlier[1] *= -1
+        found = np.concatenate([earlier[:, :, ::-1], found], axis=2)
+    found = (found[:, 0] if single else found).take(order.argsort(), axis=-3)
+    return Trajectory(times, found[0], found[1])
+
+
+def _ahead(systems: System, times: Array, method: str, step: float | None) -> Array:
+    """Positions and velocities at rising times ≥ 0, as (2, systems, times, bodies, 3)."""
+    if not len(times):
+        return _room_for(systems, times)
+    if method == "adaptive":
+        return _adaptive(systems, times)
+    return _fixed(systems, times, step, kepler=method == "wisdom-holman")
+
+
+def _room_for(systems: System, times: Array) -> Array:
+    return np.empty((2, len(systems.gm), len(times), *systems.positions.shape[1:]))
 
 
 def _adaptive(systems: System, times: Array) -> Array:
-    """Positions and velocities, as (2, systems, times, bodies, 3)."""
-    found = np.empty((2, len(systems.gm), len(times), *systems.positions.shape[1:]))
+    found = _room_for(systems, times)
     # One that gets stuck in its lane is run again alone, to name the pair.
     for index in run_ensemble(systems, times, found) if suits_lanes(systems) else range(len(systems.gm)):
         _adaptive_stretch(System(*(part[index] for part in systems)), 0.0, math.inf, times, found[:, index])
@@ -111,14 +119,20 @@ def _adaptive_stretch(
 
 
 def _fixed(systems: System, times: Array, step: float | None, *, kepler: bool) -> Array:
-    """Like `_adaptive`, which takes over for each encounter. When it does so never depends on `times`."""
-    step = choose_step(systems, times[-1], step, kepler=kepler)
-    found = np.empty((2, len(systems.gm), len(times), *systems.positions.shape[1:]))
-    leg = fixed_steps(systems, systems, times, step, kepler=kepler)
-    found[:, :, : leg.positions.shape[1] - 1] = leg.positions[:, 1:], leg.velocities[:, 1:]
-    for index in np.flatnonzero(leg.safe_until <= times[-1]):
-        start = System(*(part[[index]] for part in systems))
-        _hand_over(start, FixedRun(*(part[[index]] for part in leg)), times, step, kepler, found[:, index])
+    """The adaptive method takes over for each encounter. When it does so never depends on `times`."""
+    end = times.item(-1)
+    step = choose_step(systems, end, step, kepler=kepler)
+    vectors, safe_until = fixed_steps(systems, systems, times, step, kepler=kepler)
+    if not len(troubled := (safe_until <= end).nonzero()[0]):
+        return vectors[:, :, 1:]
+    found = _room_for(systems, times)
+    found[:, :, : vectors.shape[2] - 1] = vectors[:, :, 1:]
+    for index in troubled:
+        start, leg = (
+            System(*(part[[index]] for part in systems)),
+            FixedRun(vectors[:, [index]], safe_until[[index]]),
+        )
+        _hand_over(start, leg, times, step, kepler, found[:, index])
     return found
 
 
@@ -128,7 +142,7 @@ def _hand_over(start: System, leg: FixedRun, times: Array, step: float, kepler: 
     while (safe := leg.safe_until.item()) <= times[-1] - time:
         if safe > 0:
             done += int(np.searchsorted(times[done:] - time, safe))
-            now, time, steps = System(now.gm, leg.positions[0, 0], leg.velocities[0, 0]), time + safe, MARGIN
+            now, time, steps = System(now.gm, *leg.vectors[:, 0, 0]), time + safe, MARGIN
         steps *= 2  # so that a pair which stays close is not tried again and again
         now, time, filled = _adaptive_stretch(now, time, time + steps * step, times[done:], found[:, done:])
         if (done := done + filled) == len(times):
@@ -136,4 +150,4 @@ def _hand_over(start: System, leg: FixedRun, times: Array, step: float, kepler: 
         leg = fixed_steps(
             System(*(part[None] for part in now)), start, times[done:] - time, step, kepler=kepler
         )
-        found[:, done : done + leg.positions.shape[1] - 1] = leg.positions[0, 1:], leg.velocities[0, 1:]
+        found[:, done : done + leg.vectors.shape[2] - 1] = leg.vectors[:, 0, 1:]

@@ -4,6 +4,7 @@ LLVM vectorises only long, simple loops, and a planetary system has few bodies. 
 arithmetic, so a formula is written once, and serves one value or `WIDTH` of them. A `Vec` may hold lanes.
 """
 
+import ctypes
 import math
 import operator
 from collections.abc import Callable
@@ -42,7 +43,7 @@ def aligned_zeros(*shape: int) -> Array:
     """Zeros placed so that no group of lanes straddles two cache lines."""
     size = math.prod(shape)
     spare = np.zeros(size + _CACHE_LINE // 8)
-    skip = -spare.__array_interface__["data"][0] % _CACHE_LINE // 8
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare)) % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(shape)
 
 
@@ -364,10 +365,9 @@ def store_rows(rows: Array, block: int, vectors: Vec) -> None:
 def in_lanes(values: Array) -> Array:
     """(slot, ...) as (block, ..., lane). Spare lanes repeat the last slot."""
     blocks = blocks_for(len(values))
-    padded = values.take(np.arange(blocks * WIDTH), axis=0, mode="clip")
+    padded = values.take(np.arange(blocks * WIDTH).reshape(blocks, WIDTH), axis=0, mode="clip")
     packed = aligned_zeros(blocks, *values.shape[1:], WIDTH)
-    size = math.prod(values.shape[1:])
-    packed.reshape(blocks, size, WIDTH)[:] = padded.reshape(blocks, WIDTH, size).swapaxes(1, 2)
+    packed[:] = padded.transpose(0, *range(2, padded.ndim), 1)
     return packed
 
 

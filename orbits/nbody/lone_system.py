@@ -4,6 +4,7 @@ Slot i is body i + 1, and vectors are (block, 3, lane). A block's own pairs come
 past itself. Bodies with mass in other blocks are taken one at a time.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from orbits.nbody.kepler import drift
 from orbits.nbody.lanes import (
     WIDTH,
     Lanes,
+    aligned_copy,
     aligned_zeros,
     all_within,
     blocks_for,
@@ -31,6 +33,7 @@ from orbits.nbody.lanes import (
     sums_from,
     sums_up_to,
 )
+from orbits.nbody.system import pairs_among
 
 _ROUNDS = WIDTH // 2
 # A block's rows of `Proximity`: the first body, the Kepler centre, each rotation, and then each source.
@@ -55,22 +58,35 @@ class JacobiChain(NamedTuple):
     """Scratch: positions relative to the first body."""
 
 
-def chain_of(gm: Array, pairs: NDArray[np.int64]) -> tuple[JacobiChain, NDArray[np.int64]]:
-    """Also what each row watches, as (row, lane): an index into `pairs` followed by the slots, or else -1."""
-    slots, blocks = len(gm) - 1, blocks_for(len(gm) - 1)
-    own = np.zeros(blocks * WIDTH + 1)
-    own[: len(gm)] = gm
-    inner, slot = own.cumsum(), np.arange(blocks * WIDTH)
+def chain_of(gm: Array) -> tuple[JacobiChain, NDArray[np.int64]]:
+    """Also what each row watches, as (row, lane): an index into the pairs followed by the slots, or -1."""
+    blocks, (sources, voids, watched) = blocks_for(len(gm) - 1), _rows_for((gm > 0).tobytes())
     masses = aligned_zeros(blocks, 5, WIDTH)
-    columns = [own[1:], own[1:] / inner[1:], inner[1:], 1 / inner[:-1], slot < slots]
-    masses[:] = np.array(columns).reshape(5, blocks, WIDTH).swapaxes(0, 1)
-    sources = np.flatnonzero(gm[1:]) if blocks > 1 else slot[:0]
+    _fill_masses(gm, masses)
+    return JacobiChain(gm.item(0), masses, sources, voids, aligned_zeros(blocks, 3, WIDTH)), watched
+
+
+@kernel
+def _fill_masses(gm: Array, masses: Array) -> None:
+    inner = gm[0]
+    for slot in range(len(masses) * WIDTH):
+        present, column = slot + 1 < len(gm), masses[slot // WIDTH, :, slot % WIDTH]
+        own = gm[slot + 1] if present else 0.0
+        column[_OWN], column[_RECOIL], column[_PRESENT] = own, 1 / inner, present
+        inner += own
+        column[_SHARE], column[_INNER] = own / inner, inner
+
+
+@lru_cache(maxsize=4)
+def _rows_for(flags: bytes) -> tuple[NDArray[np.int64], Array, NDArray[np.int64]]:
+    """The sources, the voids and what is watched depend only on which bodies have mass."""
+    massive = np.frombuffer(flags, bool)
+    blocks = blocks_for(len(massive) - 1)
+    sources = np.flatnonzero(massive[1:] & (blocks > 1))
     watched = np.full((blocks, _SOURCES + len(sources), WIDTH), -1)
-    voids, place = aligned_zeros(watched.size // WIDTH, WIDTH), aligned_zeros(blocks, 3, WIDTH)
-    _assign_rows(pairs, slots, (gm[1:] > 0).cumsum() - 1, watched)
-    rows = watched.reshape(-1, WIDTH)
-    voids[rows < 0] = _FAR_APART
-    return JacobiChain(float(gm[0]), masses, sources, voids, place), rows
+    _assign_rows(pairs_among(massive), len(massive) - 1, massive[1:].cumsum() - 1, watched)
+    watched = watched.reshape(-1, WIDTH)
+    return sources, aligned_copy(np.where(watched < 0, _FAR_APART, 0.0)), watched
 
 
 @kernel

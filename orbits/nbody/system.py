@@ -1,5 +1,6 @@
 """Point masses as plain arrays."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class System(NamedTuple):
         shape = system.gm.shape
         if len(shape) not in (1, 2) or 0 in shape:
             raise InputError(f"gm must be of shape (bodies,) or (systems, bodies) and not empty, not {shape}")
-        if (system.gm < 0).any():
+        if np.count_nonzero(system.gm < 0):
             raise InputError("gm must not be negative")
         for name, vectors in (("positions", system.positions), ("velocities", system.velocities)):
             if vectors.shape != (*shape, 3):
@@ -41,13 +42,22 @@ def finite(name: str, values: ArrayLike) -> Array:
         array = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must be made of numbers: {error}") from error
-    if not np.isfinite(array).all():
+    if np.count_nonzero(np.isfinite(array)) < array.size:
         raise InputError(f"{name} must be finite")
     return array
 
 
 def pairs_among(active: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """(pairs, 2): every two bodies of which one or both are active. Those with mass attract, say."""
+    """(pairs, 2): every two bodies of which one or both are active. Those with mass attract, say.
+
+    The array is shared between callers, and must not be changed.
+    """
+    return _pairs_among(active.tobytes())
+
+
+@lru_cache(maxsize=4)
+def _pairs_among(flags: bytes) -> NDArray[np.int64]:
+    active = np.frombuffer(flags, bool)
     leaders = np.flatnonzero(active)
     count = len(leaders) * (2 * len(active) - len(leaders) - 1) // 2
     if count > MAX_PAIRS:
