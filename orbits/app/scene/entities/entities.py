@@ -10,6 +10,7 @@ from ballistics.kernels.vector import X_AXIS, Z_AXIS, ZERO, Vec, norm, vec
 from orbits.app.scene.entities.bursts import SECONDS, Burst, Bursts
 from orbits.app.scene.entities.crowd import Crowd
 from orbits.app.scene.entities.projectiles import ProjectileModels
+from orbits.app.scene.entities.wrecks import Wrecks
 from orbits.app.scene.models.astronaut import Astronaut
 from orbits.app.scene.models.camp import Barrel, Campfire
 from orbits.app.scene.models.gear import Held, projectile_mesh
@@ -56,6 +57,7 @@ class EntityModels:
         self._in_view = EntitiesInView(world)
         self._astronauts = Crowd(lambda index: Astronaut(self.node, index))
         self._ships = Crowd(lambda _: ShipModel(self.node))
+        self._wrecks = Wrecks(self.node)
         self._projectiles = [
             ProjectileModels(self.node, projectile_mesh(kind)) for kind in world.kinds.values()
         ]
@@ -84,14 +86,17 @@ class EntityModels:
         self._uniforms["fire"], self._time = (*self._fire[0], self._fire[1]), view.time
 
     def _draw_ships(self, view: FrameView, eye: Vec) -> None:
-        self._ships.show(poses := nearest_poses(view.entities.ships, eye, SHIP_SIGHT))
+        for fire in self._wrecks.update(view, eye):
+            self._glow(fire, WRECK_LIGHT)
+        near = nearest_poses(view.entities.ships, eye, SHIP_SIGHT)
+        self._ships.show(poses := {index: near[index] for index in near if not view.sim.ships[index].wrecked})
         models, self.cabin = [self._ships.models[index] for index in poses], None
         self._uniforms["cabin_from_scene"] = self._root.get_mat(models[0].cabin) if models else 0.0
         for (index, pose), model in zip(poses.items(), models):
             ship = view.sim.ships[index]
             model.swing_ramp(ship.ramp_shut, abs(view.time - self._time))
             middle, strength = model.fire(ship.firing, ship.twisting)
-            if strength := WRECK_LIGHT if ship.wrecked else THRUSTER_LIGHT * strength:
+            if strength := THRUSTER_LIGHT * strength:
                 self._glow(pose.offset + rotate(pose.attitude, middle), strength)
             if not self.cabin and norm(pose.offset) < BESIDE_SHIP:
                 self.cabin = pose
