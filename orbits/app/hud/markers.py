@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 from ballistics.kernels.vector import norm
+from orbits.app.hud import finds
 from orbits.app.hud.flight_marks import burn_marks, flight_marks, lagrange_marks
 from orbits.app.hud.labels import TAG, Labels
 from orbits.app.hud.names import names
@@ -178,6 +179,8 @@ def _targets(labels: Labels, session: Session) -> None:
 
 
 MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
+    finds.telescope,
+    finds.signals,
     burn_marks,
     _lock,
     _travellers,
@@ -185,6 +188,8 @@ MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
     flight_marks,
     _ghosts,
     _targets,
+    finds.goals,
+    finds.places,
     names,
     lagrange_marks,
 )
