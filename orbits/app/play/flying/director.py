@@ -2,7 +2,7 @@
 
 import math
 
-from ballistics.kernels.vector import Vec, dot, norm, unit, vec
+from ballistics.kernels.vector import ZERO, Vec, dot, norm, unit, vec
 from orbits.app.play import wording
 from orbits.app.play.flying import orbit_cues
 from orbits.app.play.flying.burns import BurnPlan
@@ -10,11 +10,13 @@ from orbits.app.play.flying.landing_cues import land
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.transfers import Intercept, find_intercept
 from orbits.app.play.trails import Forecaster
+from orbits.flight.coasts import Coast
 from orbits.sim.entities.autopilot import landing_obstacle
 from orbits.world.bodies import Body
 
 NOTICE_SECONDS = 8.0
 """No transfer is planned to start sooner."""
+LINGER_SECONDS = 4.0
 LEAST_TOLERANCE = 0.05
 OUT_OF_ROUND = 3 * orbit_cues.ROUND
 """An orbit that has been rounded may be pulled this far out of shape before the pilot is troubled again."""
@@ -29,8 +31,9 @@ class Director:
         self._home: Body | None = None
         """The locked body if the ship lifted off from it, when the lock is no wish to land."""
         self._rounded = False
+        self._made: tuple[BurnPlan | None, Coast | None, Vec] = None, None, ZERO
         self._intercept: Intercept | None = None
-        self._search_at = -math.inf
+        self._search_at = self._done_at = -math.inf
 
     def advise(self, at: ShipSituation, lock: Body | None, plan: BurnPlan | None) -> None:
         ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
@@ -47,6 +50,8 @@ class Director:
             self.cue = FlightCue(f"The ship burns {wording.speed(burn.left)} {when}", due=due)
         elif plan and norm(plan.delta_v):
             self.cue = self._planned(at, plan)
+        elif self.cue and self.cue.step == "done" and at.now < self._done_at + LINGER_SECONDS:
+            pass
         elif autopilot.hold:
             self.cue = self._next_step(at, target)
         elif ship.grounded and lock is here:
@@ -149,10 +154,17 @@ class Director:
         if at.now < (start := orbit_cues.start_of(plan.burn.time, size, at.full)):
             text = f"Your burn in {at.until(start)}: {wording.speed(size)}. {{fly_burn}} flies it"
             return FlightCue(text, due=start)
-        made = at.velocity - plan.before.state_at(min(at.now, plan.before.end))[1]
+        # Whatever the ship has gained on its last predicted path came from its thrusters.
+        known, coast, made = self._made
+        if known is not plan:
+            coast, made = plan.before, ZERO
+        if coast and coast is not at.coast and coast.covers(at.now):
+            made += at.velocity - coast.state_at(at.now)[1]
+        self._made = plan, at.coast, made
         cue = at.thrust(
-            "plan", "for your burn", plan.delta_v - made, max(0.01 * size, LEAST_TOLERANCE), self.cue
+            "plan", "for your burn", plan.delta_v - made, max(0.02 * size, 2 * LEAST_TOLERANCE), self.cue
         )
+        self._done_at = at.now
         return cue or FlightCue("Your burn is done", "good", "done")
 
 

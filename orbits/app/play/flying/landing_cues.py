@@ -37,7 +37,7 @@ def impact_warning(at: ShipSituation) -> str:
         return ""
     if hit.time - at.now > WARNING_SECONDS + 2 * stopping_seconds(at, body, hit.speed):
         return ""
-    matched = (at.ship.dominant_id if lock == NO_FRAME else lock) == body.index
+    matched = (at.primary.body.index if lock == NO_FRAME else lock) == body.index
     remedy = "{match} brakes" if matched else "Thrust away from it"
     return f"Impact on {named(body)} in {at.until(hit.time)}, at {wording.speed(hit.speed)}. {remedy}"
 

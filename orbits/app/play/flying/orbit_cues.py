@@ -47,7 +47,9 @@ def climb(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
         return None
     if top > (goal if last and last.step == "climb" else (floor + goal) / 2):
         return None
-    needed = math.sqrt(rising**2 + 2 * at.primary.gm * (1 / top - 1 / goal))
+    # Aimed at the goal itself, the taper would use up the time that the ship takes to get there.
+    aim = goal + 0.12 * (goal - at.primary.radius)
+    needed = math.sqrt(rising**2 + 2 * at.primary.gm * (1 / top - 1 / aim))
     purpose = f"to raise apoapsis to {wording.length(goal - at.primary.radius)}"
     return at.thrust("climb", purpose, at.zenith * (needed - at.climb), 0.002 * at.circular_speed, last)
 

@@ -21,6 +21,8 @@ from orbits.world.primaries import Primary
 
 STABLE_REACH = 0.5
 """Beyond this share of a Hill sphere, the tide soon breaks up an orbit."""
+LEISURELY_HEIGHT = 60.0
+"""Where there is room, a first hop is this high even without air, which leaves time to read the next cue."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,9 @@ class ShipSituation:
         body = self.primary.body
         floor = max(self.top(body) + HEADROOM / 2, body.radius + body.air_height) * (2 if body.star else 1)
         margin = max(HEADROOM, min(0.17 * floor, max(body.air_height, 0.02 * floor)))
-        return ParkingOrbit(floor, floor + margin, STABLE_REACH * self.primary.reach)
+        ceiling = STABLE_REACH * self.primary.reach
+        leisurely = min(body.radius + min(0.6 * body.radius, LEISURELY_HEIGHT), 0.7 * ceiling)
+        return ParkingOrbit(floor, max(floor + margin, leisurely), ceiling)
 
     def top(self, body: Body) -> float:
         return self.ship.sim.bounding_radius(FrameId(body.index))
