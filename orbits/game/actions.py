@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ballistics.kernels.vector import ZERO, Array, vec
 from orbits.arguments import number, vector
 from orbits.errors import InputError
+from orbits.game.hatch import workable_hatch
 from orbits.game.spawning import MAX_CREW, add_crewmate, respawn, ship_at_hand, travel
 from orbits.game.state import GameState
 from orbits.game.weapons import Weapon
@@ -102,6 +103,15 @@ class Stand(Action[None], name="stand"):
     def apply(self, game: GameState, player: Player) -> None:
         _let_go(player)
         player.stand()
+
+
+class WorkHatch(Action[bool], name="work_hatch"):
+    """Open or shut the ramp of a ship in flight, from beside it. Returns whether it moved."""
+
+    def apply(self, game: GameState, player: Player) -> bool:
+        if ship := workable_hatch(player):
+            ship.ramp_shut = not ship.ramp_shut
+        return ship is not None
 
 
 class AddCrew(Action[Player | None], name="add_crew"):

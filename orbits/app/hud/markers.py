@@ -28,7 +28,9 @@ from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.ghosts import GHOST_COLOURS
 from orbits.app.play.session import Session
+from orbits.game.hatch import workable_hatch
 from orbits.sim.entities.handles import NO_FRAME
+from orbits.sim.entities.player import Player
 from orbits.world.frames import unrotate
 
 MOST_TARGET_LABELS, TARGET_SIGHT = 8, 40.0
@@ -62,11 +64,20 @@ def _crosshair(labels: Labels, session: Session, bindings: Bindings) -> None:
         width = sheet.width(text, STRONG) + 16
         sheet.box(labels.reserve(Rect(x - width / 2, y - 54, width, 22)), TAG, 6)
         sheet.text(x, y - 43, text, STRONG, TONES[report[1]], "centre")
-    elif game.active_player.ship and not session.replay and game.active_player.can_sit:
-        cap, text = [bindings.cap("use")], "Take the pilot's seat"
+    elif not session.replay and (text := _within_reach(game.active_player)):
+        cap = [bindings.cap("use")]
         width = caps_width(sheet, cap) + sheet.width(text, STRONG) + 28
         sheet.panel(labels.reserve(Rect(x - width / 2, y + 34, width, 30)))
         sheet.text(draw_caps(sheet, x - width / 2 + 10, y + 49, cap, AMBER) + 8, y + 49, text, STRONG)
+
+
+def _within_reach(player: Player) -> str:
+    """What the key to use things would do."""
+    if not player.ship or player.seated:
+        return ""
+    if ship := workable_hatch(player):
+        return "Open the hatch" if ship.ramp_shut else "Shut the hatch"
+    return "Take the pilot's seat" if player.can_sit else ""
 
 
 def _lock(labels: Labels, session: Session) -> None:
@@ -149,6 +160,15 @@ def _landings(labels: Labels, session: Session) -> None:
         labels.put(*at, text, colour, radius=LANDING_RADIUS, tag=True)
 
 
+def _ride(labels: Labels, session: Session) -> None:
+    """The countdown, which must show even when the place of the hit is behind."""
+    if text := session.ride.countdown(session.game.sim.time):
+        sheet = labels.sheet
+        x, y, width = sheet.surface.width / 2, sheet.surface.height - 110, sheet.width(text, STRONG) + 24
+        sheet.box(labels.reserve(Rect(x - width / 2, y, width, 26)), TAG, 6)
+        sheet.text(x, y + 13, text, STRONG, AMBER, "centre")
+
+
 def _ghosts(labels: Labels, session: Session) -> None:
     for ghost in session.ghosts:
         red, green, blue = (part / 255 for part in bytes.fromhex(GHOST_COLOURS[ghost.trail.style][1:]))
@@ -182,6 +202,7 @@ MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
     finds.telescope,
     finds.signals,
     burn_marks,
+    _ride,
     _lock,
     _travellers,
     _landings,
