@@ -4,6 +4,7 @@ from pydantic import BaseModel, model_validator
 
 from orbits.errors import InputError, suggest
 from orbits.game.guide import Guide, Progress
+from orbits.game.hatch import RampKeeper
 from orbits.game.practice_range import PracticeRange, TurretState
 from orbits.game.spawning import OrbitRespawner
 from orbits.game.weapons import Weapon, weapons_for
@@ -37,7 +38,7 @@ class GameState:
         self.range, self.guide = PracticeRange(sim), Guide(sim, stored.guide)
         if self.range.turret and stored.turret:
             self.range.turret.state = stored.turret
-        sim.agents += [self.range if sim.world.start else OrbitRespawner(), self.guide]
+        sim.agents += [self.range if sim.world.start else OrbitRespawner(), self.guide, RampKeeper()]
 
     @property
     def world(self) -> World:

@@ -48,7 +48,7 @@ def lock(session: Session) -> None:
 def use(session: Session) -> None:
     if session.player.seated:
         session.apply(actions.Stand())
-    elif not session.apply(actions.Sit()):
+    elif not (session.apply(actions.Sit()) or session.apply(actions.WorkHatch())):
         session.messages.say("Walk up to the pilot's seat, at the front of the ship")
     session.let_go()
 

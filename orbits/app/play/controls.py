@@ -102,7 +102,7 @@ TOPICS = {
         "zones": _watch("u", "show zones and gravity", commands.toggle_zones, EVERYWHERE),
     },
     "Ship": {
-        "use": _play("f", "sit down, stand up", commands.use),
+        "use": _play("f", "sit, stand, open the hatch", commands.use),
         "lock": _play("t mouse2", "lock on", commands.lock),
         "autopilot": _play("g", "autopilot to the lock", commands.travel, EVERYWHERE, late_kernels=True),
         "damping": _play("z", "rotation damping", _DAMPING),

@@ -107,6 +107,7 @@ def _in_the_suit(session: Session) -> list[Hint]:
         rows = [
             Hint(MOVE, "jets"),
             Hint("jump sink", "up, down"),
+            Hint("run", "full jets"),
             Hint("lock", "lock on"),
             Hint("match", "match velocity"),
             Hint("home", "back to the start"),
