@@ -101,6 +101,10 @@ def _grown(body: Body, absorbed: Body, merger: Merger) -> Body:
         return body
     gm, radius, *_ = _joined(body, absorbed)
     changes = _surface_after(body, scar) | {
+        "gm": gm,
+        "mass": None,
+        "surface_gravity": None,
+        "gravity_scale": 1.0,
         "radius": radius,
         "gravity_radius": body.gravity_radius * scar.growth,
         # It spins as before, though a locked day may have lost its orbit.

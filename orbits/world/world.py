@@ -169,6 +169,13 @@ class World:
         )
         return self.after([merger], np.delete(motions, pair[1].index))
 
+    def merged_until(self, t: float) -> Self:
+        """The world that is left by every merger from its release to a time."""
+        world = self
+        while merger := world.next_merger(world.released_at or 0.0, t):
+            world = world.merged(merger)
+        return world
+
     def after(self, mergers: Sequence[Merger], motions: Records) -> Self:
         """For a save: the world that some mergers leave, given every body's MOTION at the last of them."""
         world = copy.copy(self)

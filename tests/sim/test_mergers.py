@@ -173,3 +173,15 @@ def test_an_autopilot_bound_for_a_merging_body_lets_go(make_world):
     until_merged(sim)
     assert (bound.autopilot.destination, passing.autopilot.destination) == (None, "Other")
     assert passing.lock is bound
+
+
+def test_the_lab_takes_up_a_merged_world_where_the_game_has_it(make_world):
+    world = make_world(*CROWD, motion="free")
+    midway = world.merged(world.next_merger(0, 90))
+    reports = (
+        lab.check_stability(each, duration=90 - each.released_at, merge=True) for each in (world, midway)
+    )
+    whole, rest = (
+        [(one.mass, one.radius, one.semi_major_axis) for one in each.survivors] for each in reports
+    )
+    assert rest[1] == pytest.approx(whole[1], rel=1e-6) and rest[0][:2] == pytest.approx(whole[0][:2])

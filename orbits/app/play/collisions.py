@@ -7,6 +7,7 @@ from ballistics.kernels.vector import vec
 from orbits.app.play import wording
 from orbits.errors import InputError
 from orbits.game.game import Game
+from orbits.sim.assist.aim_assist import foresight
 from orbits.sim.entities.player import Player
 from orbits.sim.entities.ship import Ship
 from orbits.sim.events import Event
@@ -15,8 +16,6 @@ from orbits.world.remnants import Merger, scar_of
 
 HORIZON = 300.0
 """Seconds ahead at which a collision is announced."""
-MOST_SEGMENTS = 100
-"""Of a free world's motion. Any farther ahead, and what it integrates would be forgotten before its use."""
 REAL_TIME = 5.0
 """Warp is down to 1× this many seconds before."""
 REWIND = 20.0
@@ -49,7 +48,7 @@ class CollisionWatch:
         world, now = game.world, game.sim.time
         if world.released_at is None:
             return
-        if not self._found and self._clear_until < now + min(HORIZON, MOST_SEGMENTS * world.look_ahead):
+        if not self._found and self._clear_until < now + foresight(world, HORIZON):
             start = max(self._clear_until, now)
             self._clear_until = start + world.look_ahead
             try:
