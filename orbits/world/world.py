@@ -167,7 +167,7 @@ class World:
             globe.position,
             globe.velocity,
         )
-        return self.after([merger], np.delete(motions, pair[1].index))
+        return self.resumed(merger.time, np.delete(motions, pair[1].index), [merger])
 
     def merged_until(self, t: float) -> Self:
         """The world that is left by every merger from its release to a time."""
@@ -176,15 +176,15 @@ class World:
             world = world.merged(merger)
         return world
 
-    def after(self, mergers: Sequence[Merger], motions: Records) -> Self:
-        """For a save: the world that some mergers leave, given every body's MOTION at the last of them."""
+    def resumed(self, t: float, motions: Records, mergers: Sequence[Merger] = ()) -> Self:
+        """The free world that goes on from the MOTION at a time of each body that some mergers leave."""
         world = copy.copy(self)
         for name in world.__dict__.keys() & vars(World).keys():
             del world.__dict__[name]  # what is cached
         world._original = self.original
         for merger in mergers:
             world._absorb(merger)
-        world._release(motions, mergers[-1].time)
+        world._release(motions, t)
         return world
 
     @property
@@ -193,9 +193,9 @@ class World:
         return self._original or self
 
     @property
-    def first_motions(self) -> Records:
-        """For a save: every body's MOTION at `released_at`."""
-        return self._free.start if self._free else self.motions(0.0)
+    def resumed_from(self) -> Records | None:
+        """For a save: the motions that `resumed` was given, if it made this world."""
+        return self._free.start if self._free and self._original else None
 
     def waypoint(self, t: float) -> tuple[int, Records] | None:
         """For a save: from this, a free world goes on at once, and alike on any machine however chaotic."""

@@ -80,7 +80,7 @@ def test_the_range_and_the_guide_move_to_the_new_world(world):
         ({"absorbed": "Nobody"}, "names a body that is not there"),
         ({"absorbed": "Home"}, "names a body that is not there"),
         ({"offset": [0, 0, 0]}, "a merger is out of range"),
-        ({"time": -1e9}, "too far from when its bodies were last placed"),
+        ({"time": 1e300}, "a merger is out of range"),
     ],
 )
 def test_an_impossible_merger_is_refused(world, tmp_path, change, fault):
@@ -92,3 +92,16 @@ def test_an_impossible_merger_is_refused(world, tmp_path, change, fault):
     write_lines(tmp_path / "a", [heading, body])
     with pytest.raises(InputError, match=fault):
         Simulation.load(tmp_path / "a")
+
+
+@pytest.mark.parametrize(("name", "bodies"), [("touching", 1), ("passed-through", 2)])
+def test_a_save_of_format_1_opens_at_a_head_on_collision_and_after_it(cases, tmp_path, name, bodies):
+    path = cases / f"{name}.save"
+    sim = Simulation.load(path)
+    assert sim.body_positions.tolist() == read_lines(path)[1]["simulation"]["tables"]["bodies"]["position"]
+    sim.step(10)
+    sim.save(tmp_path / "a")
+    again = Simulation.load(tmp_path / "a")
+    for each in (sim, again):
+        each.step(60)
+    assert len(sim.world.bodies) == bodies and bits(again) == bits(sim)

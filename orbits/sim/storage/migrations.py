@@ -11,3 +11,5 @@ def migrate(snapshot: Any, version: int) -> None:
             # Format 1 knew no heavy pairs: every rail hung from its parent, which stood still for it.
             world = snapshot["simulation"]["world"]
             world["pinned"] = [body["name"] for body in world["file"]["body"] if "orbit" in body]
+            # Its free bodies passed through each other, and where centres met, came out at random.
+            world["may_have_strayed"] = True

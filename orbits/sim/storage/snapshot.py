@@ -25,6 +25,7 @@ from orbits.sim.storage.validation import (
     check_reach,
     check_state,
     forget_lost_solids,
+    has_bodies_at,
 )
 from orbits.world.columns import RecordTable
 from orbits.world.file import parse_spec
@@ -53,8 +54,10 @@ class StoredWorld(BaseModel):
     released_at: Time | None
     waypoint: tuple[Annotated[int, Field(ge=1)], Columns] | None
     mergers: Annotated[list[Merger], Field(max_length=MAX_BODIES)] = []
-    after_mergers: Columns = {}
-    """The motions of the bodies that are left, at the last of them."""
+    resumed_from: Columns = {}
+    """The bodies' motions at `released_at`, where they do not follow from the file."""
+    may_have_strayed: bool = False
+    """Its bodies may be where this version would not have taken them. They then go on from there."""
 
 
 class StoredSimulation(BaseModel):
@@ -103,7 +106,7 @@ def snapshot(sim: Registry) -> dict[str, Any]:
         released_at=world.released_at,
         waypoint=(waypoint[0], _columns(MOTION, waypoint[1])) if waypoint else None,
         mergers=list(world.mergers),
-        after_mergers=_columns(MOTION, world.first_motions) if world.mergers else {},
+        resumed_from={} if world.resumed_from is None else _columns(MOTION, world.resumed_from),
     )
     return {
         "world": stored_world.model_dump(mode="json"),
@@ -121,6 +124,10 @@ def restore(kind: type[Sim], stored: StoredSimulation, like: World | None = None
     try:
         world = _restore_world(stored.world, like)
         check_reach(world, stored.time - DT)
+        if stored.world.may_have_strayed and world.released_at is not None:
+            motions = _motions(len(world.bodies), "bodies", stored.tables.get("bodies", {}))
+            if not has_bodies_at(world, stored.time, motions):
+                world = world.resumed(stored.time, motions)
         sim = kind(world, stored.time)
     except InputError as error:
         raise CorruptData(str(error)) from None
@@ -163,10 +170,10 @@ def _restore_world(stored: StoredWorld, like: World | None) -> World:
 
     spec = parse_spec(stored.file, "its world").pinning(stored.pinned).with_models(model)
     world = World(spec, like)
-    if stored.mergers:
+    if stored.mergers or stored.resumed_from:
         check_mergers(world, stored.mergers)
-        left = len(world.bodies) - len(stored.mergers)
-        world = world.after(stored.mergers, _motions(left, "after_mergers", stored.after_mergers))
+        motions = _motions(len(world.bodies) - len(stored.mergers), "resumed_from", stored.resumed_from)
+        world = world.resumed(stored.released_at or 0.0, motions, stored.mergers)
     elif stored.released_at is not None:
         world = world.released(at=stored.released_at)
     if stored.waypoint:

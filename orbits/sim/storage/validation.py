@@ -27,7 +27,7 @@ def check_state(sim: Registry) -> None:
     for title, (table, records) in saved_tables(state).items():
         for name, column, values in table.saved(records):
             _require(_is_allowed(column, values, referents), f"{title}.{name} is out of range")
-    _check_bodies(sim)
+    _require(has_bodies_at(sim.world, sim.time, state.after), "a body is not where its world has it")
     _check_colliders(sim)
     _check_flights(sim)
     clock = state.clock[0]
@@ -45,6 +45,12 @@ def check_reach(world: World, time: float) -> None:
     _require(
         world.remoteness(time) <= MOST_REMOTE, "its time is too far from when its bodies were last placed"
     )
+
+
+def has_bodies_at(world: World, time: float, motions: Records) -> bool:
+    expected, radii = world.motions(time)["position"], [body.radius for body in world.bodies]
+    slack = 1e-3 * np.array(radii)[:, None] + 1e-9 * abs(expected)
+    return bool(np.all(abs(motions["position"] - expected) <= slack))
 
 
 def check_mergers(world: World, mergers: Sequence[Merger]) -> None:
@@ -105,12 +111,6 @@ def _is_allowed(column: Column, values: Records, referents: dict[Referent | None
 
 def _is_unit(vectors: Records) -> Records:
     return np.asarray(abs(np.linalg.norm(np.clip(vectors, -2, 2), axis=-1) - 1) < 1e-6)
-
-
-def _check_bodies(sim: Registry) -> None:
-    expected, radii = sim.world.motions(sim.time)["position"], [body.radius for body in sim.world.bodies]
-    slack = 1e-3 * np.array(radii)[:, None] + 1e-9 * abs(expected)
-    _require(abs(sim.state.after["position"] - expected) <= slack, "a body is not where its world has it")
 
 
 def _check_colliders(sim: Registry) -> None:
