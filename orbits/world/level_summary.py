@@ -1,5 +1,6 @@
 """What `check` says of zones, structures, targets, landmarks and challenges."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from orbits.world.model_file import GltfModel
 from orbits.world.schema import BodySpec
 
 Named = ZoneSpec | StructureSpec | TargetSpec | LandmarkSpec | ChallengeSpec
+MOST_SHAPES_LISTED = 5
 SCORE_WORDS = {"time": ("time", "s"), "speed": ("launch speed", "m/s"), "delta_v": ("Δv", "m/s")}
 """The name and the unit of each."""
 
@@ -55,6 +57,17 @@ def describe_level(body: BodySpec, models: Mapping[str, GltfModel]) -> Iterator[
         yield row(
             "challenge", challenge, f"{rules(challenge)}; the record is {SCORE_WORDS[challenge.score][0]}"
         )
+
+
+def abridged(rows: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """For a table: many shapes that share a site become one row."""
+    for _, run in itertools.groupby(rows, lambda row: (row["body"], row["kind"], row["site"])):
+        pieces = list(run)
+        shapes = [row for row in pieces if row["kind"] == "structure" and " triangles, " not in row["what"]]
+        if len(shapes) > MOST_SHAPES_LISTED:
+            yield shapes[0] | {"name": None, "offset": [0, 0, 0], "what": f"{len(shapes)} shapes"}
+            pieces = [row for row in pieces if row not in shapes]
+        yield from pieces
 
 
 def rules(challenge: ChallengeSpec) -> str:

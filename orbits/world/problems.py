@@ -34,6 +34,8 @@ _MESSAGES = {
     "less_than_equal": "must be at most {le:g}, not {value}",
     "too_short": "needs at least {min_length} items, and has {actual_length}",
     "too_long": "may have at most {max_length} items, and has {actual_length}",
+    "string_too_long": "may have at most {max_length} characters",
+    "string_too_short": "is empty; give it some letters",
     "list_type": "must be a list in square brackets, not {value}",
     "model_type": _TABLE,
     "dict_type": _TABLE,

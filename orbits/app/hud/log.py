@@ -3,6 +3,7 @@
 import re
 
 from orbits.app.hud.finds import VIOLET
+from orbits.app.hud.panels import GUIDE_WIDTH
 from orbits.app.hud.prose import LINE, Paragraph, TextRun, draw_caps
 from orbits.app.hud.screens import dialogue
 from orbits.app.hud.sheet import Rect, Sheet
@@ -33,7 +34,8 @@ from orbits.world.level import Challenge
 
 LOG_SIZE, LIST_WIDTH, ROW_HEIGHT = (860, 500), 330, 23
 PLAQUE_WIDTH, PLAQUE_TOP = 330, 98
-KEY_HINTS_ROOM = 242
+ROOM_BELOW = 242
+"""For the key hints, or the instruments."""
 EMPTY = "This world has no landmarks or challenges. {pin} puts in a pin, and the log lists those too."
 
 
@@ -47,14 +49,15 @@ def with_any_keys(text: str, bindings: Bindings) -> list[TextRun]:
 
 
 def plaque(sheet: Sheet, session: Session, bindings: Bindings) -> None:
-    """Under the clock."""
-    if not (shown := session.expedition.plaque):
+    """Under the clock; on the map, in the corner that a burn's figures take while there is one."""
+    if not (shown := session.expedition.plaque) or (session.map_open and session.navigator.plan):
         return
-    inner = PLAQUE_WIDTH - 2 * PAD
-    room = sheet.surface.height - PLAQUE_TOP - KEY_HINTS_ROOM - 52 - LINE * bool(shown.figures)
-    words = Paragraph(sheet, with_any_keys(shown.words, bindings), inner, SMALL, most_lines=int(room // LINE))
-    height = 52 + words.height * bool(shown.words) + LINE * bool(shown.figures)
-    rect = Rect(sheet.surface.width - MARGIN - PLAQUE_WIDTH, PLAQUE_TOP, PLAQUE_WIDTH, height)
+    corner = Rect(sheet.surface.width - MARGIN - PLAQUE_WIDTH, PLAQUE_TOP, PLAQUE_WIDTH, 0)
+    corner = Rect(MARGIN, MARGIN, GUIDE_WIDTH, 0) if session.map_open else corner
+    inner, frame = corner.width - 2 * PAD, 52 + LINE * bool(shown.figures)
+    lines = int((sheet.surface.height - ROOM_BELOW - corner.y - frame) // LINE)
+    words = Paragraph(sheet, with_any_keys(shown.words, bindings), inner, SMALL, most_lines=lines)
+    rect = corner._replace(height=frame + words.height * bool(shown.words))
     sheet.panel(rect, outline=faded(VIOLET, 0.5))
     sheet.text(rect.x + PAD, rect.y + 15, shown.caption.upper(), CAPTION, VIOLET)
     sheet.text(rect.x + PAD, rect.y + 33, sheet.clipped(shown.title, FIGURE, inner), FIGURE)

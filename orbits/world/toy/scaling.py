@@ -90,6 +90,8 @@ def toy_of(spec: WorldSpec) -> Toy:
     )
     for belt in keys.get("belt", []):
         belt["radius"] = [_rounded(end * length_scale) for end in belt["radius"]]
+    if spec.opening and spec.opening.map_distance:
+        keys["opening"]["map_distance"] = _rounded(spec.opening.map_distance * length_scale, 3)
     place = spec.start.model_dump(exclude_unset=True, exclude_none=True, include={"latitude", "longitude"})
     if not place and tables[home.index].get("day") == "locked" and home is _planet_of(home):
         place = SUNSET_COAST
