@@ -15,6 +15,11 @@ Named = ZoneSpec | StructureSpec | TargetSpec | LandmarkSpec | ChallengeSpec
 MOST_SHAPES_LISTED = 5
 SCORE_WORDS = {"time": ("time", "s"), "speed": ("launch speed", "m/s"), "delta_v": ("Δv", "m/s")}
 """The name and the unit of each."""
+_LIMIT_WORDS = {
+    "time": "in {:g} s",
+    "speed": "with a shot of {:g} m/s or less",
+    "delta_v": "using at most {:g} m/s of Δv",
+}
 
 
 def describe_level(body: BodySpec, models: Mapping[str, GltfModel]) -> Iterator[dict[str, Any]]:
@@ -70,17 +75,15 @@ def abridged(rows: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
         yield from pieces
 
 
-def rules(challenge: ChallengeSpec) -> str:
-    """As in "reach Meadow, with Δv at most 5 m/s"."""
-    goal = f"{'land on' if challenge.land else challenge.feat} {challenge.goal}"
-    if challenge.within:
-        goal += f" to within {challenge.within:g} m"
+def rules(challenge: ChallengeSpec, goal: str | None = None) -> str:
+    """As in "reach Meadow in at most 60 s". The `goal` is named as in the file, unless it is given."""
+    words = f"{'land on' if challenge.land else challenge.feat} {goal or challenge.goal}"
     if challenge.lap or challenge.at_yourself:
-        goal += " after a lap"
-    limits = [
-        "{0} at most {2:g} {1}".format(*SCORE_WORDS[score], most) for score, most in challenge.limits.items()
-    ]
-    return goal + (f", with {' and '.join(limits)}" if limits else "")
+        words += " after a lap"
+    if challenge.within:
+        words += f", or pass within {challenge.within:g} m"
+    limits = [_LIMIT_WORDS[score].format(most) for score, most in challenge.limits.items()]
+    return " ".join([words, *limits])
 
 
 def _listed(numbers: Iterable[float], between: str = " × ") -> str:

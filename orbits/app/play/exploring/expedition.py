@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from orbits.app.play import wording
 from orbits.app.play.exploring.finder import Finder
-from orbits.app.play.exploring.log_screen import LogScreen, Place, pins_in, score_words, sentence
+from orbits.app.play.exploring.log_screen import LogScreen, Place, briefing, pins_in, score_words
 from orbits.app.play.exploring.places import Spot
 from orbits.app.play.messages import Cue, Messages
 from orbits.app.scene.rendering.camera import Camera
@@ -15,7 +15,7 @@ from orbits.game.exploring.explorer import Explorer
 from orbits.game.exploring.logbook import Logbook, Pin, Stage
 from orbits.game.game import Game
 from orbits.world.level import Challenge, Landmark, Level
-from orbits.world.level_summary import SCORE_WORDS, rules
+from orbits.world.level_summary import SCORE_WORDS
 
 LETTERS_A_SECOND, LEAST_READING = 12.0, 6.0
 SLOWEST_PING, FASTEST_PING = 1.4, 0.25
@@ -169,9 +169,7 @@ class Expedition:
         if attempt:
             figures = [score_words(score, value) for score, value in attempt.scores.items()]
             figures += [] if (share := attempt.lap_share) is None else [f"{share:.0%} round"]
-        return Plaque(
-            "Challenge", spec.name, f"{sentence(rules(spec))}\n{spec.words}".strip(), ", ".join(figures)
-        )
+        return Plaque("Challenge", spec.name, briefing(challenge), ", ".join(figures))
 
     def _ping(self, seconds: float) -> None:
         """Faster and louder as the finder comes on to a signal."""

@@ -77,8 +77,7 @@ class LogScreen:
     def _challenge(self, challenge: Challenge) -> LogRow:
         spec, record = challenge.spec, self._logbook.best(challenge)
         status = "Not yet won" if record is None else f"Record: {score_words(spec.score, record)}"
-        words = f"{sentence(rules(spec))}\n{spec.words}"
-        return LogRow(challenge, spec.name, challenge.body, record is not None, status, words)
+        return LogRow(challenge, spec.name, challenge.body, record is not None, status, briefing(challenge))
 
 
 def pins_in(world: World, logbook: Logbook) -> list[Pin]:
@@ -101,5 +100,8 @@ def score_words(score: Score, value: float) -> str:
     return figure if score == "time" else f"{SCORE_WORDS[score][0]} {figure}"
 
 
-def sentence(text: str) -> str:
-    return f"{text[:1].upper()}{text[1:]}."
+def briefing(challenge: Challenge) -> str:
+    """Its rules, and then its own words."""
+    goal = challenge.target.name if challenge.target else challenge.goal
+    text = rules(challenge.spec, goal)
+    return f"{text[:1].upper()}{text[1:]}.\n{challenge.spec.words}".strip()
