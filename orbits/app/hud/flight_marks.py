@@ -80,14 +80,8 @@ def burn_marks(labels: Labels, session: Session) -> None:
     x, y = sheet.surface.from_picture(marks[0].x, marks[0].y)
     for mark in marks[1:]:
         (at_x, at_y), colour = sheet.surface.from_picture(mark.x, mark.y), HANDLE_COLOURS[mark.handle]
-        sheet.line(
-            x + 0.2 * (at_x - x),
-            y + 0.2 * (at_y - y),
-            0.6 * (at_x - x),
-            0.6 * (at_y - y),
-            faded(colour, 0.5),
-            1,
-        )
+        if mark.sign > 0:
+            sheet.line(at_x, at_y, 2 * (x - at_x), 2 * (y - at_y), faded(colour, 0.45), 1)
         filled = mark.handle == chosen
         sheet.ring(at_x, at_y, 8, colour, 1.5, colour if filled else faded(NIGHT, 0.8))
         sheet.text(at_x, at_y, "+" if mark.sign > 0 else "−", CAPTION, NIGHT if filled else colour, "centre")

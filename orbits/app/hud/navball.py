@@ -30,9 +30,8 @@ def navball(sheet: Sheet, session: Session, _: Bindings) -> None:
         "burn": plan.delta_v if plan else ZERO,
     }
     x, y = sheet.surface.width - FROM_RIGHT, FROM_TOP
-    sheet.dial(
-        "navball", x, y, RADIUS, {name: unit(unrotate(own.attitude, way)) for name, way in ways.items()}
-    )
+    seen = {name: unrotate(own.attitude, unit(way)) if any(way) else way for name, way in ways.items()}
+    sheet.dial("navball", x, y, RADIUS, seen)
     sheet.panels.append(Rect(x - RADIUS - 8, y - RADIUS - 8, 2 * RADIUS + 16, 2 * RADIUS + 34))
     climb = f"{'▲' if at.climb >= 0 else '▼'} {wording.speed(abs(at.climb))}"
     sheet.text(x, y + RADIUS + 17, climb, CAPTION, INK, "centre", shadow=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib.util
 import math
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -21,7 +21,7 @@ from panda3d.core import (
 from ballistics.kernels.vector import Vec
 from orbits.app.hud.style import BODY, CLEAR, EDGE, GLASS, INK, Align, Colour, Type, pixels_per_unit
 from orbits.app.scene.rendering.mesh import sheet
-from orbits.app.scene.rendering.shading import program
+from orbits.app.scene.rendering.shading import Uniforms, program
 from orbits.errors import plain
 
 CAP_HEIGHT = 0.73
@@ -117,17 +117,17 @@ class Sheet:
         """What it shows now."""
         self._node = surface.root.attach_new_node("sheet")
         self._boxes, self._texts = _Pool(self._new_box), _Pool(self._new_text)
-        self._dials: dict[str, _Pool] = {}
+        self._dials: dict[str, tuple[NodePath[Any], Uniforms]] = {}
 
     def __enter__(self) -> Self:
         self.panels, self.words = [], []
+        for node, _ in self._dials.values():
+            node.hide()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._boxes.finish()
         self._texts.finish()
-        for pool in self._dials.values():
-            pool.finish()
 
     def panel(self, rect: Rect, fill: Colour = GLASS, outline: Colour = EDGE) -> None:
         self.panels.append(rect)
@@ -154,12 +154,16 @@ class Sheet:
         self._shape(place, shape, colour, CLEAR)
 
     def dial(self, name: str, x: float, y: float, radius: float, readings: Mapping[str, Vec]) -> None:
-        """An instrument that a program of its own draws from some vectors."""
+        """An instrument that a program of its own draws from some vectors. A sheet has one of each."""
         if name not in self._dials:
-            self._dials[name] = _Pool(partial(self._new_box, name=name))
-        slot, scale = self._dials[name].take(), self.surface.scale
-        slot.node.set_shader_inputs(radius=radius * scale, **readings)
-        slot.node.set_pos(x * scale, 0, -y * scale)
+            node = self._new_box(0, name)
+            self._dials[name] = node, Uniforms(node, radius=1, **dict.fromkeys(readings, 3))
+        (node, uniforms), scale = self._dials[name], self.surface.scale
+        uniforms["radius"] = radius * scale
+        for key, reading in readings.items():
+            uniforms[key] = reading
+        node.set_pos(x * scale, 0, -y * scale)
+        node.show()
 
     def width(self, text: str, kind: Type = BODY) -> float:
         return _measured(text, kind.bold, self._pixels(kind))[1] / self.surface.scale

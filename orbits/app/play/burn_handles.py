@@ -4,6 +4,7 @@ Points are in half-heights of the picture, from its middle.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from ballistics.kernels.vector import Vec, vec
 from orbits.app.play.flying.burns import HANDLES, Burn, BurnHandle, speed_step
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Trail
+from orbits.app.play.turning import TurningFrame
 from orbits.app.scene.rendering.camera import axes_of
-from orbits.world.frames import rotate, unrotate
+from orbits.world.frames import UNTURNED, rotate, unrotate
 
 ARM = 0.17
 GRIP_RADIUS = 0.04
@@ -46,7 +48,16 @@ def on_trail(session: Session, trail: Trail, t: float) -> Vec:
     """The world point at which a predicted path is drawn for a time."""
     shown = session.map_view.shown(trail) if session.map_open else trail
     origin, attitude = shown.placement(session.view)
-    return origin + rotate(attitude, shown.point_at(t))
+    point = _point_at(shown, t)
+    return origin + (point if attitude is UNTURNED else rotate(attitude, point))
+
+
+_point_at = lru_cache(maxsize=16)(Trail.point_at)
+
+
+@lru_cache(maxsize=1)
+def _turned_axes(turning: TurningFrame, axes: tuple[Vec, ...], time: float) -> list[Vec]:
+    return list(map(vec, turning.local(np.array(axes), np.full(len(axes), time))))
 
 
 def handles(session: Session) -> list[HandleMark]:
@@ -60,7 +71,7 @@ def handles(session: Session) -> list[HandleMark]:
     axes = list(plan.axes)
     if turning := session.map_view.shown(trail).turning:
         attitude = turning.attitude(session.view)
-        axes = [rotate(attitude, vec(row)) for row in turning.local(np.array(axes), np.full(3, time))]
+        axes = [rotate(attitude, axis) for axis in _turned_axes(turning, plan.axes, time)]
     marks, angles = [HandleMark("time", 1, *middle)], list[float]()
     for handle, axis in zip(HANDLES, axes):
         right, _, up = unrotate(camera.attitude, axis)

@@ -8,6 +8,7 @@ import numpy as np
 
 from ballistics.kernels.vector import Array, Vec, cross, norm, unit, vec
 from orbits.app.view.frame_view import FrameView
+from orbits.nbody.system import crosses
 from orbits.world.bodies import Body
 from orbits.world.completion import LAGRANGE_LEADS, lagrange_distance
 from orbits.world.frames import Quat, facing, perpendicular
@@ -63,10 +64,10 @@ class TurningFrame:
             track, weight = self.world.track(body.name, times), self._weights[body.index]
             arms += weight * track["position"]
             motions += weight * track["velocity"]
-        outward, normals = _units(arms), np.cross(arms, motions)
+        outward, normals = _units(arms), crosses(arms, motions)
         normals[~normals.any(axis=1)] = perpendicular(vec(outward[0]))
         normals = _units(normals)
-        axes = np.stack([np.cross(outward, normals), outward, normals], axis=1)
+        axes = np.stack([crosses(outward, normals), outward, normals], axis=1)
         return np.asarray(np.einsum("nak,nk->na", axes, offsets))
 
     def lagrange_points(self, view: FrameView) -> list[tuple[str, Vec]]:

@@ -1,6 +1,7 @@
 """The flight director: which step comes next, on the way to an orbit and then to the locked body."""
 
 import math
+from functools import lru_cache
 
 from ballistics.kernels.vector import ZERO, Vec, dot, norm, unit, vec
 from orbits.app.play import wording
@@ -131,12 +132,11 @@ class Director:
         assert plan and at.coast and at.orbit
         burning = bool(last and last.step == "transfer")
         if not burning and at.now < plan.departure:
-            if not at.coast.covers(plan.departure):
+            if not (foreseen := _departure(plan, at.coast)):
                 return None
-            if (gain := plan.velocity_to_gain(*at.coast.state_at(plan.departure), plan.departure)) is None:
-                return None
+            gain, way = foreseen
             if at.now < (start := orbit_cues.start_of(plan.departure, norm(gain), at.full)):
-                self._intercept, way = plan, _direction(gain, at, plan.departure)
+                self._intercept = plan
                 text = f"Burn {way} for {named(target)} in {at.until(start)}: {wording.speed(norm(gain))}"
                 return FlightCue(text, due=start, burn=(plan.departure, gain))
         if not burning and not (plan := plan.corrected(self._forecaster, at.position, at.velocity, at.now)):
@@ -177,7 +177,12 @@ def _circles(at: ShipSituation, body: Body) -> bool:
     )
 
 
-def _direction(gain: Vec, at: ShipSituation, time: float) -> str:
-    assert at.coast
-    along = dot(unit(gain), unit(at.primary.relative(*at.coast.state_at(time), time)[1]))
-    return "prograde" if along > 0.7 else "retrograde" if along < -0.7 else "sideways"
+@lru_cache(maxsize=1)
+def _departure(plan: Intercept, coast: Coast) -> tuple[Vec, str] | None:
+    """The burn that it will take from a path, and a word for its direction."""
+    if not coast.covers(time := plan.departure):
+        return None
+    if (gain := plan.velocity_to_gain(*coast.state_at(time), time)) is None:
+        return None
+    along = dot(unit(gain), unit(plan.primary.relative(*coast.state_at(time), time)[1]))
+    return gain, "prograde" if along > 0.6 else "retrograde" if along < -0.6 else "sideways"
