@@ -33,6 +33,14 @@ SCENES = {
     "arriving": (20, 0.08),
 }
 
+# A time when it is day there, where to stand, and what to look at.
+LANDMARK_VIEWS = (
+    (10, Site("Meadow", 25, 156, 3), Site("Meadow", 40, 157, 10)),
+    (250, Site("Dune", 28, 200, 3), Site("Dune", 50, 206, 8)),
+    (40, Site("Halo", 31, 184, 5), Site("Halo", 32, 174, 15)),
+    (0, Site("Moth", 22, 25, 42), Site("Moth", 0, 50)),
+)
+
 
 def direct(session: Session, highlight: Highlight) -> None:
     """Choose the camera and what is held."""
@@ -81,8 +89,21 @@ def shoot_playground() -> None:
         Image.fromarray(camera.picture(session)).save(IMAGES / "gallery.jpg", quality=85)
 
 
+def shoot_landmarks() -> None:
+    world, sheet = load_world("lantern"), Image.new("RGB", SIZE)
+    width, height = SIZE[0] // 2, SIZE[1] // 2
+    with studio(Game(world).world, (width, height)) as camera:
+        for number, (time, origin, target) in enumerate(LANDMARK_VIEWS):
+            session = posed(Game(world, time), "surface")
+            look(session, origin, target)
+            picture = Image.fromarray(camera.picture(session, hud=False))
+            sheet.paste(picture, (number % 2 * width, number // 2 * height))
+    sheet.save(IMAGES / "landmarks.jpg", quality=85)
+
+
 def main() -> None:
     shoot_playground()
+    shoot_landmarks()
     game = Game(load_world("lantern"))
     with studio(game.world, SIZE) as camera:
         first, *rest = shoot(camera, Session(game))
