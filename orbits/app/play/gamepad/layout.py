@@ -15,7 +15,21 @@ _MOVE = {"forward": "ls_up", "back": "ls_down", "left": "ls_left", "right": "ls_
 _LOOK = {f"look_{way}": f"rs_{way}" for way in ARROWS}
 _ROLL = {"roll_left": "shift+rs_left", "roll_right": "shift+rs_right"}
 _WARP = {"slower": "left", "faster": "right"}
-_ALWAYS = {"shift": "lb", "quick_menu": "y", "menu": "start", "help": "shift+start"}
+_ALWAYS = {
+    "shift": "lb",
+    "quick_menu": "y",
+    "menu": "start",
+    "help": "shift+start",
+    "pin": "shift+rs",
+    "log": "shift+back",
+}
+_SEEKING = {
+    "telescope": "shift+rb",
+    "finder": "shift+x",
+    "more": "shift+up",
+    "less": "shift+down",
+    "camera": "shift+y",
+}
 
 USUAL: dict[Context, dict[str, str]] = {
     "on_foot": {
@@ -34,12 +48,10 @@ USUAL: dict[Context, dict[str, str]] = {
         "volley": "up",
         "ball": "right",
         "launcher": "down",
-        "more": "shift+up",
-        "less": "shift+down",
+        **_SEEKING,
         "slower": "shift+left",
         "faster": "shift+right",
-        "ride": "shift+x",
-        "camera": "shift+y",
+        "ride": "shift+rt",
         "torch": "shift+b",
         "map": "back",
         **_ALWAYS,
@@ -58,7 +70,11 @@ USUAL: dict[Context, dict[str, str]] = {
         "glance": "rb",
         "damping": "down",
         **_WARP,
-        "camera": "shift+y",
+        "hold_level": "up",
+        "hold_retrograde": "shift+left",
+        "hold_prograde": "shift+right",
+        "fly_burn": "shift+a",
+        **_SEEKING,
         "map": "back",
         **_ALWAYS,
     },
@@ -72,7 +88,20 @@ USUAL: dict[Context, dict[str, str]] = {
         "autopilot": "rb",
         "focus": "up",
         "whole_system": "down",
+        "lock_focus": "rs",
         **_WARP,
+        "place_burn": "shift+x",
+        "next_handle": "shift+up",
+        "burn_less": "shift+left",
+        "burn_more": "shift+right",
+        "fly_burn": "shift+a",
+        "hold_level": "shift+down",
+        **{action: SHIFT + name for action, name in _MOVE.items()},
+        **_ROLL,
+        "jump": "shift+rt",
+        "sink": "shift+lt",
+        "run": "ls",
+        "match": "shift+b",
         "map": "b back",
         **_ALWAYS,
     },
