@@ -110,9 +110,9 @@ def test_the_usual_layout_names_real_actions_and_gives_no_input_two():
 @pytest.mark.parametrize(
     ("make", "caps"),
     [
-        ("xbox", ["LS", "A", "RT", "LB+RS↔", "Y ▸ Time"]),
-        ("playstation", ["LS", "✕", "R2", "L1+RS↔", "△ ▸ Time"]),
-        ("nintendo", ["LS", "B", "ZR", "L+RS↔", "X ▸ Time"]),
+        ("xbox", ["LS", "A", "RT", "LB+RS↔", "Y▸Time"]),
+        ("playstation", ["LS", "✕", "R2", "L1+RS↔", "△▸Time"]),
+        ("nintendo", ["LS", "B", "ZR", "L+RS↔", "X▸Time"]),
     ],
 )
 def test_prompts_are_those_printed_on_the_pad(make, caps):
@@ -130,5 +130,5 @@ def test_a_usual_button_gives_way_and_swapped_sticks_swap_their_prompts():
         "look_up",
     ]
     prompts = PadPrompts(layout, "xbox")
-    assert (prompts.caps("torch"), prompts.caps("jump")) == (["A", "RB+LS↑"], ["Y ▸ Moving"])
+    assert (prompts.caps("torch"), prompts.caps("jump")) == (["A", "RB+LS↑"], ["Y▸Moving"])
     assert prompts.gesture("MOUSE") == ["LS"]

@@ -91,6 +91,7 @@ USUAL: dict[Context, dict[str, str]] = {
         "lock_focus": "rs",
         **_WARP,
         "place_burn": "shift+x",
+        "remove_burn": "shift+y",
         "next_handle": "shift+up",
         "burn_less": "shift+left",
         "burn_more": "shift+right",

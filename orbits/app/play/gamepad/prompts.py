@@ -27,7 +27,7 @@ class PadPrompts(NamedTuple):
         if names := self.layout.inputs(action):
             return [self._chord(name) for name in names]
         if action in _TOPIC_OF:
-            return [PadCap(f"{self.caps('quick_menu')[0]} ▸ {_TOPIC_OF[action]}")]
+            return [PadCap(f"{self.caps('quick_menu')[0]}▸{_TOPIC_OF[action]}")]
         return ["no button"]
 
     def gesture(self, name: str) -> list[str]:
