@@ -8,13 +8,14 @@ from pathlib import Path
 
 from direct.showbase.ShowBase import ShowBase
 
-from orbits.app.hud import pad_screens, screens
+from orbits.app.hud import log, pad_screens, screens
 from orbits.app.hud.help_pages import key_help
 from orbits.app.hud.hud import Hud
 from orbits.app.hud.sheet import Rect
 from orbits.app.painter import Painter
 from orbits.app.play import controls
 from orbits.app.play.bindings import Bindings
+from orbits.app.play.exploring.commands import work_log
 from orbits.app.play.file_watcher import FileWatcher
 from orbits.app.play.gamepad.reading import PadState
 from orbits.app.play.gamepad.rumble import Rumble
@@ -63,7 +64,7 @@ class App:
     @property
     def covered(self) -> bool:
         """Whether a screen fills the window, and takes the keys."""
-        return self.menu is not None or self.help_open
+        return self.menu is not None or self.help_open or self.session.expedition.log is not None
 
     @property
     def wants_pointer(self) -> bool:
@@ -94,7 +95,7 @@ class App:
                 return
             self.pad.set_aside()
         self._pointer = pointer[0] / scale, pointer[1] / scale
-        if movement == (0, 0) or self.help_open:
+        if movement == (0, 0) or self.help_open or self.session.expedition.log:
             return
         if self.menu:
             self._select_under_pointer(self.menu)
@@ -132,6 +133,7 @@ class App:
             if not covered:
                 self.session.advance(seconds)
         session, settings = self.session, self.file.settings
+        session.expedition.pointer = self.hud.surface.to_picture(*self._pointer)
         self._map_mouse.age(seconds)
         session.fov_deg, self.painter.scene.quality = settings.field_of_view, self._quality
         with self._reporting_faults(pausing=True):
@@ -207,6 +209,8 @@ class App:
                 )
         elif self.menu:
             self.menu.key(key)
+        elif session.expedition.log:
+            work_log(session, key, action)
         elif session.map_open and key in MAP_BUTTONS:
             self._map_mouse.point_at(*self.hud.surface.to_picture(*self._pointer))
             self._map_mouse.press(key)
@@ -260,6 +264,8 @@ class App:
                 self._help_pages = key_help(sheet, self.bindings, self._help_page, self.file.layouts)
             elif self.menu:
                 self._menu_rows = screens.pause_menu(sheet, self.menu, self.bindings)
+            elif screen := self.session.expedition.log:
+                log.log(sheet, screen, self.session, self.bindings)
             elif self.pad.quick_menu and self.bindings.pad:
                 pad_screens.quick_menu(
                     sheet, self.pad.quick_menu, self.bindings.pad, self.session.steering.held

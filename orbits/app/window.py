@@ -48,7 +48,7 @@ def play(
             for _ in window.frames(files, file):
                 pass
         finally:
-            files.write_recording()
+            files.close()
     return files.recordings
 
 
