@@ -13,11 +13,12 @@ def texts(app):
     return [text for text, _ in words(app)]
 
 
-def assert_it_all_fits(app, where):
-    surface = app.hud.surface
+def assert_it_all_fits(app, where, markers=True):
+    window = Rect(0, 0, app.hud.surface.width, app.hud.surface.height)
     panels = [rect for sheet in (*app.hud.panels, app.hud.cover) for rect in sheet.panels]
-    for rects in (panels, [rect for text, rect in words(app) if text.strip()]):
-        assert all(_within(rect, Rect(0, 0, surface.width, surface.height)) for rect in rects), where
+    written = [word for word in words(app) if markers or word not in app.hud.markers.words]
+    for rects in (panels, [rect for text, rect in written if text.strip()]):
+        assert not [rect for rect in rects if not _within(rect, window)], where
         assert not [(a, b) for a, b in itertools.combinations(rects, 2) if _shrunk(a).overlaps(b)], where
     for sheet in (*app.hud.panels, app.hud.cover):
         for text, rect in sheet.words:

@@ -119,6 +119,7 @@ def test_prompts_are_those_printed_on_the_pad(make, caps):
     bindings = Bindings()
     bindings.pad = PadPrompts(PadLayout("on_foot"), make)
     assert bindings.prompt("forward left back right jump fire roll_left roll_right step release") == caps
+    assert bindings.prompt("less more")[0].endswith("+⬇⬆")
 
 
 def test_a_usual_button_gives_way_and_swapped_sticks_swap_their_prompts():

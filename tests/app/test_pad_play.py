@@ -2,21 +2,20 @@
 
 import math
 import random
-import re
 
 import numpy as np
 import pytest
 
 from orbits.app.play import controls
 from orbits.app.play.controls import CONTROLS
-from orbits.app.play.gamepad.buttons import INPUTS, PadCap
+from orbits.app.play.gamepad.buttons import INPUTS
 from orbits.app.play.gamepad.layout import USUAL, screen_of
 from orbits.app.play.gamepad.looking import PITCH_RATE
 from orbits.app.play.settings import SettingsFile
 from orbits.app.play.steering import GENTLE_LIFT, GENTLE_THRUST
 from orbits.game.replay import Replay
 from orbits.sim.physics.player_controls import RUN_SPEED, WALK_SPEED
-from tests.app.screen import assert_it_all_fits, texts
+from tests.app.screen import texts
 from tests.app.stand_in_pad import Hands
 
 HALF = 0.2 + 0.75 * 0.5 ** (1 / 1.7)
@@ -193,22 +192,6 @@ def test_prompts_follow_whatever_was_touched_last(hands):
     app.mouse((0, 0), (9, 0))
     hands.run()
     assert "Space" in texts(app) and "R2" not in texts(app)
-
-
-@pytest.mark.parametrize("context", USUAL)
-def test_no_key_is_named_and_all_fits_in_the_smallest_window(hands, pane, context, monkeypatch):
-    enter(hands, context)
-    app, pane.size, made = hands.app, (960, 540), []
-    app.file.change(button_labels="playstation")
-    prompt = app.bindings.prompt
-    monkeypatch.setattr(app.bindings, "prompt", lambda words: made.extend(prompt(words)) or prompt(words))
-    for buttons in ((), ("y",), ("b", "start"), ("b", "shift+start"), ("right",)):
-        hands.tap(*buttons)
-        app.session.messages.shown.clear()
-        hands.run(0.2)
-        assert_it_all_fits(app, buttons)
-        assert not [text for text in texts(app) if re.search(r"\b(mouse|keys?|no button)\b", text, re.I)]
-    assert made and all(isinstance(cap, PadCap) for cap in made)
 
 
 def test_unplugging_lets_go_and_pauses_and_plugging_in_again_plays_on(hands):

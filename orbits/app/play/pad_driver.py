@@ -23,6 +23,7 @@ THRUSTING = ("forward", "back", "left", "right", "jump", "sink")
 MENU_KEYS = {
     **{name: way for way in ARROWS for name in (way, f"ls_{way}", f"rs_{way}")},
     "a": "enter",
+    "x": "delete",
     "b": "escape",
     "start": "escape",
     "back": "escape",

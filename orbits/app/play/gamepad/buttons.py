@@ -44,10 +44,10 @@ def label(name: str, make: Make) -> PadCap:
 
 
 def merged(caps: Iterable[str]) -> list[str]:
-    """Opposite ways of one stick, or all four, become one prompt; so do prompts that are alike."""
+    """Opposite ways of one stick, or all four, become one prompt; so do chords on the D-pad, and repeats."""
 
     def stem(cap: str) -> str | None:
-        return cap.rstrip("↑↓←→") if isinstance(cap, PadCap) else None
+        return cap.rstrip("↑↓←→⬆⬇⬅➡") if isinstance(cap, PadCap) else None
 
     fewer: list[str] = []
     for start, run in groupby(caps, stem):
@@ -56,6 +56,8 @@ def merged(caps: Iterable[str]) -> list[str]:
             fewer += alike
         elif (axes := _AXES.get(frozenset(cap.removeprefix(start) for cap in alike))) is not None:
             fewer.append(PadCap(start + axes))
+        elif start.endswith("+") and len(alike) > 1:
+            fewer.append(PadCap(start + "".join(cap[-1] for cap in alike)))
         else:
             fewer += dict.fromkeys(alike)
     return fewer
