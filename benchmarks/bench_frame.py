@@ -15,7 +15,7 @@ from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.app.play.settings import SettingsFile
 from orbits.app.play.warmup import use_extras
-from orbits.game.actions import AddCrew, Fire, LockOn, Look
+from orbits.game.actions import AddCrew, Fire, Hold, LockOn, Look
 from orbits.game.game import Game
 from orbits.game.spawning import MAX_CREW
 from orbits.sim.entities.registry import POOL_SIZE
@@ -41,7 +41,8 @@ def crowded(world):
         game.apply(game.active_player, Fire("volley", 0.6))
         game.apply(game.active_player, Look(25, 0))
     game.apply(game.active_player, Look(10, -66))
-    game.apply(game.active_player, LockOn("Pebble"))
+    moon = next((body for body in world.bodies if body.gm and body.parent and body.parent.parent), None)
+    game.apply(game.active_player, LockOn(moon and moon.name))
     return Session(game)
 
 
@@ -49,6 +50,20 @@ def aiming(app):
     """Walking in third person, with assist solving and previewing a shot in every frame."""
     tap(app, "v", "tab")
     app.key("d", True)
+
+
+def in_a_level(app):
+    """The same in `playground`, with its zones and the arrows of their gravity shown."""
+    app.files.session = crowded(orbits.load_world("playground"))
+    app.frame(1 / 60)
+    aiming(app)
+    tap(app, "u")
+
+
+def searching(app):
+    """With the signal finder and the telescope."""
+    tap(app, "`", "\\")
+    app.key("right", True)
 
 
 def flying(app):
@@ -62,9 +77,26 @@ def on_the_map(app):
     tap(app, "m", "tab", "tab", "1", "2", "3")
 
 
+def planning(app):
+    """Coasting, on a map that turns and shows Lagrange points, with a burn being changed."""
+    game = app.session.game
+    game.active_player.move_to(game.ship, (0, 1.2, 0))
+    tap(app, "f")
+    for thrust, seconds in (((0, 0, 1), 4), ((0, 1, 0), 1.5)):
+        game.apply(game.active_player, Hold(thrust=thrust))
+        game.step(round(60 * seconds))
+    tap(app, "7", "m", "4", "5")
+    app.frame(1 / 60)
+    tap(app, "b")
+    app.key("]", True)
+
+
 def warping(app):
     """At 100×, where nearly all of the time goes on a hundred ticks."""
     tap(app, *"......")
+
+
+SCENES = aiming, in_a_level, searching, flying, on_the_map, planning, warping
 
 
 def cpu_seconds(job):
@@ -103,7 +135,7 @@ def comparisons():
         files = SessionFiles(crowded(world))
         app = App(base, Hud(base.win, base.render2d), files, SettingsFile(Path(folder, "settings.toml")))
         use_extras(files.session.game)
-        for scene in (aiming, flying, on_the_map, warping):
+        for scene in SCENES:
             yield measured(base, app, world, scene)
         app.close()
     base.destroy()
