@@ -119,11 +119,13 @@ TOPICS = {
             for key, heading in _HEADINGS.items()
         },
         "place_burn": _play("b", "place a burn, on the map", flight_commands.place_burn, MAP),
-        "next_handle": _play("'", "its next handle", flight_commands.next_handle, EVERYWHERE),
-        "burn_less": _play("[", "less of that; earlier", partial(flight_commands.nudge_burn, -1), EVERYWHERE),
-        "burn_more": _play("]", "more of that; later", partial(flight_commands.nudge_burn, 1), EVERYWHERE),
-        "fly_burn": _play(";", "have the ship fly it", flight_commands.fly_burn, EVERYWHERE),
-        "remove_burn": _play("delete", "remove it", lambda s: flight_commands.change_burn(s, None), MAP),
+        "next_handle": _play("'", "next part of the burn", flight_commands.next_handle, EVERYWHERE),
+        "burn_less": _play("[", "burn less, or earlier", partial(flight_commands.nudge_burn, -1), EVERYWHERE),
+        "burn_more": _play("]", "burn more, or later", partial(flight_commands.nudge_burn, 1), EVERYWHERE),
+        "fly_burn": _play(";", "have the ship fly the burn", flight_commands.fly_burn, EVERYWHERE),
+        "remove_burn": _play(
+            "delete", "remove the burn", lambda s: flight_commands.change_burn(s, None), MAP
+        ),
     },
     "Throwing": {
         "fire": _play("mouse1 enter", "hold to aim, let go to fire", commands.draw_weapon)._replace(

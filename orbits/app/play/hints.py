@@ -18,13 +18,17 @@ class Hint(NamedTuple):
 
 
 ON_A_PAD = {
-    Hint("DRAG", "turn"): Hint("MOUSE", "turn"),
-    Hint("help", "all keys"): Hint("quick_menu", "all controls"),
+    Hint("DRAG", "turn"): [Hint("MOUSE", "turn")],
+    Hint("help", "all keys"): [Hint("quick_menu", "all controls")],
+    Hint("finder telescope log", "find, spy, log"): [
+        Hint("finder telescope", "find, spy"),
+        Hint("log", "log"),
+    ],
 }
 
 
 def hints(session: Session, pad: bool = False) -> list[Hint]:
-    return [ON_A_PAD.get(hint, hint) if pad else hint for hint in _usual(session)]
+    return [row for hint in _usual(session) for row in (ON_A_PAD.get(hint, [hint]) if pad else [hint])]
 
 
 def _usual(session: Session) -> list[Hint]:
