@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from orbits.game.actions import Hold
 from orbits.game.game import Game
+from orbits.game.jetpack import climb_throttle
 from orbits.sim.simulation import AGENT_TICKS
 
 JET_DELAY_TICKS = 12
@@ -112,7 +113,8 @@ class Steering:
 
         right, forward = axis(held, "right", "left"), axis(held, "forward", "back")
         power, pitch = self.lit * (1.0 if "run" in held else GENTLE_JETS), math.radians(player.pitch_deg)
-        climb = rising * held.get("jump", 0.0) - self.lit * held.get("sink", 0.0)
+        throttle = climb_throttle(player) if rising and "run" not in held else float(rising)
+        climb = throttle * held.get("jump", 0.0) - self.lit * held.get("sink", 0.0)
         lift = climb + forward * power * math.sin(pitch)
         rate = AIMING_TURN if "fire" in held else KEYBOARD_TURN
         action = Hold(
