@@ -92,6 +92,17 @@ def test_a_stick_sets_the_pace_and_running_lasts_until_it_is_let_go(hands):
     assert not player.controls.run and not player.controls.move.any()
 
 
+def test_a_runner_who_takes_off_has_gentle_jets_until_the_stick_is_pressed_again(hands):
+    suit = hands.app.session.player.controls
+    hands.set("ls_down", 1)
+    hands.tap("ls")
+    hands.set("a", 1)
+    hands.run(0.5)
+    assert hands.app.session.jetting and not suit.run
+    hands.tap("ls")
+    assert suit.run
+
+
 @pytest.mark.parametrize("fps", [20, 60, 500])
 def test_looking_is_as_fast_at_any_frame_rate_and_while_paused(hands, fps):
     hands.app.session.pacer.paused = True

@@ -62,7 +62,7 @@ class PadDriver:
         self._stale: set[str] = set()
         """Inputs that have been held since they meant something else, and do nothing until they rest."""
         self._scene: object = None
-        self._running = False
+        self._running = self._lit = False
 
     @property
     def layout(self) -> PadLayout:
@@ -160,9 +160,8 @@ class PadDriver:
 
     def _hold(self, seconds: float) -> None:
         session, settings, held = self._app.files.session, self._app.file.settings, self._held()
-        # A thumb cannot keep a stick pressed in while it steers with it.
-        self._running = "run" in held or (self._running and any(action in held for action in THRUSTING))
-        held |= {"run": 1.0} if self._running else {}
+        if self._runs(held, session.steering.lit):
+            held["run"] = 1.0
         if session.map_open:
             step = POINTER_SPEED * seconds
             self._app.push_pointer(
@@ -174,6 +173,15 @@ class PadDriver:
         session.steering.tilt({a: far for a, far in held.items() if a in CONTROLS and a not in by_camera})
         if by_camera:
             self._look.turn(session, held, seconds, settings.stick_speed)
+
+    def _runs(self, held: dict[str, float], lit: bool) -> bool:
+        """A thumb cannot keep a stick pressed in while it steers, so running lasts until the player stops.
+
+        It also ends as the jetpack lights, which at full power would fling a runner off the planet.
+        """
+        lasts = any(action in held for action in THRUSTING) and (self._lit or not lit)
+        self._running, self._lit = "run" in held or (self._running and lasts), lit
+        return self._running
 
     def _held(self) -> dict[str, float]:
         """A stick that drifts does not move someone who is using the keyboard."""
