@@ -1,6 +1,7 @@
 """Where the shipped data is, and how users' files are read and written."""
 
 import codecs
+import hashlib
 import os
 import re
 import shutil
@@ -10,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
+
+import platformdirs
 
 from orbits.errors import InputError, plain
 
@@ -33,12 +36,15 @@ _SEAL_PLACES = {
     "schema": (b"\n}", b',\n  "$comment": "%s"'),
     "world": (b"", b"# %s\n"),
 }
+# A table has no such room, so its checksum is kept in the user's data folder, on a receipt.
+_WITH_RECEIPTS = ("table", "run", "ranges")
+_MOST_RECEIPTS = 1000
 # Plots from before seals are Matplotlib's, in these unusual sizes: inches, at 120 pixels or 72 points each.
 _UNSEALED_SIZES = (12, 6.4), (11, 6.4), (14, 8.6), (15, 5.2), (11, 5.2), (5.9, 7.5), (9.3, 7.5), (12.7, 7.5)
 _PIXELS = b"|".join(re.escape(struct.pack(">2I", round(w * 120), round(h * 120))) for w, h in _UNSEALED_SIZES)
 _POINTS = b"|".join(b"%g %g" % (w * 72, h * 72) for w, h in _UNSEALED_SIZES)
 _FLOAT = rb"-?\d+[.e][\d.e+-]+"
-# A file with no seal is known by its form.
+# A file with no seal or receipt is known by its form.
 _FORMS = {
     "png": rb"\x89PNG.{12}(%s).{17}Software\0Matplotlib.{,60}pHYs\0\0\x12\x74" % _PIXELS,
     "svg": rb'<\?xml.{,300}viewBox="0 0 (%s)".{,600}<dc:title>Matplotlib' % _POINTS,
@@ -100,6 +106,8 @@ def write_output(path: FilePath, kind: FileKind | None, content: bytes) -> None:
     """Write a result, over nothing but the same content or an unedited result of the same kind."""
     _require_ours(path, kind, content)
     replace_whole(path, _sealed(content, kind) if kind in _SEAL_PLACES else content)
+    if kind in _WITH_RECEIPTS:
+        _keep_receipt(path, content)
 
 
 def replace_whole(path: FilePath, content: bytes) -> None:
@@ -129,7 +137,9 @@ def _require_ours(path: FilePath, kind: FileKind | None, same: bytes = b"") -> N
             return
         if file.stat().st_size <= _LARGEST_OUTPUT:
             content = file.read_bytes()
-            if content in (b"", same) or (kind and _is_ours(content, kind)):
+            if content in (b"", same) or (
+                kind and _is_ours(content, kind) and _fits_receipt(path, content, kind)
+            ):
                 return
     raise InputError(
         f"{shown(path)} exists already, and is not an unedited earlier result of this kind; "
@@ -145,6 +155,28 @@ def _is_ours(content: bytes, kind: FileKind) -> bool:
         with suppress(zlib.error):
             content = zlib.decompressobj(wbits=31).decompress(content, 100)  # 31 is gzip
     return kind in _FORMS and re.match(_FORMS[kind], content, re.DOTALL) is not None
+
+
+def _receipt_for(path: FilePath) -> Path:
+    name = hashlib.sha256(os.fsencode(os.path.realpath(path))).hexdigest()[:32]
+    return platformdirs.user_data_path("pocket-orbits") / "receipts" / name
+
+
+def _keep_receipt(path: FilePath, content: bytes) -> None:
+    """The oldest give way. Where none can be kept, the table is no worse off than one that was moved."""
+    with suppress(OSError):
+        (receipt := _receipt_for(path)).parent.mkdir(parents=True, exist_ok=True)
+        receipt.unlink(missing_ok=True)
+        receipt.write_bytes(hashlib.sha256(content).digest())
+        for old in sorted(receipt.parent.iterdir(), key=os.path.getmtime)[:-_MOST_RECEIPTS]:
+            old.unlink()
+
+
+def _fits_receipt(path: FilePath, content: bytes, kind: FileKind) -> bool:
+    with suppress(OSError):
+        if kind in _WITH_RECEIPTS and (checksum := _receipt_for(path).read_bytes()):
+            return checksum == hashlib.sha256(content).digest()
+    return True
 
 
 def _sealed(content: bytes, kind: str) -> bytes:

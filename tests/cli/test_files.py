@@ -127,6 +127,7 @@ def test_a_users_file_is_refused_before_the_work(command, folder, tmp_path, line
         ("schema", "world.schema.json", (b"Semi-major", b"Semi major")),
         ("tune w.toml --orbits 1", "w-tuned.toml", (b"500", b"501")),
         ("sweep w.toml --vary Moon.mass=0,1 --orbits 1 --out a.svg", "a.csv", (b"\r\n", b",mine\r\n")),
+        ("stability w.toml --orbits 1 --csv a.csv", "a.csv", (b"Moon", b"Luna")),
     ],
 )
 def test_a_command_runs_again_until_its_file_is_edited(command, folder, tmp_path, line, name, edit):
@@ -148,6 +149,22 @@ def test_an_edited_table_is_the_users(tmp_path, edit):
     (tmp_path / "a").write_bytes(edit((CASES / "format-1.csv").read_bytes()))
     with pytest.raises(InputError, match="exists already"):
         require_writable(tmp_path / "a", "table")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [lambda rows: rows[:-1], lambda rows: [rows[0], *(b"1" + row for row in rows[1:])]],
+    ids=["a row deleted", "values retyped"],
+)
+def test_an_edit_that_keeps_a_tables_form_is_seen_too(tmp_path, edit):
+    path, table = tmp_path / "a.csv", (CASES / "format-1.csv").read_bytes()
+    edited = b"".join(edit(table.splitlines(keepends=True)))
+    for content in (edited, table):  # each is a result in its own right
+        write_output(path, "table", content)
+    path.write_bytes(edited)
+    with pytest.raises(InputError, match="exists already"):
+        write_output(path, "table", table)
+    assert path.read_bytes() == edited
 
 
 @pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
