@@ -1,13 +1,17 @@
 """Changing single values of a world, in its data or in its text."""
 
+import os
+import re
 from collections.abc import Mapping, MutableMapping
+from contextlib import suppress
+from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 import tomlkit
 
 from orbits.errors import InputError, plain, suggest
 from orbits.units import Dimension, Role, Unit, WorldUnits, parse_quantity, split_quantity, typed_like
-from orbits.world.file import parse_spec, with_bodies_joined
+from orbits.world.file import model_path, parse_spec, with_bodies_joined
 from orbits.world.keys import tidy_key
 from orbits.world.names import NameIndex
 from orbits.world.problems import value_of
@@ -30,6 +34,7 @@ _ROLES: dict[str, Role] = {
     **{f"velocity.{axis}": "speed" for axis in _AXES},
 }
 _SCENERY = {"air", "look", "props", "zone", "structure", "target", "landmark", "challenge"}
+_SCHEMA_LINE = re.compile(r"\A(#:schema +)(?!\w+://)([^\r\n]+)")
 _RIVALS = {key: set(group) - {key} for group in (MASS_KEYS, PACE_KEYS, PHASE_KEYS) for key in group}
 
 
@@ -119,6 +124,28 @@ def edited_text(text: str, spec: WorldSpec, edits: Edits) -> str:
     document = tomlkit.parse(text)
     _apply(document, spec, edits)
     return document.as_string()
+
+
+def moved_text(text: str, old: Path, new: Path) -> str:
+    """A world file for another folder, from which it still finds its models and its schema."""
+    old, new = old.resolve(), new.resolve()
+
+    def moved(name: str) -> str:
+        if old == new or PureWindowsPath(name).anchor:
+            return name
+        target = model_path(old, name)
+        # A link among the folders decides where ".." leads.
+        target = target.parent.resolve() / target.name
+        with suppress(ValueError):  # on Windows, no way leads to another drive
+            target = Path(os.path.relpath(target, new))
+        return target.as_posix()
+
+    document = tomlkit.parse(text)
+    for body in value_of(with_bodies_joined(document), "body"):
+        for structure in value_of(body, "structure") or ():
+            if (name := structure.get(typed := _as_typed(structure, "model"))) and moved(name) != name:
+                structure[typed] = moved(name)
+    return _SCHEMA_LINE.sub(lambda line: line[1] + moved(line[2]), document.as_string())
 
 
 def typed_unit(data: Mapping[str, Any], spec: WorldSpec, setting: Setting) -> Unit:

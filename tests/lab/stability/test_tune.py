@@ -2,6 +2,7 @@ import json
 
 import pytest
 import tomlkit
+import trimesh
 
 from orbits import check_stability, load_world
 from orbits.files import MODELS
@@ -102,3 +103,19 @@ def test_it_says_when_it_finds_none(command, saved, tmp_path):
     )
     assert status == 1 and "Found no world that holds among 10 tried" in output
     assert [path.name for path in tmp_path.iterdir()] == ["w.toml"]
+
+
+def test_a_world_tuned_into_another_folder_still_finds_its_model(command, tmp_path):
+    for folder in ("level/parts", "out/deep"):
+        (tmp_path / folder).mkdir(parents=True)
+    trimesh.creation.box().export(tmp_path / "level/parts/hut.glb")
+    huts = [{"name": "Hut", "site": [0, 0], "Model": "parts\\hut.glb"}]
+    planet = {"name": "home", "radius": 50, "surface_gravity": 9, "structure": huts}
+    moon = {"name": "moon", "parent": "home", "radius": 5, "mass": 0, "orbit": {"radius": 200}}
+    text = "#:schema ./world.schema.json\n" + tomlkit.dumps({"body": [planet, moon]})
+    (tmp_path / "level/w.toml").write_text(text)
+    for out in ("out/deep/w.toml", "level/beside.toml"):
+        assert command("tune", "level/w.toml", "--orbits", 1, "--out", out)[0] == 0
+    assert (tmp_path / "level/beside.toml").read_text().startswith(text)
+    assert (tmp_path / "out/deep/w.toml").read_text().startswith("#:schema ../../level/world.schema.json\n")
+    assert list(load_world(tmp_path / "out/deep/w.toml").spec.models) == ["../../level/parts/hut.glb"]

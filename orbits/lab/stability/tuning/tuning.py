@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from orbits.arguments import number
 from orbits.errors import InputError
 from orbits.files import FilePath, encoded_like, read_limited, write_output
-from orbits.lab.stability.editing import Edits, Setting, edited_text, typed_unit
+from orbits.lab.stability.editing import Edits, Setting, edited_text, moved_text, typed_unit
 from orbits.lab.stability.tuning.adjustments import Adjuster
 from orbits.lab.stability.tuning.plan_search import LONGER, NEARBY_STARTS, PlanSearch
 from orbits.lab.stability.verdicts.release import choose_span
@@ -51,22 +52,25 @@ class Tuning:
     text: str | None
     """The tuned file, with the original's comments and layout."""
     _original: bytes = field(default=b"", repr=False)
+    _folder: Path = field(default=Path(), repr=False)
 
     def __bool__(self) -> bool:
         return self.found
 
     def as_dict(self) -> dict[str, Any]:
         """What `tune --json` prints."""
-        shown = {key: value for key, value in asdict(self).items() if key not in ("text", "_original")}
+        shown = {key: value for key, value in asdict(self).items() if key != "text" and key[0] != "_"}
         changes = [
             {key: value for key, value in vars(change).items() if key != "unit"} for change in self.changes
         ]
         return {"format": FORMAT} | shown | {"changes": changes}
 
     def save(self, path: FilePath) -> None:
+        """Paths in the file are changed to suit its new folder."""
         if self.text is None:
             raise InputError("no world that holds was found, so there is nothing to save")
-        write_output(path, "world", encoded_like(self._original, self.text.removesuffix("\n") + "\n"))
+        text = moved_text(self.text, self._folder, Path(path).parent)
+        write_output(path, "world", encoded_like(self._original, text.removesuffix("\n") + "\n"))
 
 
 def tune(
@@ -108,6 +112,7 @@ def tune(
         tried=search.tried,
         text=edited_text(text, original.spec, edits) if result else None,
         _original=stored,
+        _folder=path.parent.absolute(),
     )
 
 
