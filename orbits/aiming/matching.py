@@ -10,15 +10,33 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ballistics.kernels.vector import Array, vec
+from ballistics.kernels import jitable, kernel, record_dtype
+from ballistics.kernels.vector import Array, Vec, dot, norm, put, vec
+from orbits.aiming.aim_point import AimPoint, aim_point_state
 from orbits.aiming.problem import ROUGH_TOLERANCE, AimProblem, Launch
-from orbits.flight.shooting import fly_legs, new_legs
-from orbits.world.tables import NONE, Records
+from orbits.aiming.sketch import Sketchpad, sketch_leg
+from orbits.flight.integrator import Point
+from orbits.flight.shooting import LEG, fly_legs
+from orbits.flight.space import CollisionSpace
+from orbits.world.tables import NONE, Record, Records
 
 MOST_STEPS = 150
 MOST_ITERATIONS = 9
 BOLDEST_CHANGE = 0.5
 """Of an end's speed, in one iteration."""
+
+_JOIN = record_dtype(
+    [
+        ("time", "f8"),
+        ("ends", "f8", 6),
+        ("iterations", "i8"),  # that are left
+        ("joined", "?"),
+        ("depth", "f8"),
+        ("under", "i8"),
+        ("unflown", "u1", 2),  # the halves that wait for the real integrator
+        ("equations", "f8", (6, 7)),
+    ]
+)
 
 
 class Matches(NamedTuple):
@@ -29,48 +47,37 @@ class Matches(NamedTuple):
     """The body in which the flight is deepest."""
 
 
+class _Throw(NamedTuple):
+    """What all of a problem's flights share."""
+
+    target: AimPoint
+    start: Point
+    time: float
+    longest_hop: float
+    home_radius: float
+    precision: float
+
+
 def match(
     problem: AimProblem, times: Array, guesses: Array, precision: float, iterations: int = MOST_ITERATIONS
 ) -> Matches:
     """Improve each guess until it changes by under `precision` of itself."""
-    result = Matches(np.full_like(guesses, np.nan), np.zeros(len(times)), np.full(len(times), NONE))
-    launched = _legs(problem, times)
-    rows, ends = np.arange(len(times)), guesses
-    for _ in range(iterations):
-        out, back = launched[0][rows], launched[1][rows]
-        out["velocity"][:, 0] += ends[:, :3]
-        back["velocity"][:, 0] -= ends[:, 3:]
-        fly_legs(problem.space, out, ROUGH_TOLERANCE, MOST_STEPS)
-        fly_legs(problem.mirror, back, ROUGH_TOLERANCE, MOST_STEPS)
-        change = _newton_step(out, back)
-        size = np.sqrt((_squared_speeds(change) / (_squared_speeds(ends) + 1e-2)).max(axis=1))
-        ends = ends + change * (BOLDEST_CHANGE / np.maximum(size, BOLDEST_CHANGE))[:, None]
-        if (joined := size < precision).any():
-            for column, values in zip(result, (ends, *_depths(problem, out, back))):
-                column[rows[joined]] = values[joined]
-        going = size >= precision
-        rows, ends = rows[going], ends[going]
-        if not len(rows):
-            break
-    return result
+    joins, legs = np.zeros(len(times), _JOIN), np.zeros((2, len(times)), LEG)
+    joins["time"], joins["ends"], joins["iterations"], joins["under"] = times, guesses, iterations, NONE
+    start, radius = problem.shooter.point, float(problem.home.radius)
+    throw = _Throw(problem.aim_point, start, problem.shooter.time, _longest_hop(problem), radius, precision)
+    while _join(problem.space, problem.sketchpad, throw, joins, legs):
+        for space, halves, unflown in zip((problem.space, problem.mirror), legs, joins["unflown"].T > 0):
+            flown = halves[unflown]
+            fly_legs(space, flown, ROUGH_TOLERANCE, MOST_STEPS)
+            halves[unflown] = flown
+    return Matches(np.where(joins["joined"][:, None], joins["ends"], np.nan), joins["depth"], joins["under"])
 
 
 def perfected(problem: AimProblem, time: float, ends: Array) -> Launch | None:
     """The exact launch near a guess at both ends, whatever is in its way."""
     joined = match(problem, np.array([time]), ends[None], 1e-3).ends[0]
     return None if np.isnan(joined[0]) else problem.at_time(vec(joined), time)
-
-
-def _legs(problem: AimProblem, times: Array) -> tuple[Records, Records]:
-    """Both halves of each flight, at rest relative to their ends. The second is for the mirrored space."""
-    shooter, (out, back) = problem.shooter, new_legs(problem.shooter.kind, (2, len(times)))
-    meeting = shooter.time + np.where(times < _longest_hop(problem), times, 0.5 * times)
-    out["start"], out["end"] = shooter.time, meeting
-    out["position"][:, 0], out["velocity"][:, 0] = shooter.position, shooter.velocity
-    back["start"], back["end"], back["drag"] = -(shooter.time + times), -out["end"], -shooter.kind.drag
-    position, velocity = problem.aim_point.track(problem.space, shooter.time + times)
-    back["position"][:, 0], back["velocity"][:, 0] = position, -velocity
-    return out, back
 
 
 def _longest_hop(problem: AimProblem) -> float:
@@ -83,26 +90,87 @@ def _longest_hop(problem: AimProblem) -> float:
     return math.inf if thick_air or home.gm == 0.0 else 4.0 * math.sqrt(home.radius**3 / home.gm)
 
 
-def _depths(problem: AimProblem, out: Records, back: Records) -> tuple[Array, NDArray[np.int64]]:
-    """The deeper half's depth and body. A lone half that ends short of the aim point is excused that much."""
-    under = np.where(out["depth"] > back["depth"], out["under"], back["under"])
-    gap = np.linalg.norm(out["position"][:, 0] - back["position"][:, 0], axis=1)
-    excuse = (back["start"] == back["end"]) * gap / problem.home.radius
-    return np.maximum(np.maximum(out["depth"], back["depth"]) - excuse, 0.0), under
+@kernel
+def _join(space: CollisionSpace, pad: Sketchpad, throw: _Throw, joins: Records, legs: Records) -> bool:
+    """Iterate until each pair of halves is done with, or waits to be flown. Returns whether any waits."""
+    waiting = False
+    for row in range(len(joins)):
+        join, out, back = joins[row], legs[0, row], legs[1, row]
+        while join.iterations > 0:
+            if not (join.unflown[0] or join.unflown[1]):
+                _launch_halves(space, throw, join, out, back)
+                for half in range(2):
+                    speed = norm(vec(join.ends[3 * half :])) + 0.1
+                    join.unflown[half] = not sketch_leg(space, pad, legs[half, row], 1.0 - 2.0 * half, speed)
+                if join.unflown[0] or join.unflown[1]:
+                    waiting = True
+                    break
+            join.unflown[0] = join.unflown[1] = 0
+            _improve(throw, join, out, back)
+    return waiting
 
 
-def _newton_step(out: Records, back: Records) -> Array:
-    """The change of both end velocities that closes the gaps in position and velocity between halves."""
-    duration = (out["end"] - out["start"])[:, None, None]
-    first = np.concatenate([out["position"] / duration, out["velocity"]], axis=2)
-    second = np.concatenate([back["position"] / duration, -back["velocity"]], axis=2)
-    slopes = np.concatenate([first[:, 1:], second[:, 1:]], axis=1)
-    gap = (second - first)[:, 0, :, None]
+@jitable
+def _launch_halves(space: CollisionSpace, throw: _Throw, join: Record, out: Record, back: Record) -> None:
+    """The second is for the mirrored space."""
+    start, arrival = throw.start, throw.time + join.time
+    out.start, out.end = (
+        throw.time,
+        arrival if join.time < throw.longest_hop else throw.time + 0.5 * join.time,
+    )
+    back.start, back.end = -arrival, -out.end
+    out.drag, back.drag = start.drag, -start.drag
+    out.gravity_scale = back.gravity_scale = start.gravity_scale
+    position, velocity = aim_point_state(space, throw.target, arrival)
+    put(out.position[0], start.position)
+    put(out.velocity[0], start.velocity + vec(join.ends))
+    put(back.position[0], position)
+    put(back.velocity[0], -velocity - vec(join.ends[3:]))
+
+
+@jitable
+def _improve(throw: _Throw, join: Record, out: Record, back: Record) -> None:
+    """One step of Newton's method, which closes the gaps in position and velocity between the halves."""
+    equations, duration = join.equations, out.end - out.start
+    gap, jump = vec(back.position[0]) - vec(out.position[0]), -vec(back.velocity[0]) - vec(out.velocity[0])
     # Least squares, lightly damped: between opposite points every plane does, and the slopes are singular.
-    with np.errstate(all="ignore"):
-        normal = slopes @ slopes.transpose(0, 2, 1) * (1.0 + 1e-9 * np.eye(6)) + 1e-7 * np.eye(6)
-        return np.asarray(np.linalg.solve(normal, slopes @ gap)[..., 0], np.float64)
+    for row in range(6):
+        shift, kick = _slopes(out, back, row)
+        for column in range(6):
+            other_shift, other_kick = _slopes(out, back, column)
+            equations[row, column] = dot(shift, other_shift) / duration**2 + dot(kick, other_kick)
+        equations[row, row] = equations[row, row] * (1.0 + 1e-9) + 1e-7
+        equations[row, 6] = dot(shift, gap) / duration**2 + dot(kick, jump)
+    _eliminate(equations)
+    size = 0.0
+    for first in (0, 3):
+        change, velocity = vec(equations[first:, 6]), vec(join.ends[first:])
+        share = math.sqrt(dot(change, change) / (dot(velocity, velocity) + 1e-2))
+        size = size if share < size else share
+    for row in range(6):
+        join.ends[row] += equations[row, 6] * BOLDEST_CHANGE / max(size, BOLDEST_CHANGE)
+    join.iterations = join.iterations - 1 if size >= throw.precision else 0
+    if size < throw.precision:
+        # A lone half that ends short of the aim point is excused that much depth.
+        excuse = norm(gap) / throw.home_radius if back.start == back.end else 0.0
+        deeper = out if out.depth > back.depth else back
+        join.joined, join.depth, join.under = True, max(deeper.depth - excuse, 0.0), deeper.under
 
 
-def _squared_speeds(ends: Array) -> Array:
-    return np.asarray(np.square(ends).reshape(-1, 2, 3).sum(axis=2))
+@jitable
+def _slopes(out: Record, back: Record, unknown: int) -> tuple[Vec, Vec]:
+    """How one of the six end velocities closes the gaps in position and in velocity."""
+    if unknown < 3:
+        return vec(out.position[1 + unknown]), vec(out.velocity[1 + unknown])
+    return vec(back.position[unknown - 2]), -vec(back.velocity[unknown - 2])
+
+
+@jitable
+def _eliminate(equations: Array) -> None:
+    """Leave the solution in the last column. The matrix is positive definite, so it needs no pivoting."""
+    for pivot in range(6):
+        for column in range(6, pivot - 1, -1):
+            equations[pivot, column] /= equations[pivot, pivot]
+        for row in range(6):
+            for column in range(6, pivot if row != pivot else 6, -1):
+                equations[row, column] -= equations[row, pivot] * equations[pivot, column]

@@ -65,8 +65,7 @@ class Battery(NamedTuple):
     def of(problem: AimProblem, tolerance: float, most_steps: int = MOST_STEPS) -> "Battery":
         shooter, flights = problem.shooter, np.zeros(1, FLIGHT)
         start_flight(flights[0], shooter.kind, np.zeros(3), np.zeros(3), shooter.time)
-        start = Point(shooter.position, shooter.velocity, shooter.kind.drag, shooter.kind.gravity_scale)
-        thrower = int(shooter.thrower)
+        start, thrower = shooter.point, int(shooter.thrower)
         return Battery(problem.aim_point, start, shooter.time, thrower, flights, tolerance, most_steps, False)
 
 

@@ -11,8 +11,9 @@ from ballistics.kernels.vector import ZERO, Array, Vec, norm, vec
 from ballistics.newton import Arrival, correct_speed, correct_time
 from orbits.aiming.aim_point import AimPoint
 from orbits.aiming.parent_chain import parent_chain
+from orbits.aiming.sketch import Sketchpad
 from orbits.errors import plain
-from orbits.flight.integrator import TOLERANCE
+from orbits.flight.integrator import TOLERANCE, Point
 from orbits.flight.prediction import Prediction, Predictor
 from orbits.flight.scenery import Scenery
 from orbits.flight.shooting import fly_legs, mirrored, new_legs
@@ -59,6 +60,10 @@ class Shooter:
     """A collider that the shot ignores until it is clear of it."""
     cabin: tuple[Frame, Vec] | None = None
     """The frame of the ship that it is in, and the gravity in those axes."""
+
+    @property
+    def point(self) -> Point:
+        return Point(self.position, self.velocity, self.kind.drag, self.kind.gravity_scale)
 
 
 class Launch(NamedTuple):
@@ -112,6 +117,10 @@ class AimProblem:
     @cached_property
     def mirror(self) -> CollisionSpace:
         return mirrored(self.space)
+
+    @cached_property
+    def sketchpad(self) -> Sketchpad:
+        return Sketchpad.of(self.space, self.shooter.time, self.longest)
 
     @cached_property
     def chains(self) -> tuple[list[Body], list[Body]]:
