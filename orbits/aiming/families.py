@@ -17,7 +17,10 @@ BEYOND = 1.3
 
 
 def neighbours(helm: Helm, seed: Launch, steps: int, limit: float) -> Iterator[tuple[Launch, Launch]]:
-    """Each member of a launch's family after the one before it, going outward on both sides in turn."""
+    """Each member of a launch's family after the one before it, going outward on both sides in turn.
+
+    They are only near misses: most will prove too fast or blocked, and are not worth making exact.
+    """
     walks = [_walk(helm, seed, sense, limit) for sense in (1.0, -1.0)]
     for _ in range(steps):
         yield from filter(None, (next(walk, None) for walk in walks))
@@ -35,7 +38,7 @@ def _walk(helm: Helm, here: Launch, sense: float, limit: float) -> Iterator[tupl
     stride, stumbles = STRIDE, 0
     while stumbles < MOST_STUMBLES:
         change, delay = _tangent(here)
-        found = helm.hit(here.velocity + change * (sense * stride), here.time + delay * sense * stride)
+        found = helm.near(here.velocity + change * (sense * stride), here.time + delay * sense * stride)
         if found is None or not are_alike(here, found, 3.0 * STRIDE):
             stride, stumbles = stride / 3.0, stumbles + 1
             continue

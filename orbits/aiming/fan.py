@@ -13,7 +13,7 @@ from ballistics.kernels.vector import Array, Vec, norm, vec
 from orbits.aiming.families import STRIDE, are_alike, neighbours
 from orbits.aiming.goals import AnyRoute
 from orbits.aiming.passes import Battery, closest_passes
-from orbits.aiming.problem import ROUGH_TOLERANCE, AimProblem, Launch
+from orbits.aiming.problem import GRAZED, ROUGH_TOLERANCE, AimProblem, Launch
 from orbits.aiming.steering import Helm
 from orbits.world.tables import NONE, Record, Records
 
@@ -31,6 +31,10 @@ SLOWEST = 0.8
 """Of the speed limit, in open space."""
 LEVEL_SPEEDS = 0.2, 3.0
 """Of the speed that a fall through the distance would give, in the strongest gravity about."""
+NEAR_END = 1.0
+"""Metres. A near miss that touches something within this of the aim point might arrive if it were exact."""
+SURE_MISS = 100.0
+"""Times the distance, over the count of shots. Broods close in on a way through far faster than that."""
 INSIDE = 1.0 - 1e-12
 """Keeps a speed within a limit, after rounding."""
 
@@ -44,15 +48,23 @@ class Fan:
         self, problem: AimProblem, goal: AnyRoute, limit: float, test: Callable[[Launch], bool]
     ) -> None:
         self.problem, self.goal, self.limit, self._test = problem, goal, limit, test
-        local = problem.in_one_level
+        local, self._in_level = problem.in_one_level, problem.in_level and not problem.creeps
         steps = (STEPS_IN_A_LEVEL if local else MOST_STEPS) + STEPS_PER_ZONE * len(problem.space.pieces)
         self.helm, self._walk = Helm(problem, 2 * steps), 8 if local or goal.via != NONE else 3
         self._battery = Battery.of(problem, ROUGH_TOLERANCE, steps)._replace(sees_walls=problem.hides_target)
         self._speeds = (goal.speed, goal.speed) if goal.speed else self._speed_range()
-        self._flown, self._known = 0, list[Launch]()
+        self._flown, self._known, self._nearest = 0, list[Launch](), math.inf
         self._steered = Counter[tuple[int, float]]()
         self._waiting = self._fly(np.empty((0, 3)), 0.0)
         """Passes that have not been steered, the most promising first."""
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether, in a level, the shots so far would surely have come nearer a point that any could reach."""
+        if not self._in_level or self._flown <= VOLLEYS[0][0]:
+            return False
+        distance = norm(self.problem.target(0.0)[0] - self.problem.shooter.position)
+        return self._nearest > SURE_MISS * distance / self._flown
 
     def launches(self, volleys: int = len(VOLLEYS)) -> Iterator[Launch]:
         for number in range(volleys):
@@ -76,6 +88,7 @@ class Fan:
         """Fly launches, whose passes count only `after` some time, and rank them among the others."""
         passes = np.concatenate([self._waiting, self._fly(velocities, after)])
         passes = passes[np.argsort(passes["score"], kind="stable")[: np.isfinite(passes["score"]).sum()]]
+        self._nearest = passes["miss"].min(initial=self._nearest)
         # Each pass ranks lower for every better one that came the same way, and for every one steered before.
         seen, crowding = self._steered.copy(), []
         for way in self._ways(passes):
@@ -110,7 +123,7 @@ class Fan:
         """The launch between two neighbours that has the goal's speed or flight time, if it fixes one."""
         speed, seconds = self.goal.speed, self.goal.seconds
         if not (wanted := speed or seconds):
-            return after
+            return self.helm.exact(after) if self._is_promising(after) else None
         first, second = (launch.speed if speed else launch.time for launch in (before, after))
         share = (wanted - first) / (second - first or math.inf)
         if not 0.0 < share <= 1.0:
@@ -120,6 +133,10 @@ class Fan:
         return (
             self.helm.hit(velocity, time, (speed, speed)) if speed else self.problem.at_time(velocity, wanted)
         )
+
+    def _is_promising(self, rough: Launch) -> bool:
+        """Whether a near miss is slow enough, and nothing stops it far from the aim point."""
+        return rough.speed < 1.01 * self.limit and self.problem.obstacle(rough, NEAR_END) in (None, GRAZED)
 
     def _will_do(self, launch: Launch) -> bool:
         speed, seconds = self.goal.speed, self.goal.seconds
@@ -137,7 +154,7 @@ class Fan:
 
     def _is_known(self, launch: Launch) -> bool:
         # In a level a family is smooth. In open space, flights that start alike may differ by whole orbits.
-        share = 0.5 * STRIDE if self.problem.in_level else 0.05 * STRIDE
+        share = 0.5 * STRIDE if self._in_level else 0.05 * STRIDE
         return any(are_alike(known, launch, share) for known in self._known)
 
     def _fly(self, velocities: Array, after: Array | float) -> Records:
@@ -162,7 +179,7 @@ class Fan:
 
     def _speed_range(self) -> tuple[float, float]:
         problem, limit = self.problem, INSIDE * self.limit
-        if not problem.in_level:
+        if not self._in_level:
             return SLOWEST * limit, limit
         zones = problem.space.world.zones
         pulls = np.linalg.norm(zones["gravity"], axis=1) + abs(zones["pull"])

@@ -10,6 +10,7 @@ import numpy as np
 from ballistics.kernels.vector import ZERO, Array, Vec, norm, vec
 from ballistics.newton import Arrival, correct_speed, correct_time
 from orbits.aiming.aim_point import AimPoint
+from orbits.aiming.nearby_level import level_near
 from orbits.aiming.parent_chain import parent_chain
 from orbits.aiming.sketch import Sketchpad
 from orbits.errors import plain
@@ -142,11 +143,29 @@ class AimProblem:
 
     @cached_property
     def in_level(self) -> bool:
-        """Whether there are zones or structures, of which conics know nothing, where the ends are."""
-        bodies, level = {body.index for chain in self.chains for body in chain}, self.world.level
-        return any(zone.body in bodies for zone in level.zones) or any(
-            level.structures[chain[0].index] for chain in self.chains
+        """Whether zones or structures, of which conics know nothing, lie near the way over one body.
+
+        Between bodies only zones count, by either end: a structure there is one more thing to clear.
+        """
+        world, time, start, end = (
+            self.space.world,
+            self.shooter.time,
+            self.shooter.position,
+            self.target(0.0)[0],
         )
+        if self.stays_home and any(level_near(world, self.home.index, time, start, end)):
+            return True
+        return any(
+            level_near(world, body.index, time, point, point)[0]
+            for chain, point in zip(self.chains, (start, end))
+            for body in chain[self.stays_home :]
+            if body.spec.zone
+        )
+
+    @property
+    def creeps(self) -> bool:
+        """Whether a slow throw would barely cross between a planet and its moons, or between two moons."""
+        return not self.stays_home and self.primary in self.chains[1] and not self.primary.star
 
     @property
     def in_one_level(self) -> bool:

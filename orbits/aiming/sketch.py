@@ -11,7 +11,16 @@ import numpy as np
 
 from ballistics.kernels import inlined, jitable
 from ballistics.kernels.vector import ZERO, Array, Vec, cross, dot, norm, put, vec
-from orbits.aiming.timetable import MISMATCH, POSITION, VELOCITY, Timetable, entry, look_up, new_timetable, turn_to
+from orbits.aiming.timetable import (
+    MISMATCH,
+    POSITION,
+    VELOCITY,
+    Timetable,
+    entry,
+    look_up,
+    new_timetable,
+    turn_to,
+)
 from orbits.flight.space import CollisionSpace
 from orbits.nbody.lanes import (
     WIDTH,

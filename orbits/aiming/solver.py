@@ -174,16 +174,20 @@ def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch
     problem, limit = search.problem, search.problem.shooter.most_speed
     if least is None and problem.target(0.0)[0] == problem.shooter.position:
         return Launch(ZERO, 1e-15)  # No throw comes back, but none is needed.
-    creeps = _creeps(problem)
+    creeps = problem.creeps
     untried = not problem.in_level and limit > 0.0 and (creeps or least is None)
     if untried and (found := next(search.fan(goal, limit).launches(), None)):
         return found
-    if not (creeps or problem.in_level):
+    if not (creeps or problem.in_one_level or (problem.in_level and least is None)):
         return None
     # As in the descent by conics, these owe nothing to the shooter's top speed.
-    bound = math.inf if problem.in_level else CREEPS * problem.home.escape_speed
+    bound = CREEPS * problem.home.escape_speed if creeps else math.inf
     bound, found = min(bound, FAN_SLOWER * least.speed if least else math.inf), None
-    while bound > 0.0 and (seed := next((fan := search.fan(goal, bound)).launches(FEW_VOLLEYS), None)):
+    while bound > 0.0:
+        # In a level, one volley finds all but the narrowest ways, which are sought only for want of any.
+        fan, volleys = search.fan(goal, bound), FEW_VOLLEYS if creeps or bound == math.inf else 1
+        if not (seed := next(fan.launches(volleys), None)):
+            break
         found = min([seed, *fan.along(seed, FAMILY)], key=lambda launch: launch.speed)
         found = found if goal.seconds else search.eased(found)
         bound = FAN_SLOWER * found.speed if found.speed > limit else 0.0
@@ -195,9 +199,9 @@ def _through_level(search: RouteSearch, goal: AnyRoute, by_conics: Launch | None
     problem, found = search.problem, [by_conics] if by_conics else []
     fan = search.fan(goal, problem.shooter.most_speed)
     for number in range(len(VOLLEYS) if goal.depth == "fan" else FEW_VOLLEYS):
-        if found := found + list(fan.volley(number)):
+        if (found := found + list(fan.volley(number))) or fan.is_hopeless:
             break
-    else:
+    if not found:
         return ()
     found.sort(key=lambda launch: launch.time)
     # A flight twice as long is worth the wait only if it is a tenth slower.
@@ -211,11 +215,6 @@ def _through_level(search: RouteSearch, goal: AnyRoute, by_conics: Launch | None
     if goal.prefer == "quick" or (first and (first.time >= gentle.time or are_alike(first, gentle, ALIKE))):
         return (first or gentle,)
     return (first, gentle) if first else (gentle,)
-
-
-def _creeps(problem: AimProblem) -> bool:
-    """Whether a slow throw would barely cross between a planet and its moons, or from one moon to another."""
-    return not problem.stays_home and problem.primary in problem.chains[1] and not problem.primary.star
 
 
 def _playable(search: RouteSearch, gentle: Launch) -> tuple[Launch, ...]:

@@ -53,15 +53,20 @@ class Helm:
         self._coarse = Battery.of(problem, COARSE_TOLERANCE, most_steps)
         self._legs, self._passes = new_legs(problem.shooter.kind, 1), np.zeros(2, PASS)
 
-    def near(self, velocity: Vec, time: float, speeds: tuple[float, float], miss: float) -> Launch | None:
-        """A launch that passes within `miss`, by coarse flights."""
-        return self._steered(self._coarse, velocity, time, _Bounds(*speeds, self.problem.longest, miss))
+    def near(
+        self, velocity: Vec, time: float, speeds: tuple[float, float] = (0.0, math.inf)
+    ) -> Launch | None:
+        """A launch that passes within ON_TARGET, by coarse flights."""
+        return self._steered(self._coarse, velocity, time, _Bounds(*speeds, self.problem.longest, ON_TARGET))
 
     def hit(self, velocity: Vec, time: float, speeds: tuple[float, float] = (0.0, math.inf)) -> Launch | None:
         """An exact launch, within a range of speeds."""
-        rough = self.near(velocity, time, speeds, ON_TARGET)
+        rough = self.near(velocity, time, speeds)
+        return rough and self.exact(rough, speeds)
+
+    def exact(self, rough: Launch, speeds: tuple[float, float] = (0.0, math.inf)) -> Launch | None:
         bounds = _Bounds(*speeds, self.problem.longest, MISS + self.problem.rounding)
-        launch = rough and self._steered(self._exact, rough.velocity, rough.time, bounds)
+        launch = self._steered(self._exact, rough.velocity, rough.time, bounds)
         return launch if launch and abs(launch.slopes).max() < MOST_SENSITIVITY else None
 
     def _steered(self, battery: Battery, velocity: Vec, time: float, bounds: _Bounds) -> Launch | None:
