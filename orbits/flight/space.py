@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballistics.kernels import inlined, jitable
+from ballistics.kernels.references import by_reference
 from ballistics.kernels.vector import Z_AXIS, Array, Vec, dot, unit, vec
 from orbits.world.columns import (
     RecordTable,
@@ -55,6 +56,7 @@ COLLIDER = RecordTable(
 )
 
 
+@by_reference
 class CollisionSpace(NamedTuple):
     """The fields from `motions` on are scratch space, so each thread needs a space of its own."""
 
