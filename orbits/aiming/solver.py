@@ -41,6 +41,7 @@ FAMILY = 12
 """How many members on each side of a launch are looked at for a better one."""
 TOUCHIEST = 3.0
 """How many times as far as the gentle shot's a like error may move the quick shot's end."""
+AT_ONCE = Launch(ZERO, 1e-15)
 
 
 def solve(problem: AimProblem, goal: AimGoal | AnyRoute, near: Launch | None = None) -> Answer:
@@ -126,6 +127,8 @@ def _judged(problem: AimProblem, arc: Launch) -> Answer:
 def _search(problem: AimProblem, goal: AnyRoute) -> Answer:
     if buried := problem.buried_end():
         return Answer((), f"blocked: the {buried[0]} is inside {buried[1]}", None, buried[1].body)
+    if problem.stays_home and problem.home.radius < problem.rounding and _coincide(problem):
+        return Answer((AT_ONCE,))
     limit = problem.shooter.most_speed
     glance = RouteSearch(problem, limit, goal.seconds)
     launch = glance.find(limit, quickest if goal.prefer == "quick" else gentlest, QUICK)
@@ -151,6 +154,10 @@ def _search(problem: AimProblem, goal: AnyRoute) -> Answer:
     return _out_of_time(problem, refusal) if goal.depth == "fan" and not goal.seconds else refusal
 
 
+def _coincide(problem: AimProblem) -> bool:
+    return problem.target(0.0)[0] == problem.shooter.position
+
+
 def _ever_slower(search: RouteSearch, goal: AnyRoute) -> Iterator[Launch]:
     """Clear launches, each slower than the last.
 
@@ -172,8 +179,8 @@ def _ever_slower(search: RouteSearch, goal: AnyRoute) -> Iterator[Launch]:
 def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch | None:
     """Where conics cannot be trusted: a launch within the limit, or failing that one slower than `least`."""
     problem, limit = search.problem, search.problem.shooter.most_speed
-    if least is None and problem.target(0.0)[0] == problem.shooter.position:
-        return Launch(ZERO, 1e-15)  # No throw comes back, but none is needed.
+    if least is None and _coincide(problem):
+        return AT_ONCE  # No throw comes back, but none is needed.
     creeps = problem.creeps
     untried = not problem.in_level and limit > 0.0 and (creeps or least is None)
     if untried and (found := next(search.fan(goal, limit).launches(), None)):

@@ -189,7 +189,9 @@ def parse_site(option: str, text: str, world: "World | None" = None) -> "Site":
                 (text[:at].strip(), text[at + 1 :].strip()) for at in range(len(text)) if text[at] == ":"
             ]
             names = {name_key(each.name) for each in world.bodies if each.spec.target}
-            if named := next((split for split in splits if name_key(split[0]) in names), None):
+            named = next((split for split in splits if name_key(split[0]) in names), None)
+            # Too few or too many figures are a slip in a site, unless a target is really called that.
+            if named and (not values or _has_target(world, *named)):
                 return world.target(*named)
             if body.strip() and figures.strip()[:1].isalpha():
                 return world.target(body.strip(), figures.strip())
@@ -198,6 +200,10 @@ def parse_site(option: str, text: str, world: "World | None" = None) -> "Site":
     raise InputError(
         f'{option} must be {SITE}, such as Meadow:15,-42.5,2, or BODY:TARGET, not "{plain(text)}"'
     )
+
+
+def _has_target(world: "World", body: str, name: str) -> bool:
+    return any(target.name == name for target in world.body(body).spec.target)
 
 
 def _as_dict(throws: "Throws") -> dict[str, Any]:
