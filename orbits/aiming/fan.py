@@ -60,7 +60,7 @@ class Fan:
 
     @property
     def is_hopeless(self) -> bool:
-        """Whether, in a level, the shots so far would surely have come nearer a point that any could reach."""
+        """Whether, in a level, the shots so far would have come nearer to any point within reach."""
         if not self._in_level or self._flown <= VOLLEYS[0][0]:
             return False
         distance = norm(self.problem.target(0.0)[0] - self.problem.shooter.position)

@@ -13,7 +13,9 @@ def rates(report):
 
 @pytest.fixture(scope="module")
 def report(lantern):
-    return trial(lantern, shots=2, seed=1, bodies=["Meadow", "frost"])
+    return trial(
+        lantern, shots=2, seed=1, bodies=["Meadow", "frost"], targets=["still", "moving", "other-planet"]
+    )
 
 
 def test_only_the_full_field_hits_everything(report):
