@@ -28,7 +28,7 @@ def climb_throttle(player: Player) -> float:
     motion, distance = vec(player.velocity - sim.body_velocities[index]), max(norm(arm), body.radius)
     climb = dot(motion, unit(arm))
     # The throttle takes a while to bring the speed round, so it looks that far ahead.
-    room = max(ceiling(body) - distance - 1.5 * MATCH_SECONDS * climb, 0.0)
+    room = max(ceiling(body) - distance - 3 * MATCH_SECONDS * climb, 0.0)
     # From this speed, gravity alone ends the climb at the ceiling.
     coasting = math.sqrt(2 * body.gm * room / (distance * (distance + room)))
     wanted = max(FASTEST_CLIMB * body.escape_speed, SLOWEST_CLIMB)
