@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from orbits.errors import InputError, plain, suggest
 from orbits.world.bodies import resolve_bodies
-from orbits.world.exploring_schema import split_place
+from orbits.world.exploring_schema import MAX_FINDS, split_place
 from orbits.world.keys import MAX_LENGTH
 from orbits.world.kinds import BUILT_IN_KINDS
 from orbits.world.names import NameIndex, exact_key, name_key
@@ -128,6 +128,9 @@ def _conflicts_of_goals(spec: WorldSpec) -> Iterator[str]:
             )
         return None
 
+    for key in ("landmark", "challenge"):
+        if (count := sum(len(getattr(body, key)) for body in spec.body)) > MAX_FINDS:
+            yield f"its bodies have {count:,} {key}s in all, and the limit is {MAX_FINDS}"
     if spec.opening and spec.opening.facing and (fault := unknown(spec.opening.facing, "landmark", "target")):
         yield f"key opening.facing: {fault}"
     for body in spec.body:

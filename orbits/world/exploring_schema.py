@@ -10,8 +10,8 @@ from orbits.world.keys import AS_WORD, Flag, Height, Length, Measured, Name, Tab
 from orbits.world.level_schema import Extent, PlacedSpec
 from orbits.world.names import NameIndex, name_key, tidy_name
 
-MAX_FINDS = 50
-"""Landmarks, or challenges, on one body."""
+MAX_FINDS = 200
+"""Landmarks, or challenges, in one world."""
 MAX_WORDS = 400
 YOURSELF = "yourself"
 

@@ -16,10 +16,10 @@ from orbits.world.frames import unrotate
 from orbits.world.level import Landmark
 
 VIOLET: Colour = (0.82, 0.68, 1.0, 1.0)
-OUTLINE = faded(NIGHT, 0.55)
+HEARD, OUTLINE = faded(INK, 0.6), faded(NIGHT, 0.55)
 FIELD = 0.94
 """The telescope's round field, in half-heights."""
-METER_BARS = 12
+METER_WIDTH = 100
 EDGE_RING = 0.62
 """A tracked place that is out of the picture is pointed at from this many half-heights out."""
 LEAST_DISC = 0.03
@@ -44,30 +44,32 @@ def telescope(labels: Labels, session: Session) -> None:
 
 def signals(labels: Labels, session: Session) -> None:
     """A tick on the ring for each signal, on the side where it lies, and a meter for the strongest."""
-    finder, logbook, sheet = session.expedition.finder, session.expedition.logbook, labels.sheet
+    finder, camera, sheet = session.expedition.finder, session.camera, labels.sheet
     if not finder.on or session.map_open or session.rig.riding:
         return
     x, y = sheet.surface.from_picture(0, 0)
     radius = TUNED * y
     sheet.ring(x, y, radius, faded(VIOLET, 0.9 if finder.tuned else 0.5), 1.5)
     for signal in finder.signals:
-        if signal.off_axis * session.camera.zoom < TUNED and (at := labels.at(signal.position)):
-            sheet.ring(*at, 5, VIOLET, 2)
+        right, ahead, up = unrotate(camera.attitude, signal.way)
+        if signal.off_axis * camera.zoom < TUNED:
+            sheet.ring(x + right / ahead * camera.zoom * y, y - up / ahead * camera.zoom * y, 5, VIOLET, 2)
         else:
-            across, down = _way_to(session, signal.position)
-            length = 3 + 26 * signal.strength**2
-            colour = VIOLET if logbook.stage(signal.landmark) == "unknown" else faded(INK, 0.6)
+            # In whole degrees and units, a tick seldom has to be moved.
+            angle, length = (
+                math.radians(round(math.degrees(math.atan2(-up, right)))),
+                round(4 + 26 * signal.strength**2),
+            )
+            across, down = math.cos(angle), math.sin(angle)
+            colour = VIOLET if signal.stage == "unknown" else HEARD
             sheet.line(x + across * radius, y + down * radius, across * length, down * length, colour, 3)
-    top, strength = y + radius + 38, finder.signals[0].strength if finder.signals else 0.0
-    meter = labels.reserve(Rect(x - 4 * METER_BARS - 6, top, 8 * METER_BARS + 12, 22))
-    sheet.box(meter, TAG, 6)
-    for bar in range(METER_BARS):
-        height, lit = 3 + bar, bar < strength * (METER_BARS + 1) - 0.5
-        sheet.box(Rect(meter.x + 8 + 8 * bar, top + 18 - height, 5, height), faded(VIOLET, 1 if lit else 0.2))
+    top, strength = y + radius + 44, finder.signals[0].strength if finder.signals else 0.0
+    sheet.box(labels.reserve(Rect(x - METER_WIDTH / 2 - 3, top, METER_WIDTH + 6, 12)), TAG, 6)
+    sheet.box(Rect(x - METER_WIDTH / 2, top + 3, 6 + (METER_WIDTH - 6) * strength, 6), VIOLET, 3)
     if tuned := finder.tuned:
-        _tag(labels, x, top + 36, _titled(session, tuned.landmark, tuned.distance), VIOLET)
+        _tag(labels, x, top + 27, _titled(session, tuned.landmark, tuned.distance), VIOLET)
     elif not finder.signals:
-        _tag(labels, x, top + 36, "No signal", VIOLET)
+        _tag(labels, x, top + 27, "No signal", VIOLET)
     _dwell(sheet, x, top - 8, finder.dwelt)
 
 

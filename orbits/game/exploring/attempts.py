@@ -50,19 +50,22 @@ class Attempt:
         self.took_off = isinstance(mover, Projectile)
         """Until then it may be no attempt at all, but someone walking away from the mark."""
         spec, target = challenge.spec, challenge.target
+        self._scored, self._limits = SCORES[spec.feat], spec.limits
+        self._home = self._sim.world.body(challenge.body).index
         self._circuit = Circuit(unit(self._from_centre())) if spec.lap or spec.at_yourself else None
         self._target = TargetGroup(challenge.goal, [target]) if challenge.goal and target else None
-        self._from_player = ZERO
+        self._from_player: Vec | None = None
 
     @property
     def scores(self) -> dict[Score, float]:
         figures = {"time": self._fix.time - self._began, "speed": self._speed, "delta_v": self._delta_v}
-        return {score: figures[score] for score in SCORES[self.challenge.spec.feat]}
+        return {score: figures[score] for score in self._scored}
 
     @property
     def overrun(self) -> Score | None:
-        scores, limits = self.scores, self.challenge.spec.limits
-        return next((score for score, most in limits.items() if scores[score] > most + SLACK), None)
+        return next(
+            (score for score, most in self._limits.items() if self.scores[score] > most + SLACK), None
+        )
 
     @property
     def lap_share(self) -> float | None:
@@ -108,8 +111,7 @@ class Attempt:
         return not self._circuit or self._circuit.angle >= NEARLY_A_LAP
 
     def _from_centre(self) -> Vec:
-        index = self._sim.world.body(self.challenge.body).index
-        return Vec(*self._fix.position) - vec(self._sim.body_positions[index])
+        return Vec(*self._fix.position) - vec(self._sim.body_positions[self._home])
 
     def _passes_goal(self, before: Fix) -> bool:
         if not self._target:
@@ -118,11 +120,12 @@ class Attempt:
         return any(self._target.entered(before, self._fix, *frames))
 
     def _passes_player(self) -> bool:
-        if not (within := self.challenge.spec.within):
+        if not (within := self.challenge.spec.within) or (self.lap_share or 0) < 0.75:
             return False
         middle = vec(self.player.position + self.player.up * (HEIGHT / 2))
-        start, self._from_player = self._from_player, Vec(*self._fix.position) - middle
-        chord = self._from_player - start
+        end = Vec(*self._fix.position) - middle
+        start, self._from_player = self._from_player or end, end
+        chord = end - start
         along = min(max(-dot(start, chord) / max(dot(chord, chord), 1e-30), 0.0), 1.0)
         return norm(start + chord * along) <= within
 

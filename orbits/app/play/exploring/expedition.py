@@ -138,6 +138,7 @@ class Expedition:
         self.finder.forget()
 
     def _report_study(self, landmark: Landmark, stage: Stage) -> None:
+        self.finder.forget()
         if self.logbook.advance(landmark, stage):
             title = landmark.spec.name if stage == "sighted" else f"Signal from {landmark.body}"
             self.read(

@@ -3,16 +3,18 @@
 import math
 from typing import NamedTuple
 
-from ballistics.kernels.vector import Vec
-from orbits.app.play.exploring.places import Spot, in_plain_sight, off_axis
+from ballistics.kernels.vector import Vec, dot, norm, unit
+from orbits.app.play.exploring.places import Spot, in_plain_sight
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
 from orbits.game.exploring.logbook import Logbook, Stage
 from orbits.world.level import Landmark
 
-MOST_SIGNALS = 12
-RANKING_SECONDS = 0.5
-"""The nearest signals are picked again this often."""
+MOST_SIGNALS = 8
+SURVEY_SECONDS = 0.2
+"""The ways to the landmarks are worked out again this often; only the camera turns faster."""
+IN_FIELD = math.cos(0.05)
+"""Magnified, those this near the line of sight move too fast to wait for that."""
 TUNED = 0.16
 """Half-heights of the picture from its middle, so the telescope tells close signals apart."""
 RECOGNISABLE = 0.05
@@ -22,14 +24,20 @@ DWELL_SECONDS = 1.0
 
 class Signal(NamedTuple):
     landmark: Landmark
-    position: Vec
+    stage: Stage
+    way: Vec
+    """A unit vector from the eye."""
     distance: float
-    off_axis: float
+    off_axis: float = 0.0
 
     @property
     def strength(self) -> float:
         """1 dead ahead, a half at 30°, and little behind."""
         return 1 / (1 + self.off_axis / math.radians(30))
+
+    @property
+    def carries(self) -> bool:
+        return (reach := self.landmark.spec.signal) is None or self.distance < reach
 
 
 class Finder:
@@ -40,7 +48,7 @@ class Finder:
         self.tuned: Signal | None = None
         self.dwelt = 0.0
         """The share of the time for which it must stay tuned."""
-        self._nearest, self._since_ranking = list[Landmark](), math.inf
+        self._surveyed, self._since_survey = list[Signal](), math.inf
         self._studied: tuple[Landmark, Stage] | None = None
 
     def toggle(self) -> None:
@@ -48,52 +56,59 @@ class Finder:
         self.forget()
 
     def forget(self) -> None:
-        """Pick its landmarks again, since those left to find have changed."""
-        self.signals, self.tuned, self.dwelt, self._since_ranking = [], None, 0.0, math.inf
+        """Survey again, since what is left to find has changed."""
+        self.signals, self.tuned, self.dwelt, self._since_survey = [], None, 0.0, math.inf
 
     def study(
         self, view: FrameView, camera: Camera, logbook: Logbook, seconds: float, through_telescope: bool
     ) -> tuple[Landmark, Stage] | None:
         """Listen and look for a frame. Returns what has been made out, once it has been dwelt on."""
-        seen = self._bearings(view, camera, logbook, seconds) if self.on or through_telescope else []
-        self.signals = [signal for signal in seen if self.on and _carries(signal)]
-        self.tuned = next((each for each in self.signals if each.off_axis * camera.zoom < TUNED), None)
-        studies: list[tuple[Landmark, Stage]] = [
-            (each.landmark, "sighted")
-            for each in seen
-            if through_telescope and logbook.stage(each.landmark) != "sighted" and _shows(each, view, camera)
+        self._since_survey += seconds
+        if self._since_survey > SURVEY_SECONDS:
+            self._surveyed, self._since_survey = _survey(view, camera, logbook), 0.0
+        forward, ring = camera.forward, TUNED / camera.zoom
+        if through_telescope:
+            self._surveyed = [
+                _signal(each.landmark, each.stage, view, camera)
+                if dot(each.way, forward) > IN_FIELD
+                else each
+                for each in self._surveyed
+            ]
+        seen = [
+            Signal(*each[:4], math.acos(min(max(dot(each.way, forward), -1), 1))) for each in self._surveyed
         ]
-        studies += [
-            (each.landmark, "heard")
-            for each in self.signals
-            if each.off_axis * camera.zoom < TUNED and logbook.stage(each.landmark) == "unknown"
-        ]
+        seen.sort(key=lambda signal: signal.off_axis)
+        self.signals = [signal for signal in seen if signal.carries] if self.on else []
+        tuned = [signal for signal in self.signals if signal.off_axis < ring]
+        self.tuned = tuned[0] if tuned else None
+        sighted = (
+            each
+            for each in seen * through_telescope
+            if each.stage != "sighted" and _shows(each, view, camera)
+        )
+        studies: list[tuple[Landmark, Stage]] = [(each.landmark, "sighted") for each in sighted]
+        studies += [(each.landmark, "heard") for each in tuned if each.stage == "unknown"]
         if self._studied not in studies:
             self._studied, self.dwelt = studies[0] if studies else None, 0.0
         elif self.dwelt < 1:
             self.dwelt += seconds / DWELL_SECONDS
         return self._studied if self.dwelt >= 1 else None
 
-    def _bearings(self, view: FrameView, camera: Camera, logbook: Logbook, seconds: float) -> list[Signal]:
-        world, eye = view.sim.world, camera.position
-        self._since_ranking += seconds
-        if self._since_ranking > RANKING_SECONDS:
-            ranges = {body.name: math.dist(eye, at) for body, at in zip(world.bodies, view.centres.tolist())}
-            left = [each for each in world.level.landmarks if logbook.stage(each) != "found"]
-            # Those on the body in view come first, or a far one could never be made out among many.
-            ahead = min(world.bodies, key=lambda body: off_axis(camera, view.centre(body.index))).name
-            left.sort(key=lambda each: (each.spec.signal == 0, each.body != ahead, ranges[each.body]))
-            self._nearest, self._since_ranking = left[:MOST_SIGNALS], 0.0
-        positions = ((each, Spot(each.body, each.point).position(view)) for each in self._nearest)
-        signals = (Signal(each, at, math.dist(at, eye), off_axis(camera, at)) for each, at in positions)
-        return sorted(signals, key=lambda signal: signal.off_axis)
+
+def _survey(view: FrameView, camera: Camera, logbook: Logbook) -> list[Signal]:
+    """Those left to find or, if there are too many, those most nearly ahead."""
+    stages = ((each, logbook.stage(each)) for each in view.sim.world.level.landmarks)
+    signals = [_signal(each, stage, view, camera) for each, stage in stages if stage != "found"]
+    signals.sort(key=lambda signal: -dot(signal.way, camera.forward))
+    return signals[:MOST_SIGNALS] + [each for each in signals[MOST_SIGNALS:] if each.carries][:MOST_SIGNALS]
 
 
-def _carries(signal: Signal) -> bool:
-    return (reach := signal.landmark.spec.signal) is None or signal.distance < reach
+def _signal(landmark: Landmark, stage: Stage, view: FrameView, camera: Camera) -> Signal:
+    offset = Spot(landmark.body, landmark.point).position(view) - camera.position
+    return Signal(landmark, stage, unit(offset), norm(offset))
 
 
 def _shows(signal: Signal, view: FrameView, camera: Camera) -> bool:
-    size = signal.landmark.spec.radius / max(signal.distance, 1e-9) * camera.zoom
+    size, eye = signal.landmark.spec.radius / max(signal.distance, 1e-9) * camera.zoom, camera.position
     centred = signal.off_axis * camera.zoom < 3 * TUNED + size
-    return size > RECOGNISABLE and centred and in_plain_sight(view, camera.position, signal.position)
+    return size > RECOGNISABLE and centred and in_plain_sight(view, eye, eye + signal.way * signal.distance)

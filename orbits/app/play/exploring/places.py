@@ -23,12 +23,6 @@ class Spot(NamedTuple):
         return world_point(view.sim.world.frame(self.body, view.time), self.point)
 
 
-def off_axis(camera: Camera, position: Vec) -> float:
-    """Radians from the line of sight."""
-    offset = position - camera.position
-    return math.atan2(norm(across(offset, camera.forward)), dot(offset, camera.forward))
-
-
 def in_plain_sight(view: FrameView, eye: Vec, position: Vec) -> bool:
     """Whether the line to a point passes clear of every body's lowest ground."""
     way, distance = unit(position - eye), math.dist(position, eye)
