@@ -12,6 +12,7 @@ from orbits.aiming.aim_point import AimPoint, site_point
 from orbits.aiming.direct_arcs import SMALL_CHANGE, uniform_arc
 from orbits.aiming.fan import Fan
 from orbits.aiming.goals import AimGoal, Answer, AnyRoute, FixedApex, FixedSpeed, FixedTime
+from orbits.aiming.matching import perfected
 from orbits.aiming.problem import AimProblem, Launch, Shooter
 from orbits.aiming.request import shooter_at
 from orbits.aiming.solver import solve
@@ -194,6 +195,7 @@ def warm_up(sim: Simulation) -> None:
     here, there = (Site(body.name, 0, longitude, body.radius) for longitude in (0, 90))
     problem = AimProblem(sim.scenery, shooter_at(world, here, sim.time, 1e9), site_point(world, there), 1.0)
     solve(problem, FixedTime(1.0))
+    perfected(problem, 1.0, np.ones(6))
     if world.level.zones or any(world.level.structures):
         fan = Fan(problem, AnyRoute(), 1.0, bool)
         fan.add(fan.scatter(1))
