@@ -183,11 +183,13 @@ class MapView:
         if self._pending is None and self._since_lines > LINES_SECONDS:
             state = game.sim.body_positions.copy(), game.sim.body_velocities.copy()
             if "fate" in self.overlays:
-                self._pending = _worker.submit(free_lines, game.world, *state, FATE_TURNS, "fate")
+                self._pending = _worker.submit(
+                    free_lines, game.world, *state, FATE_TURNS, "fate", game.sim.time
+                )
             elif self._turning:
                 self._pending = _worker.submit(turning_lines, self._turning, game.sim.time, state[0])
             else:
-                self._pending = _worker.submit(free_lines, game.world, *state, 1, "orbit")
+                self._pending = _worker.submit(free_lines, game.world, *state, 1, "orbit", game.sim.time)
         if self._pending and (wait or self._pending.done()):
             self._free, self._pending, self._since_lines = self._pending.result(), None, 0.0
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ballistics.kernels.vector import Array
+from orbits.app.play.collisions import HORIZON
 from orbits.app.play.trails import Style, Trail
 from orbits.app.play.turning import TurningFrame, host_weights
 from orbits.nbody.integration import SingularEncounter, integrate
@@ -54,14 +55,19 @@ def _rail_line(body: Body, bodies: Sequence[Body]) -> Trail:
     return Trail("orbit", points, FrameId(frame), weights=shares)
 
 
-def free_lines(world: World, positions: Array, velocities: Array, turns: int, style: Style) -> list[Trail]:
-    """Each body's next few turns under mutual gravity from this state."""
+def free_lines(
+    world: World, positions: Array, velocities: Array, turns: int, style: Style, now: float | None = None
+) -> list[Trail]:
+    """Each body's next few turns under mutual gravity from this state; given its time, to a collision."""
     gm = np.array([body.gm for body in world.bodies])
     periods = _natural_periods(world, gm, positions)[:MOST_LINES]
     moving = np.flatnonzero(np.isfinite(periods))
     if not len(moving):
         return []
     spans = np.minimum(turns * periods[moving], MOST_TURNS * periods.min())
+    if now is not None and (merger := world.next_merger(now, now + foresight(world, HORIZON))):
+        doomed = np.isin(moving, [world.body(name).index for name in (merger.survivor, merger.absorbed)])
+        spans[doomed] = np.minimum(spans[doomed], merger.time - now)
     times = spans[:, None] * np.linspace(0, 1, turns * POINTS_PER_TURN + 1)
     try:
         flown = integrate(gm, positions, velocities, times.ravel())
