@@ -35,7 +35,7 @@ ABOVE_CARD, ABOVE_BAR = 88, 64
 CUE_WIDTH = 364
 TOOLS_WIDTH, TOOLS_TOP = 168, 104
 VERDICT_WIDTH = 260
-TOOLS = {"turning": "Turn with it", "lagrange": "Lagrange points", "verdict": "Will it last?"}
+TOOLS = {"turning": "Turn with it", "lagrange": "Lagrange", "verdict": "Will it last?"}
 
 Reading = tuple[str, str, str, Colour]
 """A caption, a figure, and when."""
@@ -155,12 +155,12 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         y, colour = rect.y + 38 + ROW * number, HANDLE_COLOURS[handle]
         if handle == navigator.handle:
             sheet.box(Rect(rect.x + 5, y - ROW / 2, rect.width - 10, ROW), faded(colour, 0.16), 4)
-            draw_caps(sheet, rect.x + 92, y, [bindings.cap("burn_less"), bindings.cap("burn_more")], colour)
+            draw_caps(sheet, rect.x + 92, y, bindings.prompt("burn_less burn_more"), colour)
         figure = f"in {wording.duration(max(value - now, 0))}" if handle == "time" else f"{value:+,.2f} m/s"
         sheet.text(rect.x + PAD, y, handle.title(), SMALL, colour)
         sheet.text(rect.right - PAD, y, figure, STRONG, INK, "right")
     y = rect.y + 41 + ROW * len(HANDLES)
-    keys = with_keys("{next_handle} next   {fly_burn} fly it   {remove_burn} remove", bindings)
+    keys = with_keys("{next_handle} next  {fly_burn} fly  {remove_burn} remove", bindings)
     Paragraph(sheet, keys, 2 * rect.width, SMALL, most_lines=1).draw(rect.x + PAD, y - LINE / 2, DIM)
     title = sheet.clipped(
         f"THEN, ROUND {wording.name(plan.primary.body.name).upper()}", CAPTION, rect.width - 2 * PAD
