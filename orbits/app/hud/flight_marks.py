@@ -3,7 +3,7 @@
 import math
 
 from ballistics.kernels.vector import norm, unit, vec
-from orbits.app.hud.flight_panels import HANDLE_COLOURS, VIOLET
+from orbits.app.hud.flight_panels import HANDLE_COLOURS, MAGENTA
 from orbits.app.hud.labels import Labels
 from orbits.app.hud.style import CAPTION, CYAN, DIM, GREEN, NIGHT, RED, Colour, faded
 from orbits.app.play import burn_handles, wording
@@ -24,9 +24,10 @@ def flight_marks(labels: Labels, session: Session) -> None:
         return
     if not (session.map_open or session.rig.riding or at.ship.autopilot.phase):
         _heading(labels, session)
+    trail, orbit, colour = session.course.trail, at.orbit, CYAN
     if navigator.planned_course and navigator.planned_orbit:
-        _path_points(labels, session, navigator.planned_course.trail, navigator.planned_orbit, VIOLET)
-    _path_points(labels, session, session.course.trail, at.orbit, CYAN)
+        trail, orbit, colour = navigator.planned_course.trail, navigator.planned_orbit, MAGENTA
+    _path_points(labels, session, trail, orbit, colour)
 
 
 def _heading(labels: Labels, session: Session) -> None:
@@ -51,6 +52,7 @@ def _heading(labels: Labels, session: Session) -> None:
 
 
 def _path_points(labels: Labels, session: Session, trail: Trail, orbit: OrbitReading, colour: Colour) -> None:
+    """Of one path only, since those of two would crowd the picture."""
     now = session.view.time
     for title, point in (("Ap", orbit.apoapsis), ("Pe", orbit.periapsis), ("Closest", orbit.approach)):
         if not point or point.time < now or (point is orbit.approach and orbit.approach.hits):
@@ -58,7 +60,7 @@ def _path_points(labels: Labels, session: Session, trail: Trail, orbit: OrbitRea
         if place := labels.at(burn_handles.on_trail(session, trail, point.time)):
             labels.sheet.ring(*place, 4, colour, 1.5, colour if title == "Ap" else NIGHT)
             labels.put(*place, f"{title} {wording.length(point.height)}", colour, radius=4, tag=True)
-    gap = session.navigator.gaps.get(trail.style)
+    gap = session.navigator.gap
     if session.map_open and gap and orbit.approach and orbit.approach.body.index != gap.frame_id:
         gap = session.map_view.shown(gap)
         origin, attitude = gap.placement(session.view)
@@ -86,7 +88,7 @@ def burn_marks(labels: Labels, session: Session) -> None:
         sheet.ring(at_x, at_y, 8, colour, 1.5, colour if filled else faded(NIGHT, 0.8))
         sheet.text(at_x, at_y, "+" if mark.sign > 0 else "−", CAPTION, NIGHT if filled else colour, "centre")
         labels.keep_clear(at_x, at_y, 8)
-    sheet.ring(x, y, 7, VIOLET, 2, VIOLET if chosen == "time" else faded(NIGHT, 0.8))
+    sheet.ring(x, y, 7, MAGENTA, 2, MAGENTA if chosen == "time" else faded(NIGHT, 0.8))
     labels.keep_clear(x, y, 8)
 
 

@@ -25,10 +25,12 @@ from orbits.app.play import wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.flying.apsides import Apsis, OrbitReading
 from orbits.app.play.flying.burns import HANDLES
+from orbits.app.play.flying.landing_cues import HARD_SHARE
 from orbits.app.play.session import Session
+from orbits.sim.physics.ship_step import CRASH_SPEED
 
-VIOLET: Colour = (0.93, 0.62, 1.0, 1.0)
-HANDLE_COLOURS = {"prograde": GREEN, "normal": VIOLET, "radial": CYAN, "time": INK}
+MAGENTA: Colour = (0.93, 0.62, 1.0, 1.0)
+HANDLE_COLOURS = {"prograde": GREEN, "normal": MAGENTA, "radial": CYAN, "time": INK}
 WIDTH, ROW = 296, 18
 ABOVE_CARD, ABOVE_BAR = 88, 64
 """The room that the panels along the bottom take."""
@@ -62,7 +64,7 @@ def readings(orbit: OrbitReading, now: float) -> list[Reading]:
             "Impact" if own else f"Hits {wording.name(hit.body)}",
             wording.speed(hit.speed),
             soon(hit.time),
-            RED,
+            RED if hit.speed > HARD_SHARE * CRASH_SPEED else INK,
         )
         rows[1 if own else 2 :] = [impact]
     if near and near.hits:
@@ -147,9 +149,9 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     after = readings(navigator.planned_orbit, now)
     rect = Rect(MARGIN, MARGIN, WIDTH - 26, 30 + ROW * (len(HANDLES) + 2 + len(after)) + 12)
     sheet.panel(rect)
-    sheet.text(rect.x + PAD, rect.y + 17, "BURN", CAPTION, VIOLET)
+    sheet.text(rect.x + PAD, rect.y + 17, "BURN", CAPTION, MAGENTA)
     sheet.text(
-        rect.right - PAD, rect.y + 17, f"Δv {wording.speed(norm(plan.delta_v))}", STRONG, VIOLET, "right"
+        rect.right - PAD, rect.y + 17, f"Δv {wording.speed(norm(plan.delta_v))}", STRONG, MAGENTA, "right"
     )
     for number, (handle, value) in enumerate(zip(HANDLES, plan.burn)):
         y, colour = rect.y + 38 + ROW * number, HANDLE_COLOURS[handle]
@@ -165,7 +167,7 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     title = sheet.clipped(
         f"THEN, ROUND {wording.name(plan.primary.body.name).upper()}", CAPTION, rect.width - 2 * PAD
     )
-    sheet.text(rect.x + PAD, y + ROW + 3, title, CAPTION, VIOLET)
+    sheet.text(rect.x + PAD, y + ROW + 3, title, CAPTION, MAGENTA)
     _rows(sheet, rect, y + 1.5 * ROW + 3, after)
 
 

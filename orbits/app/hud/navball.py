@@ -1,6 +1,7 @@
 """The navball: the horizon, prograde or retrograde, the lock and the burn, as the ship's nose sees them."""
 
 from ballistics.kernels.vector import X_AXIS, Z_AXIS, ZERO, across, norm, unit
+from orbits.app.hud.log import PLAQUE_WIDTH
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import CAPTION, INK, MARGIN
 from orbits.app.play import wording
@@ -29,7 +30,8 @@ def navball(sheet: Sheet, session: Session, _: Bindings) -> None:
         "target": ZERO if lock == NO_FRAME else session.view.placement(lock, False)[0] - own.origin,
         "burn": plan.delta_v if plan else ZERO,
     }
-    x, y = sheet.surface.width - FROM_RIGHT, FROM_TOP
+    aside = MARGIN + PLAQUE_WIDTH + RADIUS + 12
+    x, y = sheet.surface.width - (aside if session.expedition.plaque else FROM_RIGHT), FROM_TOP
     seen = {name: unrotate(own.attitude, unit(way)) if any(way) else way for name, way in ways.items()}
     sheet.dial("navball", x, y, RADIUS, seen)
     sheet.panels.append(Rect(x - RADIUS - 8, y - RADIUS - 8, 2 * RADIUS + 16, 2 * RADIUS + 34))

@@ -46,9 +46,13 @@ class Director:
         if ship.wrecked or autopilot.phase:
             self.cue = None
         elif burn := autopilot.burn:
-            when = f"in {at.until(burn.start)}" if at.now < burn.start else "now"
-            due = burn.start if at.now < burn.start else math.inf
-            self.cue = FlightCue(f"The ship burns {wording.speed(burn.left)} {when}", due=due)
+            text = f"The ship burns {wording.speed(burn.left)}"
+            waits = at.now < burn.start
+            self.cue = (
+                at.waiting(f"{text} in {at.until(burn.start)}", burn.start)
+                if waits
+                else FlightCue(f"{text} now")
+            )
         elif plan and norm(plan.delta_v):
             self.cue = self._planned(at, plan)
         elif self.cue and self.cue.step == "done" and at.now < self._done_at + LINGER_SECONDS:
@@ -138,7 +142,7 @@ class Director:
             if at.now < (start := orbit_cues.start_of(plan.departure, norm(gain), at.full)):
                 self._intercept = plan
                 text = f"Burn {way} for {named(target)} in {at.until(start)}: {wording.speed(norm(gain))}"
-                return FlightCue(text, due=start, burn=(plan.departure, gain))
+                return at.waiting(text, start, (plan.departure, gain))
         if not burning and not (plan := plan.corrected(self._forecaster, at.position, at.velocity, at.now)):
             return None
         if (gain := plan.velocity_to_gain(at.position, at.velocity, at.now)) is None:

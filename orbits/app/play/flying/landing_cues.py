@@ -77,7 +77,7 @@ def land(at: ShipSituation, body: Body, last: FlightCue | None) -> FlightCue:
         due = hit.time - SPARE_SECONDS - stopping_seconds(at, body, hit.speed)
         if at.now >= due and norm(motion) > MOST_DRIFT:
             return stop
-        return FlightCue(f"On course for {name}. Be ready on {{match}} in {at.until(due)}", "good", due=due)
+        return at.waiting(f"On course for {name}. Be ready on {{match}} in {at.until(due)}", due)
     if step == "descend" or fall + 2 * weight * TAPER_SECONDS > 0.7 * safe:
         lift = min(max(weight + (fall - safe) / (0.5 * TAPER_SECONDS), 0.0), at.full)
         text = f"Hold {{jump}} to land gently: {wording.length(height)} up, {wording.speed(fall)}"

@@ -50,14 +50,14 @@ class Navigator:
         self.plan: BurnPlan | None = None
         self.planned_course: Forecast | None = None
         self.planned_orbit: OrbitReading | None = None
-        self.gaps: dict[str, Trail] = {}
-        """By the style of a path: the line from its closest approach to where the locked body is then."""
+        self.gap: Trail | None = None
+        """From the closest approach, after the burn if there is one, to where the locked body is then."""
         self._forecaster = Forecaster()
         self._director = Director(self._forecaster)
         self._world: World | None = None
         self._cued: set[str] = set()
         """The keys that have been cued since they went down."""
-        self._scheduled, self._nudging = False, 0.0
+        self._scheduled, self._piloted, self._nudging = False, False, 0.0
         self._inputs: tuple[object, ...] = ()
         self._since = math.inf
 
@@ -73,11 +73,13 @@ class Navigator:
 
     def trails(self, on_map: bool) -> list[Trail]:
         planned = [self.planned_course.trail] if self.planned_course else []
-        return [*planned, *self.gaps.values()] if on_map else planned
+        return [*planned, self.gap] if on_map and self.gap else planned
 
     def needed_in(self, now: float) -> float:
         """Seconds until warp must have eased off."""
-        return self.cue.due - NOTICE_SECONDS - now if self.cue else math.inf
+        if not (self.cue and (self._scheduled or self._piloted)):
+            return math.inf
+        return self.cue.due - NOTICE_SECONDS - now
 
     def place(self, burn: Burn | None) -> None:
         """Its time is kept to the part of the path that is still ahead."""
@@ -139,7 +141,7 @@ class Navigator:
     def _forget(self) -> None:
         """A burn that the ship is to fly comes back from its autopilot."""
         self.situation = self.burn = self.plan = self.planned_course = self.planned_orbit = None
-        self.warning, self.throttle, self.gaps, self._inputs = "", {}, {}, ()
+        self.warning, self.throttle, self.gap, self._inputs = "", {}, None, ()
         self._director, self._scheduled, self._since = Director(self._forecaster), False, math.inf
 
     def _renew(self, ship: Ship, coast: Coast | None, seen_from: FrameId) -> None:
@@ -153,6 +155,7 @@ class Navigator:
         self.situation = at = ShipSituation(ship, primary, coast, orbit)
         if self._renew_plan(at) or stale:
             self._draw_plan(at, lock, seen_from)
+        self._piloted = ship.pilot is not None
         self._director.advise(at, lock, self.plan)
         guided = ship.autopilot.phase or (self.cue and self.cue.step)
         self.warning = "" if guided else impact_warning(at)
@@ -193,28 +196,24 @@ class Navigator:
             self.planned_orbit = read_orbit(
                 plan.after, plan.primary, _other(lock, plan.primary), plan.burn.time
             )
-        self.gaps = {}
-        readings = {"course": (at.coast, at.orbit), "plan": (plan and plan.after, self.planned_orbit)}
-        for style, (coast, orbit) in readings.items():
-            if coast and orbit and (near := orbit.approach) and seen_from < len(at.primary.world.bodies):
-                world = at.primary.world
-                origin = (
-                    0.0 if seen_from == NO_FRAME else world.position(world.bodies[seen_from].name, near.time)
-                )
-                ends = [
-                    coast.state_at(min(near.time, coast.end))[0],
-                    world.position(near.body.name, near.time),
-                ]
-                self.gaps[style] = Trail(
-                    "gap", np.array(ends) - origin, seen_from, times=np.full(2, near.time)
-                )
+        coast, orbit = (plan.after, self.planned_orbit) if plan else (at.coast, at.orbit)
+        world, self.gap = at.primary.world, None
+        if coast and orbit and (near := orbit.approach) and seen_from < len(world.bodies):
+            ends = np.array(
+                [coast.state_at(min(near.time, coast.end))[0], world.position(near.body.name, near.time)]
+            )
+            if seen_from != NO_FRAME:
+                ends -= world.position(world.bodies[seen_from].name, near.time)
+            self.gap = Trail("gap", ends, seen_from, times=np.full(2, near.time))
 
     def _set_throttle(self, at: ShipSituation, held: Container[str]) -> None:
-        """A key whose cue has ended does nothing more until it is let go."""
+        """A key whose cue has ended does nothing more until it is let go. Full thrust overrides all."""
         thrusts = self.cue.thrusts if self.cue else {}
         self._cued = {key for key in (*self._cued, *thrusts) if key in held}
         self.throttle = {}
-        if self.cue and at.orbit and "run" not in held and at.ship.autopilot.hold:
+        if "run" in held:
+            return
+        if self.cue and at.orbit and at.ship.autopilot.hold:
             fine = min(max(at.circular_speed / FINE_SECONDS, 1.0) / at.full, GENTLE_THRUST)
             self.throttle = {key: round(fine, 2) for key in KEYS if key != "jump"}
         for key in (*self._cued, *thrusts):

@@ -64,7 +64,7 @@ def circularise(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
             start = start_of(apoapsis.time, norm(gain), at.full)
             if at.now < start and (is_safe(at) or not (periapsis and periapsis.time < apoapsis.time)):
                 text = f"Burn prograde at apoapsis, in {at.until(start)}: {wording.speed(norm(gain))}"
-                return FlightCue(text, due=start, burn=(apoapsis.time, gain))
+                return at.waiting(text, start, (apoapsis.time, gain))
         elif at.climb > 0 and at.distance < at.parking.floor:
             return FlightCue("Coast up, clear of the ground and the air", due=at.now)
     gain = _to_circle(at, at.offset, at.motion)
@@ -80,9 +80,7 @@ def escape(at: ShipSituation, target: Body, last: FlightCue | None) -> FlightCue
     if cue and (not leaving or (last and last.step == "escape")):
         return cue
     when = f" in {at.until(leaving)}" if leaving and math.isfinite(leaving) else ""
-    return FlightCue(
-        f"Leaving {home}{when}, for {named(target)}. {{faster}} speeds up time", due=leaving or math.inf
-    )
+    return at.waiting(f"Leaving {home}{when}, for {named(target)}", leaving or math.inf)
 
 
 def _to_circle(at: ShipSituation, offset: Vec, motion: Vec) -> Vec:

@@ -21,6 +21,7 @@ from orbits.world.primaries import Primary
 
 STABLE_REACH = 0.5
 """Beyond this share of a Hill sphere, the tide soon breaks up an orbit."""
+LONG_WAIT = 15.0
 LEISURELY_HEIGHT = 60.0
 """Where there is room, a first hop is this high even without air, which leaves time to read the next cue."""
 
@@ -79,6 +80,11 @@ class ShipSituation:
 
     def until(self, time: float) -> str:
         return wording.countdown(time - self.now)
+
+    def waiting(self, text: str, due: float, burn: tuple[float, Vec] | None = None) -> FlightCue:
+        return FlightCue(
+            text + ". {faster} speeds up time" * (due - self.now > LONG_WAIT), due=due, burn=burn
+        )
 
     def thrust(
         self, step: str, purpose: str, gain: Vec, tolerance: float, last: FlightCue | None

@@ -23,7 +23,7 @@ FLIGHT_TIMES = np.linspace(0.3, 1.0, 12)
 """As shares of a Hohmann transfer's."""
 WIDEST_ARC = math.radians(155)
 """Toward a half turn, the plane of a transfer swings wildly with the least error."""
-IMPATIENCE = 0.1
+IMPATIENCE = 0.25
 """Waiting for a whole turn counts as this share of the orbital speed."""
 ARRIVAL_WEIGHT = 0.15
 """One key takes out the speed at arrival, so it counts for less than a burn that must be aimed."""
