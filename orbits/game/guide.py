@@ -1,5 +1,6 @@
 """The list of things to try, ticked off as the simulation sees them done."""
 
+import itertools
 import math
 from collections.abc import Iterator, Mapping
 from copy import deepcopy
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from ballistics.kernels.vector import ZERO, Vec, norm, unit, vec
 from orbits.game.range_layout import RUNNING_TARGET
 from orbits.game.target_watch import Bounded, BoundedTriple, TargetProgress, TargetWatch
-from orbits.nbody.elements import osculating_elements
+from orbits.game.weapons import FASTEST_CROSSING
 from orbits.sim.entities.autopilot import LIGHTEST_GRAVITY
 from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.entities.player import Player
@@ -113,10 +114,15 @@ class Guide:
         lap = self.progress.walks.get(player.index, Walk()).laps.get(player.body or "")
         return min(lap.angle / LAP, 1.0) if lap else 0.0
 
+    def counts_as_moon(self, body: str | None) -> bool:
+        """Whether to land on it would be to land on a moon."""
+        return body != self.progress.placed_on and any(moon.name == body for moon in self.moons)
+
     @property
-    def orbit_share(self) -> float:
+    def orbit_share(self) -> float | None:
+        """How much of the way round the farthest shot has come, if any is still flying near its body."""
         circuits = (shot.circuit for shot in self.progress.shots.values())
-        return max((circuit.angle / math.tau for circuit in circuits if circuit), default=0.0)
+        return max((circuit.angle / math.tau for circuit in circuits if circuit), default=None)
 
     def take_over(self, earlier: "Guide", shots: Mapping[int, Projectile]) -> None:
         """Keep what was done before the world was edited, given what became of each projectile."""
@@ -192,10 +198,19 @@ class Guide:
             yield "moon", "Land on the moon" if self.moons[0].parent is home else "Land on a moon"
         if self._sim.ships:
             yield "cabin", "Walk in a flying ship"
-        if len({planet_of(body) for body in ground}) > 1:
+        if self._planets_in_reach(ground):
             yield "planet", "Hit another planet"
         if world.spec.motion == "rails" and len(world.bodies) > 1:
             yield "rails", "Release the rails"
+
+    def _planets_in_reach(self, ground: list[Body]) -> bool:
+        """Whether there are two between which a shot could fly in a matter of hours."""
+        planets = [body for body in ground if planet_of(body) is body]
+        reach = FASTEST_CROSSING * LONGEST_ORBIT
+        return any(
+            math.dist(*self._sim.body_positions[[first.index, second.index]]) < reach
+            for first, second in itertools.combinations(planets, 2)
+        )
 
     def _watch(self, player: Player, walk: Walk) -> None:
         distance, walk.walked = player.walked - walk.walked, player.walked
@@ -208,7 +223,7 @@ class Guide:
         if "lap" in self._open and body and player.parent_id == player.dominant_id:
             self._watch_lap(player, walk.laps.setdefault(body, Circuit(unit(player.local_position))))
         landed = (ship.landed and not ship.wrecked) if ship else player.floor_id == player.dominant_id
-        if landed and body != self.progress.placed_on and any(moon.name == body for moon in self.moons):
+        if landed and self.counts_as_moon(body):
             self._finish("moon")
 
     def _watch_lap(self, player: Player, lap: Circuit) -> None:
@@ -230,17 +245,6 @@ class Guide:
                     shot.circuit = None
                 elif shot.circuit.angle >= math.tau:
                     self._finish("orbit")
-
-
-def goes_into_orbit(player: Player, throw: Vec) -> bool:
-    """Whether the dominant body alone would keep a throw above its air and within its gravity radius."""
-    if player.body is None or player.ship:
-        return False
-    sim, body = player.sim, player.sim.world.body(player.body)
-    centre, (position, velocity) = sim.frame(player.dominant_id), player.muzzle
-    arm, motion = vec(position) - centre.origin, vec(velocity) - centre.velocity + throw
-    orbit = osculating_elements(arm, motion, body.gm)
-    return bool(body.radius + body.air_height < orbit.periapsis and orbit.apoapsis < body.gravity_radius)
 
 
 def _is_moon(body: Body) -> bool:

@@ -10,7 +10,6 @@ from orbits.sim.physics.player_collision import RADIUS, middle_of
 from orbits.sim.ship_layout import ship_layout
 from orbits.sim.simulation import Simulation
 from orbits.world.frames import local_point
-from orbits.world.tables import NONE
 
 REACH = 1.8
 """Metres in front of the hatch, within which one can work it and it does not shut by itself."""
@@ -52,6 +51,4 @@ def _is_at_hatch(player: Player, ship: Ship) -> bool:
 
 
 def _is_awaited(ship: Ship) -> bool:
-    players = ship.sim.state.players
-    outside = players["position"][players["cabin"] == NONE].tolist()
-    return any(math.dist(position, ship.record["position"]) < WELCOME for position in outside)
+    return any(not one.ship and math.dist(one.position, ship.position) < WELCOME for one in ship.sim.players)

@@ -21,7 +21,7 @@ def ceiling(body: Body) -> float:
 
 def climb_throttle(player: Player) -> float:
     """From 0 to 1. It is 1 wherever up is not away from a body: in space, in a cabin and in a zone."""
-    if player.body is None or player.ship or player.record["zoned"]:
+    if player.body is None or player.ship or player.zoned:
         return 1.0
     sim, index = player.sim, player.dominant_id
     body, arm = sim.world.bodies[index], vec(player.position - sim.body_positions[index])

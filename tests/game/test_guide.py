@@ -27,7 +27,7 @@ def test_the_tour_completes_the_list_with_a_persons_actions(tmp_path):
     assert [(task.key, task.done) for task in game.guide.tasks] == [(key, True) for key in ALL]
     assert {"aiming", "jump pad", "arrow in orbit", "cabin", "on the moon", "planet hit"} < set(moments)
     fields = {field for hint in hints for _, field, _, _ in string.Formatter().parse(hint) if field}
-    assert {"forward", "fire", "use", "autopilot", "launcher", "release"} < fields <= {*CONTROLS, "MOUSE"}
+    assert {"forward", "fire", "use", "jump", "launcher", "release"} < fields <= {*CONTROLS, "MOUSE"}
     # Only recorded actions can have been used, if the recording alone gives the same end.
     game.recording.save(tmp_path / "tour")
     replay = Replay.open(tmp_path / "tour")
@@ -132,11 +132,11 @@ def test_hints_go_on_from_the_last_thing_done():
     walk(game, -4)
     assert "running target" in hint_for(game, game.active_player)
     act(game, Travel("Far"))
-    walk(game, -15)
+    walk(game, 15)
     assert "keep going" in hint_for(game, game.active_player)
     game.active_player.move_to(Site("Moon", 0, 0, 1))
     game.step(120)
-    assert done(game) == {"moon"} and "Take the ship up" in hint_for(game, game.active_player)
+    assert done(game) == {"moon"} and "walk about in a flying ship" in hint_for(game, game.active_player)
 
 
 def test_a_name_stays_text_in_a_hint():
@@ -161,6 +161,6 @@ def test_hints_lead_a_jetpack_to_the_moon():
         act(game, LockOn(lock))
         game.step()
         hints.append(hint_for(game, game.active_player))
-    assert [hint[:15] for hint in hints] == ["Lock on to Moon", "To reach Moon, ", "Hold {match} to"]
+    assert [hint[:15] for hint in hints] == ["Lock on to Moon", "You are driftin", "Let go of the j"]
     act(game, LockOn("Sun"))
     assert "Sun" not in hint_for(game, game.active_player)

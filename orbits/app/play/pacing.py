@@ -7,6 +7,7 @@ from orbits.app.play.trails import Forecast
 from orbits.sim.entities.player import Player
 from orbits.sim.entities.ship import Ship
 from orbits.sim.physics.player_controls import JET_ACCELERATION
+from orbits.sim.ship_layout import ship_layout
 from orbits.sim.state import DT
 from orbits.world.frames import rotate, world_point
 
@@ -76,13 +77,9 @@ def seconds_to_impact(traveller: Player | Ship, course: Forecast | None, keys_do
     over_ground = motion - cross(ground.spin, position - ground.origin)
     closing, gain = min(dot(motion, way), dot(over_ground, way)), 0.0
     if not (guided or traveller.controls.match):
-        full = (
-            traveller.record["full_thrust"] / traveller.mass
-            if isinstance(traveller, Ship)
-            else JET_ACCELERATION
-        )
+        full = ship_layout().thrust / traveller.mass if isinstance(traveller, Ship) else JET_ACCELERATION
         pull = vec(sim.world.gravity(traveller.position, sim.time)) - ground.acceleration
-        gain = dot(pull + rotate(traveller.attitude, traveller.firing) * float(full), way)
+        gain = dot(pull + rotate(traveller.attitude, traveller.firing) * full, way)
     final_squared = closing**2 + 2 * gain * norm(to_spot)
     mean = (closing + math.sqrt(final_squared)) / 2 if final_squared > 0 else 0.0
     return max(coasting, norm(to_spot) / mean) if mean > 0 else math.inf

@@ -35,9 +35,7 @@ class RideForecast:
             return
         self._subject, self._age, self._made_at = subject, 0.0, sim.time
         self._span, kind = foresight(sim.world, RIDE_SECONDS), sim.world.kind(shot.kind)
-        self._predictor.start(
-            kind.but(bounce=0.0), shot.position, shot.velocity, sim.time, shot.flight["thrower"]
-        )
+        self._predictor.start(kind.but(bounce=0.0), shot.position, shot.velocity, sim.time, shot.thrower_id)
         home = FrameId(int(sim.world.field(shot.position[None], sim.time)["dominant"][0]))
         self.forecast = self._forecaster.shot(
             sim, self._predictor.run(sim.scenery, self._span), home, NO_FRAME

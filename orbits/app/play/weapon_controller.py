@@ -9,7 +9,7 @@ from orbits.app.play.trails import Forecast, Forecaster
 from orbits.app.scene.rendering.camera import Camera
 from orbits.game.actions import Fire, FireSolved
 from orbits.game.game import Game
-from orbits.game.guide import goes_into_orbit
+from orbits.game.orbit_shot import goes_into_orbit
 from orbits.game.weapons import WEAPONS, Weapon
 from orbits.sim.assist.aim_assist import AimAssist, AimResult, foresight
 from orbits.sim.entities.projectile import Projectile

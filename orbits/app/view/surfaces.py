@@ -16,30 +16,32 @@ POLAR_CIRCLE = 0.92
 MOLTEN_GLOW = 0.5
 
 
-class Surface(NamedTuple):
+class SeenSurface(NamedTuple):
     name: str
     material: str
     """The one whose sound and debris it has."""
 
 
-def surface_of(world: World, hit: Hit) -> Surface:
+def surface_of(world: World, hit: Hit) -> SeenSurface:
     if hit.part != "ground" or hit.material == "fire":
-        return Surface(hit.material, hit.material)
+        return SeenSurface(hit.material, hit.material)
     body, point = world.body(hit.body), vec(hit.local_position)
     look, up, sea_level = body.spec.look, unit(point), world.terrains[body.index].sea_level
     if hit.material == "water":
         red, _, blue = bytes.fromhex(look.sea[1:])
         return (
-            Surface("lava", "fire") if look.glow >= MOLTEN_GLOW and red > blue else Surface("water", "water")
+            SeenSurface("lava", "fire")
+            if look.glow >= MOLTEN_GLOW and red > blue
+            else SeenSurface("water", "water")
         )
     if look.poles and abs(up.z) > POLAR_CIRCLE:
-        return Surface("snow", "ice")
+        return SeenSurface("snow", "ice")
     if hit.material == "grass":
         if sea_level and len(look.colours or ()) != 1 and norm(point) < sea_level + BEACH_HEIGHT:
-            return Surface("sand", "sand")
+            return SeenSurface("sand", "sand")
         if (
             look.cliff
             and dot(vec(world.ground(body.name, np.array([up]))["normal"][0]), up) < CLIFF_SLOPES.mean()
         ):
-            return Surface("rock", "rock")
-    return Surface(hit.material, hit.material)
+            return SeenSurface("rock", "rock")
+    return SeenSurface(hit.material, hit.material)

@@ -119,6 +119,11 @@ class Player(Traveller):
         return self.body is None or bool(self.record["weightless"])
 
     @property
+    def zoned(self) -> bool:
+        """Whether the player is in a gravity zone."""
+        return bool(self.record["zoned"])
+
+    @property
     def walked(self) -> float:
         """Metres, in all."""
         return float(self.record["walked"])
