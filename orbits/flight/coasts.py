@@ -20,6 +20,8 @@ class Coast:
     times: Array
     points: Array
     hit: Hit | None
+    partial: bool = False
+    """It is shorter than was wished, and a later try would get farther."""
 
     @classmethod
     def of(cls, prediction: Prediction) -> Self:

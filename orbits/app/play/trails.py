@@ -32,6 +32,7 @@ SHIP_TURNS = 1.25
 FRESH_SHARE = 0.1
 """A ship's course is flown afresh once this much of it is behind, or once the ship has left it."""
 STRAYED_SPEED = 0.01
+NEW_SEGMENTS = 2
 MOST_COURSE_ARCS = 2000
 SHIP = POINT.but(drag=ship_step.DRAG)
 PLAYER = POINT.but(drag=player_step.DRAG)
@@ -132,6 +133,15 @@ class Forecaster:
         self._predictor.start(SHIP, np.array(position), np.array(velocity), t)
         return Coast.of(self._predictor.run(Scenery(world), foresight(world, seconds), MOST_COURSE_ARCS))
 
+    def orbit(self, primary: Primary, position: Vec, velocity: Vec, t: float) -> Coast:
+        """A turn and a bit. So that no frame waits, each call integrates a free world only a little."""
+        world = primary.world
+        wished = foresight(world, _orbit_seconds(primary, position, velocity, t))
+        excess = max(world.remoteness(t + wished) - NEW_SEGMENTS, 0) * world.look_ahead
+        seconds = max(wished - excess, min(wished, COURSE_SECONDS))
+        coast = self.ship_coast(world, position, velocity, t, seconds)
+        return replace(coast, partial=True) if seconds < wished and not coast.hit else coast
+
     def forecast(self, style: Style, ship: Ship, coast: Coast, seen_from: FrameId) -> Forecast:
         landing, flight = (
             _landing(ship.sim, coast.hit),
@@ -152,8 +162,7 @@ class Forecaster:
         world, kept = self._kept.get(ship, (None, None))
         if not (kept and kept.coast and world is sim.world and _keeps_to(kept.coast, ship)):
             primary = primary_at(sim.world, position, sim.time, ship.dominant_id)
-            seconds = course_seconds(primary, position, velocity, sim.time)
-            coast = self.ship_coast(sim.world, position, velocity, sim.time, seconds)
+            coast = self.orbit(primary, position, velocity, sim.time)
             kept = self.forecast("course", ship, coast, seen_from)
         elif kept.trail.frame_id != seen_from or seen_from >= len(sim.world.bodies):
             kept = self.forecast("course", ship, kept.coast, seen_from)
@@ -161,7 +170,7 @@ class Forecaster:
         return replace(kept, trail=kept.trail.onward(sim.time))
 
 
-def course_seconds(primary: Primary, position: Vec, velocity: Vec, t: float) -> float:
+def _orbit_seconds(primary: Primary, position: Vec, velocity: Vec, t: float) -> float:
     """How far ahead to fly a ship. One that escapes is given the time of the largest orbit there is."""
     offset, motion = primary.relative(position, velocity, t)
     distance, gm = max(norm(offset), primary.body.radius), primary.gm
@@ -172,7 +181,12 @@ def course_seconds(primary: Primary, position: Vec, velocity: Vec, t: float) -> 
 
 def _keeps_to(coast: Coast, ship: Ship) -> bool:
     now, start = ship.sim.time, float(coast.times[0])
-    if not coast.covers(now) or now - start > FRESH_SHARE * (coast.end - start) or any(ship.firing):
+    if (
+        coast.partial
+        or not coast.covers(now)
+        or now - start > FRESH_SHARE * (coast.end - start)
+        or any(ship.firing)
+    ):
         return False
     position, velocity = coast.state_at(now)
     on_pace = math.dist(velocity, ship.velocity) < STRAYED_SPEED

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ballistics.kernels.vector import Y_AXIS, ZERO, Vec, cross, dot, norm, unit
-from orbits.app.play.trails import Forecaster, course_seconds
+from orbits.app.play.trails import Forecaster
 from orbits.flight.coasts import Coast
 from orbits.world.frames import perpendicular
 from orbits.world.primaries import Primary, primary_at
@@ -39,8 +39,7 @@ def plan_burn(forecaster: Forecaster, world: World, before: Coast, burn: Burn) -
     position, velocity = before.state_at(burn.time)
     primary, axes, speed = _place(world, before, burn.time)
     delta_v = sum((axis * part for axis, part in zip(axes, burn)), ZERO)
-    seconds = course_seconds(primary, position, velocity + delta_v, burn.time)
-    after = forecaster.ship_coast(world, position, velocity + delta_v, burn.time, seconds)
+    after = forecaster.orbit(primary, position, velocity + delta_v, burn.time)
     return BurnPlan(burn, before, after, primary, axes, speed, delta_v)
 
 

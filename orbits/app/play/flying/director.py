@@ -3,10 +3,10 @@
 import math
 from functools import lru_cache
 
-from ballistics.kernels.vector import ZERO, Vec, dot, norm, unit, vec
+from ballistics.kernels.vector import ZERO, Vec, norm, vec
 from orbits.app.play import wording
 from orbits.app.play.flying import orbit_cues
-from orbits.app.play.flying.burns import BurnPlan
+from orbits.app.play.flying.burns import BurnPlan, burn_of
 from orbits.app.play.flying.landing_cues import land
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.transfers import Intercept, find_intercept
@@ -188,5 +188,6 @@ def _departure(plan: Intercept, coast: Coast) -> tuple[Vec, str] | None:
         return None
     if (gain := plan.velocity_to_gain(*coast.state_at(time), time)) is None:
         return None
-    along = dot(unit(gain), unit(plan.primary.relative(*coast.state_at(time), time)[1]))
-    return gain, "prograde" if along > 0.6 else "retrograde" if along < -0.6 else "sideways"
+    prograde, normal, radial, _ = burn_of(plan.primary.world, coast, time, gain)
+    ways = {"prograde": prograde, "retrograde": -prograde, "outward": radial, "inward": -radial}
+    return gain, max(ways, key=ways.__getitem__) if abs(normal) < max(ways.values()) else "sideways"

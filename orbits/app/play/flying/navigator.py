@@ -180,7 +180,8 @@ class Navigator:
             overdue = at.now > 2 * plan.burn.time - start + OVERDUE_SECONDS * bool(size) and not scheduled
             if flown or overdue or (cue and cue.step == "done"):
                 self.burn = None
-            elif plan.before is coast or at.now >= start:  # once it is under way, the plan stands
+            elif (plan.before is coast and not plan.after.partial) or at.now >= start:
+                # Once it is under way, the plan stands.
                 return False
         if self.burn and coast and coast.covers(self.burn.time):
             self.plan = plan_burn(self._forecaster, world, coast, self.burn)
