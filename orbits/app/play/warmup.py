@@ -16,8 +16,10 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numba.core import config, event
 
+from ballistics import batch
 from ballistics.kernels import cache
 from ballistics.kernels.uncompiled import standing_in
+from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO
 from orbits.app.play.orbit_lines import free_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Forecaster
@@ -29,6 +31,7 @@ from orbits.process import tune_process
 from orbits.sim.assist.aim_assist import warm_up
 from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.simulation import Simulation
+from orbits.world.primaries import primary_at
 from orbits.world.world import load_world
 
 Result = TypeVar("Result")
@@ -163,6 +166,8 @@ def use_extras(game: Game) -> bool:
     session.rig.third_person = session.rig.chase = True
     session.rig.camera(game, session.view, 0.0, session.fov_deg)
     Forecaster().coast(game.active_player, NO_FRAME)
+    primary_at(game.world, ZERO, game.sim.time)
+    batch.lambert([X_AXIS], [Y_AXIS], 1.0, 1.0, axis=Z_AXIS)
     free_lines(game.world, game.sim.body_positions, game.sim.body_velocities, 1, "fate")
     warm_up(game.sim)
     return True
