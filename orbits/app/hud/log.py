@@ -108,7 +108,7 @@ def _keys(sheet: Sheet, rect: Rect, row: LogRow | None, tracked: bool, bindings:
     """Each offer has its keys, and a gamepad's inputs."""
     offers = [("↑ ↓", "up down", "choose")] * bool(row)
     offers += [("Enter", "a", "stop tracking" if tracked else "track")] * bool(row and row.body)
-    offers += [("→", "right", "take the pin out")] * bool(row and isinstance(row.place, Pin))
+    offers += [("Delete", "x", "take the pin out")] * bool(row and isinstance(row.place, Pin))
     x, y = rect.x + 24, rect.bottom - 21
     for keys, inputs, text in [*offers, ("Esc", "b", "close")]:
         caps = (

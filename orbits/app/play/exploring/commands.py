@@ -56,7 +56,7 @@ def work_log(session: Session, key: str, action: str | None) -> None:
     elif key in ("enter", "mouse1") and log.row and log.row.body:
         expedition.tracked = None if expedition.tracked == log.row.place else log.row.place
         expedition.log = None if expedition.tracked else log
-    elif key in ("delete", "right") or action == "pin":
+    elif key == "delete" or action == "pin":
         log.unpin()
     else:
         log.move(key)
