@@ -4,7 +4,8 @@ Things are seen ten times a second and at every bounce. Between two sightings, a
 is the parabola that leaves the first at its velocity, so no speed is too great.
 """
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
@@ -74,6 +75,22 @@ class TargetGroup:
         self.body, self.names = body, [target.name for target in targets]
         self.points = np.array([target.point for target in targets])
         self.radii = np.array([target.radius for target in targets])
+
+    def approached(self, befores: list[Fix], afters: list[Fix], first: Frame, last: Frame) -> list[int]:
+        """Of many shots seen at the same two times, the few that come near enough for `entered` to matter."""
+        position, velocity, later = (
+            Vec(*np.array(rows).T)
+            for rows in (
+                [fix.position for fix in befores],
+                [fix.velocity for fix in befores],
+                [fix.position for fix in afters],
+            )
+        )
+        start, end = np.transpose(local_point(first, position)), np.transpose(local_point(last, later))
+        lead = np.transpose(local_velocity(first, position, velocity)) * (afters[0].time - befores[0].time)
+        reach = np.linalg.norm(lead, axis=1) + np.linalg.norm(end - start - lead, axis=1)
+        gaps = np.linalg.norm(start[:, None] - self.points, axis=2) - self.radii
+        return list(map(int, np.flatnonzero(gaps.min(axis=1) <= reach)))
 
     def entered(self, before: Fix, after: Fix, first: Frame, last: Frame) -> Iterator[str]:
         """The targets that a path goes into from outside, given the body's frame at either end of it."""
@@ -157,16 +174,29 @@ class TargetWatch:
         if not self._groups:
             return
         sim, progress = self._sim, self._progress
-        for shot in [sim.projectiles[index] for index in progress.shots]:
-            # The pool may have given a shot's place to a ball from the turret.
-            if shot.thrower_id == NO_FRAME:
-                del progress.shots[shot.index]
-            else:
-                self._move_shot(shot, Fix(sim.time, vec(shot.position), vec(shot.velocity)))
+        self._move_shots()
         for player in sim.players:
             now = Fix(sim.time, vec(player.position), vec(player.velocity), vec(player.up))
             before, progress.players[player.index] = progress.players.get(player.index, now), now
             self._announce("Reached" if len(sim.players) == 1 else f"{player.name} reached", before, now)
+
+    def _move_shots(self) -> None:
+        sim, fixes, now = self._sim, self._progress.shots, self._sim.time
+        moves: dict[float, tuple[list[Fix], list[Fix]]] = {}
+        for index, before in list(fixes.items()):
+            shot = sim.projectiles[index]
+            # The pool may have given a shot's place to a ball from the turret.
+            if thrown := shot.thrower_id != NO_FRAME:
+                fixes[index] = after = Fix(now, vec(shot.position), vec(shot.velocity))
+                befores, afters = moves.setdefault(before.time, ([], []))
+                befores.append(before)
+                afters.append(after)
+            if not thrown or shot.stopped:
+                del fixes[index]
+        for group, (then, (befores, afters)) in itertools.product(self._groups, moves.items()):
+            first, last = sim.world.frame(group.body, then), sim.world.frame(group.body, now)
+            for row in group.approached(befores, afters, first, last):
+                self._report("Hit", group, group.entered(befores[row], afters[row], first, last))
 
     def _move_shot(self, shot: Projectile, now: Fix) -> None:
         before = self._progress.shots.pop(shot.index)
@@ -175,12 +205,14 @@ class TargetWatch:
         self._announce("Hit", before, now)
 
     def _announce(self, verb: str, before: Fix, after: Fix) -> None:
-        sim = self._sim
         for group in self._groups:
-            first, last = (sim.world.frame(group.body, fix.time) for fix in (before, after))
-            for name in group.entered(before, after, first, last):
-                if (key := (group.body, name)) in self._left:
-                    self._left.remove(key)
-                    self._progress.reached.append(key)
-                tally = f"{self.count - self.left} of {self.count} targets"
-                sim.announce(Event("notice", sim.time, f"{verb} {plain(name)}: {tally}"))
+            first, last = (self._sim.world.frame(group.body, fix.time) for fix in (before, after))
+            self._report(verb, group, group.entered(before, after, first, last))
+
+    def _report(self, verb: str, group: TargetGroup, names: Iterable[str]) -> None:
+        for name in names:
+            if (key := (group.body, name)) in self._left:
+                self._left.remove(key)
+                self._progress.reached.append(key)
+            tally = f"{self.count - self.left} of {self.count} targets"
+            self._sim.announce(Event("notice", self._sim.time, f"{verb} {plain(name)}: {tally}"))

@@ -199,7 +199,7 @@ def test_the_log_stops_time_keeps_secrets_tracks_a_place_and_removes_a_pin(start
     assert {"Gate", "Hello.", "1 of 4 landmarks found", "Pin 1"} <= set(shown) and "Face" not in shown
     keys(app, "down", "enter")
     assert app.session.expedition.log and app.session.game.sim.time == time
-    keys(app, "up", "up", "right")
+    keys(app, "up", "up", "delete")
     assert "Pin 1" not in texts(app)
     keys(app, "down", "enter")
     assert not app.session.expedition.log and any(text.startswith("Gate  ") for text in texts(app))

@@ -2,7 +2,7 @@
 
 import math
 
-from ballistics.kernels.vector import norm, vec
+from ballistics.kernels.vector import Vec, norm
 from orbits.game.exploring.attempts import Attempt, AttemptResult, Fate
 from orbits.game.exploring.logbook import Logbook
 from orbits.game.game import Game
@@ -29,9 +29,10 @@ class Explorer:
     def step(self, ticks: int = 1) -> list[Event]:
         """As `Game.step`."""
         sim, events = self.game.sim, list[Event]()
-        if not (self._places and ticks > 0):
+        if not (self._regions and ticks > 0):
             return self.game.step(ticks)
-        self._note_shots()
+        if self.marks:
+            self._note_shots()
         while ticks > 0:
             count = min(ticks, AGENT_TICKS - sim.ticks % AGENT_TICKS)
             fresh, ticks = self.game.step(count), ticks - count
@@ -55,16 +56,20 @@ class Explorer:
         self.marks: list[Challenge] = []
         """Those on whose mark the player is."""
         self.nearby: Landmark | None = None
-        self._places: dict[str, list[Landmark | Challenge]] = {}
+        by_body: dict[str, list[tuple[Landmark | Challenge, float]]] = {}
         for place in level.landmarks + level.challenges:
-            self._places.setdefault(place.body, []).append(place)
-        self._reaches = [
-            (self.game.world.body(name), max(norm(place.point) + place.spec.radius for place in places))
-            for name, places in self._places.items()
+            by_body.setdefault(place.body, []).append((place, place.spec.radius))
+        self._regions = [
+            (self.game.world.body(name), max(norm(at.point) + radius for at, radius in places), places)
+            for name, places in by_body.items()
         ]
+        """Each body that has places, how far they reach from its centre, and each with its radius."""
 
     def _look(self) -> None:
         player, here = self.game.active_player, self._places_here()
+        if not (here or self.journeys or self.shots):
+            self.nearby, self.marks = None, []
+            return
         self.nearby = next((place for place in here if isinstance(place, Landmark)), None)
         for place in here:
             if isinstance(place, Landmark) and self.logbook.advance(place, "found"):
@@ -79,14 +84,16 @@ class Explorer:
                 self.journeys[challenge] = Attempt(challenge, player, player.ship or player)
 
     def _places_here(self) -> list[Landmark | Challenge]:
-        sim, found = self.game.sim, list[Landmark | Challenge]()
-        position, centres = vec(self.game.active_player.position), sim.body_positions.tolist()
-        for body, reach in self._reaches:
-            if math.dist(position, centres[body.index]) <= reach:
-                point = local_point(sim.world.frame(body.name, sim.time), position)
-                found += [
-                    at for at in self._places[body.name] if math.dist(point, at.point) <= at.spec.radius
-                ]
+        sim, player, found = self.game.sim, self.game.active_player, list[Landmark | Challenge]()
+        position, centres = player.position.tolist(), sim.body_positions.tolist()
+        for body, reach, places in self._regions:
+            if math.dist(position, centres[body.index]) > reach:
+                continue
+            if player.parent_id == body.index:
+                point = player.local_position
+            else:
+                point = local_point(sim.world.frame(body.name, sim.time), Vec(*position))
+            found += [place for place, radius in places if math.dist(point, place.point) <= radius]
         return found
 
     def _is_ready(self, challenge: Challenge) -> bool:

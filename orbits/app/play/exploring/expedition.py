@@ -93,7 +93,8 @@ class Expedition:
         if self._reading_left <= 0:
             self._reading = None
         self._follow_changes()
-        self._report_news()
+        if self.explorer.news or self.logbook.faults:
+            self._report_news()
         if camera and (self.finder.on or through_telescope):
             if made_out := self.finder.study(view, camera, self.logbook, seconds, through_telescope):
                 self._report_study(*made_out)
@@ -122,11 +123,10 @@ class Expedition:
         outcomes = [each for each in news if isinstance(each, AttemptResult)]
         # Of challenges that were lost together, the one that matters is the first not yet won.
         outcomes.sort(key=lambda each: (each.overrun is None, each.record_before is None))
-        for item in [*outcomes, *(each for each in news if isinstance(each, Landmark))]:
-            if isinstance(item, Landmark):
-                self._report_find(item)
-            else:
-                self._report_outcome(item)
+        for outcome in outcomes:
+            self._report_outcome(outcome)
+        for landmark in (each for each in news if isinstance(each, Landmark)):
+            self._report_find(landmark)
         news.clear()
 
     def _report_find(self, landmark: Landmark) -> None:
