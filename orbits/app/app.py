@@ -15,7 +15,7 @@ from orbits.app.hud.sheet import Rect
 from orbits.app.painter import Painter
 from orbits.app.play import controls
 from orbits.app.play.bindings import Bindings
-from orbits.app.play.exploring.commands import work_log
+from orbits.app.play.exploring_commands import work_log
 from orbits.app.play.file_watcher import FileWatcher
 from orbits.app.play.gamepad.reading import PadState
 from orbits.app.play.gamepad.rumble import Rumble

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
-from orbits.app.play import commands, flight_commands
-from orbits.app.play.exploring import commands as exploring
+from orbits.app.play import commands, exploring_commands, flight_commands
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.game import actions
@@ -140,10 +139,10 @@ TOPICS = {
         "less": _watch("wheel_down -", "less; zoom out", partial(commands.adjust, -1), EVERYWHERE),
     },
     "Exploring": {
-        "finder": _watch("`", "signal finder", exploring.toggle_finder),
-        "telescope": _watch("\\", "telescope", exploring.toggle_telescope),
-        "pin": _watch("f6", "put in or take out a pin", exploring.toggle_pin, EVERYWHERE),
-        "log": _watch("f4", "log of finds and records", exploring.open_log, EVERYWHERE),
+        "finder": _watch("`", "signal finder", exploring_commands.toggle_finder),
+        "telescope": _watch("\\", "telescope", exploring_commands.toggle_telescope),
+        "pin": _watch("f6", "put in or take out a pin", exploring_commands.toggle_pin, EVERYWHERE),
+        "log": _watch("f4", "log of finds and records", exploring_commands.open_log, EVERYWHERE),
     },
     "Time": {
         "pause": _watch("p", "pause", commands.pause, EVERYWHERE),
