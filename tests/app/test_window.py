@@ -155,11 +155,13 @@ def plug_in_a_gamepad(app):
 
 def use_the_map(app):
     app.tap("m")
-    app.until("session.map_open and session.map_view.distance > 900")
+    app.until("session.map_open")
+    opening = app.ask("session.map_view._wanted_distance")
+    app.until(f"session.map_view.distance > {0.95 * opening}")
     app.xdotool("mousemove", app.size[0] // 2, app.size[1] // 2, "click", 1)
     app.until("player.lock == 'Home'")
     app.xdotool("click", 4)
-    app.until("session.map_view.distance < 800")
+    app.until(f"session.map_view.distance < {0.85 * opening}")
     app.tap("m")
     app.until("not session.map_open")
 
