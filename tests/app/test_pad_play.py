@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from orbits.app.play.settings import SettingsFile
 from orbits.app.play.steering import GENTLE_LIFT, GENTLE_THRUST
 from orbits.game.replay import Replay
 from orbits.sim.physics.player_controls import RUN_SPEED, WALK_SPEED
-from tests.app.screen import texts
+from tests.app.screen import assert_it_all_fits, texts
 from tests.app.stand_in_pad import Hands
 
 HALF = 0.2 + 0.75 * 0.5 ** (1 / 1.7)
@@ -191,6 +192,14 @@ def test_the_pointer_drags_clicks_and_double_clicks_on_the_map(hands):
     assert session.player.body == "Moon" and not session.map_open
 
 
+def test_a_pin_is_put_in_and_only_a_button_takes_it_out_of_the_log(hands):
+    expedition = hands.app.session.expedition
+    hands.tap("shift+rs", "shift+back", "ls_right", "right")
+    assert expedition.log and len(expedition.pins) == 1
+    hands.tap("x", "b")
+    assert not expedition.log and not expedition.pins
+
+
 def test_prompts_follow_whatever_was_touched_last(hands):
     app = hands.app
     assert "Space" in texts(app) and "Gamepad connected: Test Pad" in texts(app)
@@ -203,6 +212,40 @@ def test_prompts_follow_whatever_was_touched_last(hands):
     app.mouse((0, 0), (9, 0))
     hands.run()
     assert "Space" in texts(app) and "R2" not in texts(app)
+
+
+def every_screen(hands):
+    for buttons in (
+        "rs_left",
+        "y",
+        "b start",
+        "b shift+start",
+        "right",
+        "b shift+rb",
+        "shift+rb shift+rs shift+back",
+        "b back",
+    ):
+        hands.tap(*buttons.split())
+        yield buttons
+    hands.tap("b")
+    enter(hands, "in_the_seat")
+    hands.hold("rt", 3)
+    for buttons in ("up", "back shift+x", "shift+right"):
+        hands.tap(*buttons.split())
+        yield buttons
+    assert hands.app.session.navigator.plan
+
+
+def test_no_key_is_named_and_all_fits_in_the_smallest_window(start, lantern, pane):
+    hands, pane.size = Hands(app := start(lantern)), (960, 540)
+    for buttons in every_screen(hands):
+        app.session.messages.shown.clear()
+        for labels in ("xbox", "playstation", "nintendo"):
+            app.file.change(button_labels=labels)
+            hands.run()
+            assert_it_all_fits(app, (buttons, labels), markers=False)
+            amiss = re.compile(r"\b([Mm]ouse|[Kk]eys?|no button|Esc|Enter|Space|Click|Drag|Wheel)\b|…")
+            assert not list(filter(amiss.search, texts(app))), (buttons, labels)
 
 
 def test_unplugging_lets_go_and_pauses_and_plugging_in_again_plays_on(hands):
