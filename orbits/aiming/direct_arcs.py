@@ -10,6 +10,7 @@ from ballistics.solvers import solve_apex, solve_speed, solve_time
 from orbits.aiming.aim_point import AimPoint
 from orbits.aiming.goals import AimGoal, Answer, FixedApex, FixedSpeed, FixedTime
 from orbits.aiming.guesses import guess
+from orbits.aiming.matching import CLOSE, match
 from orbits.aiming.problem import AimProblem, Launch, rounded_up
 from orbits.world.frames import Frame, felt_gravity, local_point, local_velocity, rotate
 
@@ -125,8 +126,12 @@ def eased(problem: AimProblem, best: Launch, ratio: float, test: Callable[[Launc
     while (share := share / 2.0) > 1e-3:
         drift = best.drift
         step = math.copysign(share * best.time, -dot(drift, best.velocity))
-        tried = problem.at_time(best.velocity + drift * step, best.time + step)
-        best = tried if tried and tried.speed < best.speed and test(tried) else best
+        time, launch = best.time + step, best.velocity + drift * step
+        # A rough flight shows whether this is slower, and brings the launch close for the exact ones.
+        rough = vec(match(problem, np.array([time]), np.array([[*launch, *best.arrival]]), CLOSE).ends[0])
+        if time <= problem.longest and not norm(rough) >= best.speed:
+            tried = problem.at_time(launch if math.isnan(rough.x) else rough, time)
+            best = tried if tried and tried.speed < best.speed and test(tried) else best
     return best
 
 

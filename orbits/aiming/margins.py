@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -24,6 +24,8 @@ PRECISION = 1.005
 GROWTH = 1.6
 """Between the errors tried on the way up to the first that misses."""
 LEAST_ERROR = 1e-12
+
+_TURNS = np.arange(DIRECTIONS) * math.tau / DIRECTIONS
 
 
 @dataclass(frozen=True)
@@ -63,18 +65,25 @@ class ShakyHand:
     @cached_property
     def angle(self) -> float:
         """The greatest error of aim that hits, in radians."""
-        scale = float(np.linalg.norm(self.launch.slopes, 2)) * self.launch.speed
-        return _greatest(self.bears_angle, 0.1 * self._request.hit_radius / (scale or 1.0), math.pi)
+        launch, radius = self.launch, self._request.hit_radius
+        shifts = (self._turned(1e-3, _TURNS) - launch.velocity) @ launch.slopes
+        misses = 1e3 * np.linalg.norm(np.cross(shifts, unit(launch.arrival)), axis=1)
+        # The limit is found in the direction that looks worst, and again in any that proves worse.
+        worst, small, angle = int(misses.argmax()), 0.3 * radius / (misses.max() or 1.0), math.pi
+        while angle := _greatest(partial(self._bears_angle, turns=_TURNS[[worst]]), small, angle):
+            rings = ((tried, self._misses(tried, _TURNS)) for tried in (angle, angle / GROWTH))
+            tried, misses = next((ring for ring in rings if ring[1].max() > radius), (0.0, misses))
+            if not tried:
+                break
+            worst, small, angle = int(misses.argmax()), tried / 1.1, tried
+        return angle
 
     @cached_property
     def problem(self) -> AimProblem:
         return self._problem_at(self._time)
 
     def bears_angle(self, angle: float) -> bool:
-        # The polygon of errors lies outside their circle, so directions between its corners hit too.
-        reach, turns = angle / math.cos(math.pi / DIRECTIONS), np.arange(DIRECTIONS) * math.tau / DIRECTIONS
-        launches = self._turned(min(reach, math.pi), turns)
-        return self._all_hit(self.problem, launches[::6]) and self._all_hit(self.problem, launches)
+        return self._bears_angle(angle, _TURNS[::6]) and self._bears_angle(angle, _TURNS)
 
     def footprint(self, angle: float, share: float, count: int) -> Records:
         """PASS records of shots with normal errors: an angle about each axis, and a share of the speed."""
@@ -87,6 +96,14 @@ class ShakyHand:
         side = perpendicular(ahead)
         aside = np.outer(np.cos(turns), side) + np.outer(np.sin(turns), cross(ahead, side))
         return np.asarray(self.launch.speed * (np.cos(angles) * np.array(ahead) + np.sin(angles) * aside))
+
+    def _misses(self, angle: float, turns: Array) -> Array:
+        # The polygon of errors lies outside their circle, so directions between its corners hit too.
+        reach = min(angle / math.cos(math.pi / DIRECTIONS), math.pi)
+        return self._misses_of(self.problem, self._turned(reach, turns))
+
+    def _bears_angle(self, angle: float, turns: Array) -> bool:
+        return bool(self._misses(angle, turns).max() <= self._request.hit_radius)
 
     def _bears_speed(self, error: float) -> bool:
         velocity = self.launch.velocity
@@ -114,10 +131,13 @@ class ShakyHand:
     def _passes(self, problem: AimProblem, launches: Array) -> Records:
         return closest_passes(problem.space, Battery.of(problem, TOLERANCE), launches, 0.0, self._patience)
 
-    def _all_hit(self, problem: AimProblem, launches: Array) -> bool:
+    def _misses_of(self, problem: AimProblem, launches: Array) -> Array:
         if norm(problem.target(0.0)[0] - problem.shooter.position) <= self._request.hit_radius:
-            return True
-        return bool((self._passes(problem, launches)["miss"] <= self._request.hit_radius).all())
+            return np.zeros(len(launches))
+        return np.asarray(self._passes(problem, launches)["miss"])
+
+    def _all_hit(self, problem: AimProblem, launches: Array) -> bool:
+        return bool(self._misses_of(problem, launches).max() <= self._request.hit_radius)
 
 
 def most_forgiving(hands: Iterable[ShakyHand]) -> ShakyHand:

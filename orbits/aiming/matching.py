@@ -22,8 +22,12 @@ from orbits.world.tables import NONE, Record, Records
 
 MOST_STEPS = 150
 MOST_ITERATIONS = 9
+CLOSE = 1e-3
+"""The precision of a rough flight from which an exact one is sought."""
 BOLDEST_CHANGE = 0.5
 """Of an end's speed, in one iteration."""
+SKETCH_TOLERANCE = 1e-4
+"""Times the root of the precision that is wanted."""
 
 _JOIN = record_dtype(
     [
@@ -76,7 +80,7 @@ def match(
 
 def perfected(problem: AimProblem, time: float, ends: Array) -> Launch | None:
     """The exact launch near a guess at both ends, whatever is in its way."""
-    joined = match(problem, np.array([time]), ends[None], 1e-3).ends[0]
+    joined = match(problem, np.array([time]), ends[None], CLOSE).ends[0]
     return None if np.isnan(joined[0]) else problem.at_time(vec(joined), time)
 
 
@@ -93,15 +97,15 @@ def _longest_hop(problem: AimProblem) -> float:
 @kernel
 def _join(space: CollisionSpace, pad: Sketchpad, throw: _Throw, joins: Records, legs: Records) -> bool:
     """Iterate until each pair of halves is done with, or waits to be flown. Returns whether any waits."""
-    waiting = False
+    waiting, tolerance = False, SKETCH_TOLERANCE * math.sqrt(throw.precision)
     for row in range(len(joins)):
         join, out, back = joins[row], legs[0, row], legs[1, row]
         while join.iterations > 0:
             if not (join.unflown[0] or join.unflown[1]):
                 _launch_halves(space, throw, join, out, back)
                 for half in range(2):
-                    speed = norm(vec(join.ends[3 * half :])) + 0.1
-                    join.unflown[half] = not sketch_leg(space, pad, legs[half, row], 1.0 - 2.0 * half, speed)
+                    sense, speed = 1.0 - 2.0 * half, norm(vec(join.ends[3 * half :])) + 0.1
+                    join.unflown[half] = not sketch_leg(space, pad, legs[half, row], sense, speed, tolerance)
                 if join.unflown[0] or join.unflown[1]:
                     waiting = True
                     break

@@ -28,6 +28,8 @@ from orbits.world.world import World
 NEAR_ENOUGH = 0.01
 """Metres. From a miss this small, one more step of Newton's method is exact without being flown."""
 MISS = 1e-4
+SAME_LAUNCH, SAME_END = 1e-4, 0.01
+"""Of the speed and of the target body's radius: flights that differ by less share their slopes."""
 REACH = 0.005
 """Touching something this near the aim point is arriving, and anything farther off is in the way."""
 INSTANT = 1e-5
@@ -113,6 +115,8 @@ class AimProblem:
             self.longest = max(min(self.longest, float(aim_point.path[-1, 3]) - shooter.time), INSTANT)
         self._legs = new_legs(shooter.kind, 1)
         self._legs["start"] = shooter.time
+        self._flown = Launch(ZERO, math.nan)
+        """The launch that the leg's slopes are of."""
         self.rounding = 1e-14 * norm(shooter.position)
 
     @cached_property
@@ -202,9 +206,20 @@ class AimProblem:
         """Whether, at that speed, only the body that holds both ends matters."""
         return self.stays_home and speed < TRAPPED * self.home.escape_speed
 
+    def falls_back(self, speed: float) -> bool:
+        """Whether a throw at that speed would stay close to the shooter's body, however long it flew."""
+        centre, drift = AimPoint(self.home.index).at(self.space, self.shooter.time)
+        distance = max(norm(self.shooter.position - centre), self.home.radius)
+        return speed + norm(self.shooter.velocity - drift) < TRAPPED * math.sqrt(
+            2.0 * self.home.gm / distance
+        )
+
     def fly(self, velocity: Vec, time: float, /, tolerance: float = TOLERANCE) -> Arrival:
         leg = self._legs[0]
         positions, velocities = leg["position"], leg["velocity"]
+        leg["alone"] |= time == self._flown.time and self._shares_slopes(velocity - self._flown.velocity)
+        if not leg["alone"]:
+            self._flown = Launch(velocity, time)
         positions[0], velocities[0] = self.shooter.position, self.shooter.velocity + velocity
         leg["end"] = self.shooter.time + time
         fly_legs(self.space, self._legs, tolerance, MOST_STEPS if time <= self.longest else 0)
@@ -218,6 +233,7 @@ class AimProblem:
     def borrow(self, slopes: Array) -> None:
         """Let the next flight take its slopes from a launch that was nearly the same."""
         self._legs["position"][0, 1:], self._legs["alone"] = slopes, True
+        self._flown = Launch(ZERO, math.nan)
 
     def at_time(self, guess: Vec, time: float, flights: int = MOST_FLIGHTS) -> Launch | None:
         """The launch near a guess that arrives after `time`, whatever is in its way."""
@@ -275,6 +291,12 @@ class AimProblem:
     @cached_property
     def _predictor(self) -> Predictor:
         return Predictor()
+
+    def _shares_slopes(self, change: Vec) -> bool:
+        """Whether the leg's slopes still hold after so small a change of launch. At a zone's edge none is."""
+        shift = math.hypot(*np.array(change) @ self._legs["position"][0, 1:])
+        small = norm(change) < SAME_LAUNCH * self._flown.speed and shift < SAME_END * self.chains[1][0].radius
+        return small and not self.in_level
 
     def _if_steady(self, velocity: Vec, time: float) -> Launch | None:
         leg = self._legs[0]

@@ -30,6 +30,10 @@ class AimRequest:
     def world(self) -> World:
         return self.scenery.world
 
+    @property
+    def title(self) -> str:
+        return f"{self.origin.name} to {self.target.name}"
+
     def problem(self, time: float) -> AimProblem:
         point = self.origin.point
         state = point.at(self.scenery.space(time, time), time)

@@ -40,8 +40,6 @@ from orbits.world.ground import ground_under
 from orbits.world.tables import NONE, Record, Records
 from orbits.world.zones import zone_distance
 
-TOLERANCE = 3e-6
-"""Of the launch speed: the error of the lower order in one step."""
 MOST_STEPS = 400
 SOUNDINGS = 4
 """Of the ground, in a step that could reach it."""
@@ -200,10 +198,13 @@ def _survey(
 
 
 @jitable
-def sketch_leg(space: CollisionSpace, pad: Sketchpad, leg: Record, sense: float, speed: float) -> bool:
-    """Fly a LEG that is launched at about `speed`; with `sense` −1, one made for the mirrored space.
+def sketch_leg(
+    space: CollisionSpace, pad: Sketchpad, leg: Record, sense: float, speed: float, tolerance: float
+) -> bool:
+    """Fly a LEG that is launched at about `speed`, of which a step may err by the share `tolerance`.
 
-    False, with its launch left as it was, if it needs the real integrator.
+    With `sense` −1 it is one made for the mirrored space. False, with its launch left as it was, if it needs
+    the real integrator.
     """
     if leg.gravity_scale != 1.0 or not len(pad.table.fitted):
         return False
@@ -218,8 +219,8 @@ def sketch_leg(space: CollisionSpace, pad: Sketchpad, leg: Record, sense: float,
     while here.time < finish and steps < MOST_STEPS and step > 0.0:
         step, steps = min(step, leg.end - here.time), steps + 1
         there, error = _step(space, pad, leg.drag, sense, here, step)
-        growth = min(max(0.8 * (TOLERANCE * speed / error) ** 0.2, 0.2), 4.0)
-        if error <= TOLERANCE * speed:
+        growth = min(max(0.8 * (tolerance * speed / error) ** 0.2, 0.2), 4.0)
+        if error <= tolerance * speed:
             here, longest = there, _survey(space, pad, leg, sense, there, step)
             if longest == 0.0:
                 return False

@@ -257,6 +257,8 @@ def _refusal(problem: AimProblem, least: Launch | None, seen: Counter[Obstacle])
 def _out_of_time(problem: AimProblem, refusal: Answer) -> Answer:
     """The refusal, unless a longer flight would do: any up to the default limit, or an easy one beyond."""
     short = problem.longest < problem.default_longest
+    if not (short or problem.stays_home or problem.creeps) and problem.falls_back(problem.shooter.most_speed):
+        return refusal
     longest = None if short else min(FURTHER * problem.longest, longest_flight(problem.world))
     relaxed = AimProblem(problem.scenery, problem.shooter, problem.aim_point, longest)
     longer = _search(relaxed, AnyRoute("quick", depth="fan" if short else "glance"))

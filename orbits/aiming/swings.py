@@ -8,7 +8,7 @@ from ballistics.kernels.vector import Z_AXIS, Array, norm, vec
 from orbits.aiming.aim_point import AimPoint
 from orbits.aiming.fan import VOLLEYS, Fan, evenly_spread
 from orbits.aiming.guesses import guess, primaries
-from orbits.aiming.matching import match
+from orbits.aiming.matching import CLOSE, match
 from orbits.aiming.problem import ROUGH_TOLERANCE, AimProblem, Launch
 from orbits.aiming.route_grid import RouteGrid
 from orbits.aiming.search import flight_times
@@ -51,7 +51,7 @@ def _approaches(problem: AimProblem, body: Body, limit: float) -> Iterator[tuple
     routes, slots = np.nonzero((grid.speed < 1.15 * limit) & (grid.blockage < 1.0))
     chosen = np.unique(np.linspace(0, len(routes) - 1, min(len(routes), MOST_APPROACHES)).astype(int))
     times = grid.times[slots[chosen]]
-    for time, ends in zip(times.tolist(), match(leg, times, grid.ends[routes, slots][chosen], 1e-3).ends):
+    for time, ends in zip(times.tolist(), match(leg, times, grid.ends[routes, slots][chosen], CLOSE).ends):
         if norm(vec(ends)) < 1.05 * limit:
             # Nearer than this, the body focuses flights, and slopes hold over no distance.
             outside = time - min(body.gravity_radius / norm(vec(ends[3:])), 0.5 * time)

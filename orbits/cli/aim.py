@@ -291,8 +291,8 @@ def _draw_shots(
 
 def _draw_map(throws: "Throws", shots: Sequence["SiteShot"], path: Path, span: float | None) -> None:
     from orbits.aiming.windows import map_speeds, natural_span
-    from orbits.lab.aim_plots import map_figure
     from orbits.lab.plots import save_figure
+    from orbits.lab.window_plot import map_figure
 
     request, start = throws.request, throws.launch_time
     span = span or max([natural_span(request, start), *(1.3 * (shot.launch_time - start) for shot in shots)])

@@ -1,4 +1,4 @@
-"""Pictures of a throw: its flight, and when it can be made."""
+"""Pictures of a throw: its flight, and where a shaky hand sends it."""
 
 import math
 from collections.abc import Sequence
@@ -6,16 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Patch
-from matplotlib.ticker import LogFormatter
+from matplotlib.patches import Circle
 from scipy.spatial.transform import Rotation
 
 from ballistics.kernels.vector import ZERO, Array, across, cross, norm, unit, vec
 from orbits.aiming.request import AimRequest
 from orbits.aiming.sites import SiteShot
-from orbits.aiming.windows import SpeedMap
 from orbits.lab.level_plot import draw_level
 from orbits.lab.plots import label, new_figure
 from orbits.world.bodies import Body
@@ -28,7 +25,7 @@ from orbits.world.world import World
 CLOSE_UP_RADII = 2.6
 MOST_KEYS = 18
 FOOTPRINT_SHOTS, MOST_FOOTPRINTS = 600, 3
-GROUND, AIR, STAR, BLOCKED = "#b9b2a3", "#dcecfb", "#f5c04a", "#d9d9d9"
+GROUND, AIR, STAR = "#b9b2a3", "#dcecfb", "#f5c04a"
 
 Path = tuple[Array, Array]
 """Times and world positions."""
@@ -40,7 +37,7 @@ def flight_figure(request: AimRequest, shots: Sequence[SiteShot]) -> Figure:
     shooter, (leaving, arriving) = problem.shooter, problem.chains
     flights = (problem.predict(vec(shot.velocity), shot.time) for shot in shots)
     paths = [(flight.times.copy(), flight.points.copy()) for flight in flights]
-    figure = new_figure(f"{_title(request)}, thrown at t = {shooter.time:g} s", 12, 6.4)
+    figure = new_figure(f"{request.title}, thrown at t = {shooter.time:g} s", 12, 6.4)
     if problem.in_one_level:
         figure.set_figheight(7.0)
         panels = figure.subplot_mosaic([["whole", "side"]])
@@ -73,7 +70,7 @@ def footprint_figure(
     """Where each shot goes from a hand with these standard errors: an angle, and a share of the speed."""
     shots = shots[:MOST_FOOTPRINTS]
     shake = f"a hand that errs by {angle_deg:g}° and {100 * share:g}% of the speed"
-    figure = new_figure(f"{_title(request)}: {shake}", max(5.6 * len(shots), 8), 6.4)
+    figure = new_figure(f"{request.title}: {shake}", max(5.6 * len(shots), 8), 6.4)
     for axes, shot in zip(figure.subplots(1, len(shots), squeeze=False)[0], shots):
         passes = shot.hand.footprint(math.radians(angle_deg), share, FOOTPRINT_SHOTS)
         spots, hits = _footprint(axes, shot, passes), passes["miss"] <= request.hit_radius
@@ -114,37 +111,6 @@ def _footprint(axes: Axes, shot: SiteShot, passes: Records) -> Array:
     flat = across(ahead, unit(normal))
     onward = unit(flat) if norm(flat) > 1e-6 * norm(ahead) else perpendicular(unit(normal))
     return np.asarray(offsets @ np.transpose([cross(onward, unit(normal)), onward]))
-
-
-def map_figure(request: AimRequest, speeds: SpeedMap, shots: Sequence[SiteShot]) -> Figure:
-    """The launch speed for each launch time and flight time."""
-    figure = new_figure(f"{_title(request)}: launch windows", 11, 6.4)
-    axes, grid = figure.subplots(), (speeds.launch_times, speeds.flight_times)
-    clear = np.where(speeds.blocked, np.nan, speeds.speed).T
-    axes.pcolormesh(*grid, np.where(speeds.blocked, 1.0, np.nan).T, cmap=ListedColormap([BLOCKED]))
-    keys = [Patch(color=BLOCKED, label="blocked"), Patch(fc="white", ec=BLOCKED, label="no flight found")]
-    if np.isfinite(clear).any():
-        least = max(np.nanmin(clear), 1e-3)
-        scale = LogNorm(least, max(min(np.nanmax(clear), 6.0 * least), 1.5 * least))
-        mesh = axes.pcolormesh(*grid, clear, norm=scale, cmap="viridis_r")
-        bar = figure.colorbar(mesh, label="launch speed (m/s)", extend="max", format="%g")
-        bar.ax.yaxis.set_minor_formatter(LogFormatter(minor_thresholds=(2, 1)))
-    within = np.nonzero(clear <= request.max_speed)
-    dots = axes.plot(
-        grid[0][within[1]], grid[1][within[0]], "k.", ms=2, label=f"{request.max_speed:g} m/s is enough"
-    )
-    when = [shot.launch_time for shot in shots], [shot.time for shot in shots]
-    stars = axes.plot(*when, "r*", ms=14, mec="white", clip_on=False, label="solved") if shots else []
-    axes.set(xlabel="launch time (s)", ylabel="flight time (s)")
-    if not np.allclose(np.diff(speeds.flight_times, 2), 0.0):
-        axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:g}")
-    figure.legend(handles=[*dots, *stars, *keys], loc="outside lower center", ncols=4, markerscale=1.3)
-    return figure
-
-
-def _title(request: AimRequest) -> str:
-    return f"{request.origin.name} to {request.target.name}"
 
 
 def _level_views(above: Axes, side: Axes, world: World, site: Site, paths: Sequence[Path]) -> None:
