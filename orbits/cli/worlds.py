@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from orbits.cli.output import JsonOption, WorldArgument, counted, print_json, print_table, say
-from orbits.errors import DoubtfulInput, InputError
+from orbits.errors import DoubtfulInput, InputError, plain
 from orbits.files import MODELS, shown, write_output
 from orbits.units import Role, Unit, WorldUnits, figure
 
@@ -39,7 +39,7 @@ def check(world: WorldArgument = "lantern", as_json: JsonOption = False) -> None
     from orbits.world.belts import belt_parent
     from orbits.world.bodies import resolve_bodies
     from orbits.world.file import read_spec
-    from orbits.world.level_summary import describe_level
+    from orbits.world.level_summary import abridged, describe_level
     from orbits.world.summary import SHOT_SECONDS, figures_of, oddities, rail_mismatches, unit_slips
 
     with warnings.catch_warnings(action="ignore", category=DoubtfulInput):  # they are among the notes
@@ -64,6 +64,7 @@ def check(world: WorldArgument = "lantern", as_json: JsonOption = False) -> None
                 "bodies": rows,
                 "belts": belts,
                 "level": level,
+                "opening": spec.opening and spec.opening.model_dump(),
                 "notes": notes,
             }
         )
@@ -75,8 +76,13 @@ def check(world: WorldArgument = "lantern", as_json: JsonOption = False) -> None
         say("")
         print_table(
             ["body", "kind", "name", "site", "what"],
-            ([row["body"], row["kind"], row["name"] or "-", _place(row), row["what"]] for row in level),
+            (
+                [row["body"], row["kind"], row["name"] or "-", _place(row), row["what"]]
+                for row in abridged(level)
+            ),
         )
+    if (opening := spec.opening) and opening.words:
+        say(f"\nIt opens on the {opening.view}, with the words: {plain(opening.words)}")
     for belt in belts:
         near, far = (spec.units.unit("distance", belt["radius"][0]).show(end) for end in belt["radius"])
         say(
