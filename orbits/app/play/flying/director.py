@@ -17,6 +17,8 @@ from orbits.world.bodies import Body
 
 NOTICE_SECONDS = 8.0
 """No transfer is planned to start sooner."""
+RETRY_SHARE = 0.05
+"""After a search has failed, this much more of the path must come into view."""
 LINGER_SECONDS = 4.0
 LEAST_TOLERANCE = 0.05
 OUT_OF_ROUND = 3 * orbit_cues.ROUND
@@ -71,12 +73,8 @@ class Director:
     def _next_step(self, at: ShipSituation, target: Body | None) -> FlightCue:
         orbit, last, here = at.orbit, self.cue, at.primary.body
         step = last.step if last else ""
-        if (
-            orbit
-            and target
-            and step != "transfer"
-            and (target is here or (orbit.approach and orbit.approach.hits))
-        ):
+        hits = orbit and orbit.approach and orbit.approach.hits
+        if orbit and target and step != "transfer" and (target is here or hits):
             if reason := landing_obstacle(target, at.full):
                 if target is not here:
                     return FlightCue(f"Turn aside: {wording.literal(reason)}", "bad")
@@ -124,9 +122,8 @@ class Director:
             self._intercept = find_intercept(
                 self._forecaster, at.coast, at.primary, target, earliest, at.parking.floor
             )
-            self._search_at = at.now + (0.05 * (at.coast.end - at.now) + NOTICE_SECONDS) * (
-                not self._intercept
-            )
+            if not self._intercept:
+                self._search_at = earliest + RETRY_SHARE * (at.coast.end - at.now)
         cue = self._transfer(at, target) if self._intercept else None
         return cue or FlightCue(f"No easy way to {named(target)} yet. {{faster}} speeds up time")
 

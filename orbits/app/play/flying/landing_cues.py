@@ -11,12 +11,12 @@ from orbits.sim.physics.ship_step import CRASH_SPEED
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 
-TOUCHDOWN_SPEED = 1.0
+TOUCHDOWN_SPEED, FLARE_HEIGHT = 1.0, 2.0
 BRAKING = 0.2
 """The share of spare thrust that a descent counts on."""
 SPARE_SECONDS = 3.0
 """A cue to stop comes this long before it would be too late."""
-MOST_DRIFT, STILL_SPEED = 2.5, 0.6
+MOST_DRIFT, STILL_SPEED = 1.5, 0.6
 UPRIGHT = math.cos(math.radians(20))
 HARD_SHARE = 0.75
 """Of the speed that wrecks a ship: a warning is given above it."""
@@ -55,32 +55,35 @@ def land(at: ShipSituation, body: Body, last: FlightCue | None) -> FlightCue:
     if near and at.ship.autopilot.hold != "level":
         return FlightCue(f"Press {{hold_level}} to stand upright over {name}", due=at.now)
     upright = dot(rotate(at.ship.attitude, Z_AXIS), up) > UPRIGHT
-    stop = FlightCue(
-        f"Hold {{match}} to stop over {name}: {wording.speed(norm(motion))}", step="stop", due=at.now
-    )
+    height = readouts.height(at.ship, body)
+    lift = {"jump": _lift(at, body, height, fall, weight)}
+    text = f"Hold {{match}} to stop over {name}: {wording.speed(norm(motion))}"
+    # A pilot who is slow to change keys still has the lift of the descent.
+    stop = FlightCue(text, step="stop", thrusts=lift if near and upright else {}, due=at.now)
     if step == "stop" and (norm(motion) > STILL_SPEED or (near and not upright)):
         return stop
     if not hit:
         closing = 0.5 * math.sqrt(weight * norm(arm))
         if drift > max(closing, MOST_DRIFT) and step != "close":
             return stop
-        if cue := at.thrust(
-            "close", f"to head for {name}", -up * max(closing, fall) - motion, 0.1 * closing, last
-        ):
-            return cue
-        return FlightCue(f"Falling to {name}")
-    height = readouts.height(at.ship, body)
-    safe = TOUCHDOWN_SPEED + math.sqrt(
-        2 * BRAKING * max(at.full - body.surface_gravity, 0.0) * max(height - 1.5, 0.0)
-    )
+        gain = -up * max(closing, fall) - motion
+        cue = at.thrust("close", f"to head for {name}", gain, 0.1 * closing, last)
+        return cue or FlightCue(f"Falling to {name}")
     if not upright or drift > max(MOST_DRIFT, 0.15 * fall, 0.05 * height):
         due = hit.time - SPARE_SECONDS - stopping_seconds(at, body, hit.speed)
         if at.now >= due and norm(motion) > MOST_DRIFT:
             return stop
         return at.waiting(f"On course for {name}. Be ready on {{match}} in {at.until(due)}", due)
-    if step == "descend" or fall + 2 * weight * TAPER_SECONDS > 0.7 * safe:
-        lift = min(max(weight + (fall - safe) / (0.5 * TAPER_SECONDS), 0.0), at.full)
+    # It may come early, since the key gives no lift until that is needed.
+    due = hit.time - WARNING_SECONDS - stopping_seconds(at, body, hit.speed) / BRAKING
+    if step == "descend" or at.now >= due:
         text = f"Hold {{jump}} to land gently: {wording.length(height)} up, {wording.speed(fall)}"
-        return FlightCue(text, step="descend", thrusts={"jump": lift}, due=at.now)
-    due = hit.time - SPARE_SECONDS - stopping_seconds(at, body, hit.speed) / BRAKING
+        return FlightCue(text, step="descend", thrusts=lift, due=at.now)
     return FlightCue(f"Let it fall: {wording.length(height)} to {name}", due=due)
+
+
+def _lift(at: ShipSituation, body: Body, height: float, fall: float, weight: float) -> float:
+    """The acceleration that keeps a fall to a speed from which the ship can still stop."""
+    braking = BRAKING * max(at.full - body.surface_gravity, 0.0)
+    safe = TOUCHDOWN_SPEED + math.sqrt(2 * braking * max(height - FLARE_HEIGHT, 0.0))
+    return min(max(weight + (fall - safe) / (0.5 * TAPER_SECONDS), 0.0), at.full)

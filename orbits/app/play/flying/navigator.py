@@ -157,7 +157,7 @@ class Navigator:
             self._draw_plan(at, lock, seen_from)
         self._piloted = ship.pilot is not None
         self._director.advise(at, lock, self.plan)
-        guided = ship.autopilot.phase or (self.cue and self.cue.step)
+        guided = ship.autopilot.phase or (self.cue and self.cue.step and (self._cued or ship.controls.match))
         self.warning = "" if guided else impact_warning(at)
 
     def _renew_plan(self, at: ShipSituation) -> bool:

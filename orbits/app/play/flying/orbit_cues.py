@@ -68,7 +68,9 @@ def circularise(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
         elif at.climb > 0 and at.distance < at.parking.floor:
             return FlightCue("Coast up, clear of the ground and the air", due=at.now)
     gain = _to_circle(at, at.offset, at.motion)
-    return at.thrust("circle", "to round the orbit", gain, TOLERANCE * at.circular_speed, last)
+    # An error of one part in the speed moves the far side of the orbit by four.
+    tolerance = min(TOLERANCE, 0.1 * (1 - at.parking.floor / at.parking.radius))
+    return at.thrust("circle", "to round the orbit", gain, tolerance * at.circular_speed, last)
 
 
 def escape(at: ShipSituation, target: Body, last: FlightCue | None) -> FlightCue:
