@@ -14,6 +14,7 @@ from orbits.sim.assist.aim_assist import foresight
 from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.world.bodies import Body
 from orbits.world.pairs import ellipse_points
+from orbits.world.remnants import scar_of
 from orbits.world.world import World
 
 POINTS_PER_TURN = 160
@@ -66,7 +67,10 @@ def free_lines(
         return []
     spans = np.minimum(turns * periods[moving], MOST_TURNS * periods.min())
     if now is not None and (merger := world.next_merger(now, now + foresight(world, HORIZON))):
-        doomed = np.isin(moving, [world.body(name).index for name in (merger.survivor, merger.absorbed)])
+        # A survivor that is only scarred keeps nearly to its path.
+        survivor, absorbed = world.body(merger.survivor), world.body(merger.absorbed)
+        scar = scar_of(merger, survivor, absorbed)
+        doomed = (moving == absorbed.index) | ((moving == survivor.index) & bool(scar and scar.whole))
         spans[doomed] = np.minimum(spans[doomed], merger.time - now)
     times = spans[:, None] * np.linspace(0, 1, turns * POINTS_PER_TURN + 1)
     try:
