@@ -12,7 +12,7 @@ from orbits.game.target_watch import Bounded, BoundedTriple, TargetProgress, Tar
 from orbits.game.weapons import FASTEST_CROSSING
 from orbits.sim.entities.autopilot import LIGHTEST_GRAVITY
 from orbits.sim.entities.handles import NO_FRAME
-from orbits.sim.entities.player import Player
+from orbits.sim.entities.player import Player, whereabouts
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.events import Event
 from orbits.sim.physics.player_controls import RUN_SPEED, WALK_SPEED
@@ -29,6 +29,7 @@ LONGEST_ORBIT = 6 * 3600.0
 ORBIT_ROOM = 2.0
 """An orbit may swell to this many gravity radii."""
 CABIN_WALK = 2.0
+STILL = 1e-3
 
 
 @dataclass
@@ -147,10 +148,14 @@ class Guide:
             return
         if sim.world.released_at is not None:
             self._finish("rails")
-        if all(player.body != self.progress.placed_on for player in sim.players):
+        crew, bodies, walks = whereabouts(sim), sim.world.bodies, self.progress.walks
+        names = [None if index == NO_FRAME else bodies[index].name for index in crew.dominant_ids]
+        if self.progress.placed_on not in names:
             self.progress.placed_on = None
-        for player in sim.players:
-            self._watch(player, self.progress.walks.setdefault(player.index, Walk()))
+        for player, body, position, walked in zip(sim.players, names, crew.local_positions, crew.walked):
+            walk = walks.get(player.index) or walks.setdefault(player.index, Walk())
+            if walked != walk.walked or self._may_progress(body, walk, position):
+                self._watch(player, walk)
         if "orbit" in self._open:
             self._watch_orbits()
 
@@ -187,8 +192,7 @@ class Guide:
         ground = [body for body in world.bodies if not body.star]
         if self.targets.count:
             yield "targets", "Hit or reach every target"
-        # On too light a body, a walker goes into orbit.
-        if home and math.tau * home.radius < LONGEST_WALK and home.gm / home.radius > WALK_SPEED**2:
+        if home and can_be_lapped(home):
             yield "lap", "Walk round the world"
         if any(solid.name == RUNNING_TARGET for _, solid in world.fixtures):
             yield "runner", "Hit a running target"
@@ -211,6 +215,15 @@ class Guide:
             math.dist(*self._sim.body_positions[[first.index, second.index]]) < reach
             for first, second in itertools.combinations(planets, 2)
         )
+
+    def _may_progress(self, body: str | None, walk: Walk, position: list[float]) -> bool:
+        """For someone who has taken no step. Most of a crew stands still, and needs no closer look."""
+        if "moon" in self._open and self.counts_as_moon(body):
+            return True
+        if "lap" not in self._open or body is None:
+            return False
+        lap, size = walk.laps.get(body), math.hypot(*position)
+        return not lap or math.dist([part * size for part in lap.direction], position) > STILL
 
     def _watch(self, player: Player, walk: Walk) -> None:
         distance, walk.walked = player.walked - walk.walked, player.walked
@@ -245,6 +258,11 @@ class Guide:
                     shot.circuit = None
                 elif shot.circuit.angle >= math.tau:
                     self._finish("orbit")
+
+
+def can_be_lapped(body: Body) -> bool:
+    """On too light a body, a walker goes into orbit."""
+    return math.tau * body.radius < LONGEST_WALK and body.gm / body.radius > WALK_SPEED**2
 
 
 def _is_moon(body: Body) -> bool:

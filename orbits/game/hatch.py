@@ -22,10 +22,10 @@ class RampKeeper:
 
     def act(self, sim: Simulation) -> None:
         for ship in sim.ships:
-            if ship.landed or _is_awaited(ship):
-                ship.ramp_shut = False
-            elif not (ship.ramp_shut or ship.grounded or any(_is_at_hatch(one, ship) for one in ship.crew)):
-                ship.ramp_shut = True
+            if ship.ramp_shut:
+                ship.ramp_shut = not (ship.landed or _is_awaited(ship))
+            elif not (ship.grounded or _is_awaited(ship)):
+                ship.ramp_shut = not any(_is_at_hatch(one, ship) for one in ship.crew)
 
     def notice(self, sim: Simulation, event: Event) -> None:
         pass

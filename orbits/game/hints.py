@@ -7,7 +7,7 @@ import math
 
 from ballistics.kernels.vector import Vec, across, dot, norm, unit, vec
 from orbits.errors import plain
-from orbits.game.guide import LONGEST_WALK, planet_of
+from orbits.game.guide import LONGEST_WALK, can_be_lapped, planet_of
 from orbits.game.jetpack import ceiling
 from orbits.game.orbit_shot import LEVEL_DEG, lowest_orbit, orbit_shot
 from orbits.game.state import GameState
@@ -33,7 +33,7 @@ ABOVE_THE_HILLS = math.sin(math.radians(15))
 def hint_for(game: GameState, player: Player) -> str:
     left = [task.key for task in game.guide.tasks if not task.done]
     if ship := player.ship:
-        return _in_the_seat(game, ship, left) if player.seated else _in_the_cabin(ship, left)
+        return _in_the_seat(game, player, ship, left) if player.seated else _in_the_cabin(ship, left)
     lock = player.lock
     if isinstance(lock, str) and lock != player.body and not game.world.body(lock).star and _is_high(player):
         return _on_the_way(player, game.world.body(lock))
@@ -65,7 +65,7 @@ def _relative_to(player: Player, body: Body) -> tuple[Vec, Vec]:
     )
 
 
-def _in_the_seat(game: GameState, ship: Ship, left: list[str]) -> str:
+def _in_the_seat(game: GameState, player: Player, ship: Ship, left: list[str]) -> str:
     if ship.wrecked:
         return "Next time, hold {match} to slow down before you touch the ground."
     if "cabin" in left and not ship.landed and (ship.autopilot.phase or ship.body is None):
@@ -76,7 +76,7 @@ def _in_the_seat(game: GameState, ship: Ship, left: list[str]) -> str:
         if ship.grounded and game.guide.counts_as_moon(ship.body):
             return "You are down. Let the ship settle."
         moon = next((moon for moon in game.guide.moons if moon.name == ship.lock != ship.landed), None)
-        return f"{{autopilot}} flies you to {_name(moon.name)}." if moon else _lock_advice(game)
+        return f"{{autopilot}} flies you to {_name(moon.name)}." if moon else _lock_advice(game, player)
     if "cabin" in left:
         return "Hold {jump} to lift off, and keep climbing until you are in open space."
     if ship.landed:
@@ -148,7 +148,7 @@ def _aloft(game: GameState, player: Player, body: Body, left: list[str]) -> str:
         if "orbit" in left:
             return _orbit_advice(game, player, body)
         if "moon" in left and (player.lock != body.name or player.controls.jump):
-            return _lock_advice(game)
+            return _lock_advice(game, player)
     wide = dot(unit(motion), unit(arm)) > -0.9
     if player.lock == body.name and norm(motion) > SOFT_LANDING and wide:
         return f"Hold {{match}} to brake, or you will miss {_name(body.name)}."
@@ -186,11 +186,23 @@ def _what_next(game: GameState, player: Player, left: list[str]) -> str:
     if key == "planet" and (planet := _planet_overhead(game, player)):
         how = "Take the launcher ({launcher}), turn on aim assist ({assist}), and point at "
         return how + f"{_name(planet.name)} in the sky. When it finds a way, press {{fire}}."
+    body = game.world.body(player.body or "")
+    if key in ("lap", "orbit") and body is not game.guide.home and not _suits(key, body):
+        task = "walk round" if key == "lap" else "shoot into orbit from"
+        return f"{_name(body.name)} is no place to {task}. {{home}} takes you to the start."
     if key == "cabin" and game.ship and not (game.ship.landed and game.ship.landed == player.body):
         return "To walk about in a flying ship, first get back to it: {home} takes you both to the start."
     if key == "moon" and not game.ship:
         return "Fly to a moon: hold {jump} to go by jetpack."
     return _NEXT.get(key or "", "That is the whole list. The map ({map}) shows where else you can go.")
+
+
+def _suits(key: str, body: Body) -> bool:
+    return (
+        can_be_lapped(body)
+        if key == "lap"
+        else FAINTEST_DOWN <= body.surface_gravity < 0.9 * JET_ACCELERATION
+    )
 
 
 def _planet_overhead(game: GameState, player: Player) -> Body | None:
@@ -203,9 +215,12 @@ def _planet_overhead(game: GameState, player: Player) -> Body | None:
     return game.world.body(min(risen, key=lambda name: norm(ways[name]))) if risen else None
 
 
-def _lock_advice(game: GameState) -> str:
+def _lock_advice(game: GameState, player: Player) -> str:
     how = "{lock} while you look at it, or click it in the map ({map})."
-    moon = min(game.guide.moons, key=lambda moon: not game.guide.counts_as_moon(moon.name))
+    moon = min(
+        game.guide.moons,
+        key=lambda moon: (not game.guide.counts_as_moon(moon.name), norm(_relative_to(player, moon)[0])),
+    )
     if not game.guide.counts_as_moon(moon.name):
         return "Travel from the map is no landing. Fly well clear of this moon, and come down on it again."
     return f"Lock on to {_name(moon.name)}: " + how

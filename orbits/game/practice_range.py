@@ -14,7 +14,7 @@ from orbits.aiming.goals import FixedApex, FixedSpeed, FixedTime
 from orbits.aiming.problem import AimProblem, Shooter
 from orbits.aiming.solver import solve
 from orbits.game.range_layout import MARK, PAD, TURRET, scale_on
-from orbits.sim.entities.player import Player
+from orbits.sim.entities.player import Player, whereabouts
 from orbits.sim.events import Event
 from orbits.sim.simulation import AGENT_TICKS, Simulation
 from orbits.sim.state import DT
@@ -52,11 +52,13 @@ class _Machine:
     def __init__(self, sim: Simulation, body: Body, place: Vec, sight: float) -> None:
         self.sim, self.body, self.place, self._sight = sim, body, place, sight
 
-    def in_sight(self, places: list[tuple[Player, Vec]]) -> list[Player]:
+    def in_sight(self, places: list[tuple[Player, list[float]]]) -> list[Player]:
         """The players near it, nearest first."""
         near = {
             player: gap for player, place in places if (gap := math.dist(place, self.place)) < self._sight
         }
+        if not near:
+            return []
         return sorted(
             (player for player in near if player.parent_id == self.body.index), key=near.__getitem__
         )
@@ -153,7 +155,9 @@ class PracticeRange:
         self.turret = Turret(sim, *found[TURRET]) if TURRET in found else None
 
     def act(self, sim: Simulation) -> None:
-        places = [(player, player.local_position) for player in sim.players]
+        if not (self.pad or self.turret):
+            return
+        places = list(zip(sim.players, whereabouts(sim).local_positions))
         if self.pad:
             for player in self.pad.in_sight(places):
                 self.pad.serve(player)

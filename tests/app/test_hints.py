@@ -76,5 +76,13 @@ def test_one_who_is_adrift_is_brought_down_even_on_a_weightless_body(goal):
     assert player.grounded and player.body == goal, newcomer.diary
 
 
+@pytest.mark.parametrize("task", ["lap", "orbit"])
+def test_from_a_body_that_does_not_suit_a_task_one_is_sent_home(lantern, task):
+    newcomer = follower(lantern, [task])
+    act(newcomer.game, Travel("Moth"))
+    newcomer.follow(40)
+    assert newcomer.player.body == "Meadow", newcomer.diary
+
+
 def test_planets_that_are_days_apart_are_not_offered_as_targets():
     assert [task.key for task in Game(load_world("solar-system")).guide.tasks] == ["orbit"]

@@ -3,6 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
+from ballistics.kernels.vector import vec
 from orbits import Site
 from orbits.app.hud.labels import Labels
 from orbits.app.hud.markers import markers
@@ -63,6 +64,15 @@ def test_labels_never_cover_one_another_a_panel_or_an_earlier_mark(sheet, sessio
     assert 100 < len(rects) < 300
     assert not any(a.overlaps(b) for a, b in itertools.combinations(rects, 2))
     assert all(min(r.x, r.y) >= -0.5 and r.right <= 960.5 and r.bottom <= 540 for r in rects)
+
+
+def test_a_point_is_placed_where_the_camera_projects_it(sheet, session):
+    labels, camera, placed = Labels(sheet, session.camera), session.camera, 0
+    for point in map(vec, np.random.default_rng(0).normal(camera.position, 9, (100, 3))):
+        x, y = sheet.surface.from_picture(*camera.project(point) or (9, 9))
+        assert labels.at(point) == (pytest.approx((x, y)) if Rect(0, 0, 960, 540).holds(x, y) else None)
+        placed += labels.at(point) is not None
+    assert placed > 5
 
 
 def test_a_moon_in_the_speck_of_the_locked_planet_is_not_named(sheet, under):

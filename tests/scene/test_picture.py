@@ -330,6 +330,22 @@ def test_the_tool_in_hand_shows_whichever_way_you_face(studio, tool):
         assert differing(one.picture(), empty)[100:, 160:].sum() > 300
 
 
+@pytest.mark.parametrize("tool", ["bow", "ball", "launcher"])
+def test_no_wall_cuts_into_the_tool_in_hand(studio, tool):
+    one = studio(small_world())
+    sim = Simulation(one.scene.world)
+    player, _ = sim.add_player(NOON), sim.add_ship((0, 3000, 0), (0, 0, 0))
+
+    def outline(gap):
+        camera, pictures = looking((0, 2996.5 + gap, 1.55), (0, -1, 0), (0, 0, 1)), []
+        for held in (None, tool):
+            one.scene.draw(camera, FrameView(sim), LocalPlayer(player, True, held))
+            pictures.append(one.picture())
+        return (pictures[0] != pictures[1]).any(axis=2).sum()
+
+    assert outline(0.15) == pytest.approx(outline(1.2), rel=0.05) and outline(1.2) > 300
+
+
 def test_a_sound_reaches_the_device_once_a_window_is_open(display, tmp_path):
     """OpenAL's own "wave" device writes what it would play to a file."""
     (settings := tmp_path / "openal.conf").write_text(f"[wave]\nfile = {tmp_path / 'heard.wav'}\n")

@@ -7,7 +7,7 @@ from ballistics.kernels.vector import Y_AXIS, ZERO, Vec, vec
 from orbits import Simulation, parse_world
 from orbits.app.scene.planets.body import describe_looks
 from orbits.app.view.bodies import MOST_RESOLVED, BodiesInView, Frustum
-from orbits.app.view.entities import MOST_COPIES, EntitiesInView
+from orbits.app.view.entities import MOST_COPIES, EntitiesInView, has_room_for_tool
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.points import CORNERS
 from orbits.app.view.sightings import Lens, sight
@@ -69,3 +69,13 @@ def test_sightings_are_where_the_camera_projects_them_unless_a_body_is_in_front(
     assert [one.name for one in found if one.hidden] == ["Hidden"]
     for one, position in zip(found, [*world.motions(0)["position"], ship.position], strict=True):
         assert (one.x, one.y) == pytest.approx(camera.project(vec(position)))
+
+
+def test_a_tool_seen_from_outside_has_room_only_clear_of_the_walls(void):
+    sim = Simulation(void)
+    player, room = sim.add_player(ship := sim.add_ship(ZERO, ZERO)), []
+    for x, facing_deg in ((0, 90), (1.6, 90), (1.6, -90), (1.6, 180), (1.6, 0)):
+        player.move_to(ship, (x, -1, 0))
+        player.look(facing_deg, 0)
+        room.append(has_room_for_tool(FrameView(sim), player))
+    assert room == [True, False, True, False, True]

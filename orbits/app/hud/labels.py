@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ballistics.kernels.vector import Vec
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import GLASS, SMALL, Colour, faded
-from orbits.app.scene.rendering.camera import Camera
+from orbits.app.scene.rendering.camera import Camera, axes_of
 
 TAG = faded(GLASS, 0.8)
 LINE_HEIGHT, TAG_PADDING = 16.0, 4.0
@@ -19,13 +19,18 @@ class Labels:
     def __init__(self, sheet: Sheet, camera: Camera, panels: Iterable[Rect] = ()) -> None:
         self.sheet, self._camera = sheet, camera
         self._width, self._height = sheet.surface.width, sheet.surface.height
+        self._axes, self._zoom = axes_of(camera.attitude).tolist(), camera.zoom * self._height / 2
         self._taken = [(x, y, x + width, y + height) for x, y, width, height in panels]
 
     def at(self, point: Vec) -> tuple[float, float] | None:
         """Where a world point is on the sheet; None if it is out of the picture."""
-        if not (seen := self._camera.project(point)):
+        (right, ahead, up), eye = self._axes, self._camera.position
+        dx, dy, dz = point[0] - eye[0], point[1] - eye[1], point[2] - eye[2]
+        if (depth := ahead[0] * dx + ahead[1] * dy + ahead[2] * dz) <= 0:
             return None
-        x, y = self.sheet.surface.from_picture(*seen)
+        scale = self._zoom / depth
+        x = self._width / 2 + (right[0] * dx + right[1] * dy + right[2] * dz) * scale
+        y = self._height / 2 - (up[0] * dx + up[1] * dy + up[2] * dz) * scale
         return (x, y) if 0 < x < self._width and 0 < y < self._height else None
 
     def put(

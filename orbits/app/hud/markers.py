@@ -186,16 +186,15 @@ def _targets(labels: Labels, session: Session) -> None:
     watch, camera, sheet = session.game.guide.targets, session.camera, labels.sheet
     if not watch.count or session.map_open or session.player.ship:
         return
-    for target in watch.near(camera.position, session.view.time, MOST_TARGET_LABELS):
-        in_range = target.radius < target.distance < TARGET_SIGHT + 40 * target.radius
-        if in_range and (at := labels.at(target.position)):
-            text = "✓ " * target.reached + wording.name(target.name)
-            if math.hypot(*sheet.surface.to_picture(*at)) < 0.1 * camera.zoom:
-                text += f"  {wording.length(target.distance)}"
-            radius = target.radius / target.distance * camera.zoom * sheet.surface.height / 2
-            colour = GREEN if target.reached else AMBER
+    middle, zoom = (sheet.surface.width / 2, sheet.surface.height / 2), camera.zoom * sheet.surface.height / 2
+    nearest = watch.near(camera.position, session.view.time, MOST_TARGET_LABELS)
+    for name, position, size, distance, reached in nearest:
+        if size < distance < TARGET_SIGHT + 40 * size and (at := labels.at(position)):
+            text, colour = "✓ " * reached + wording.name(name), GREEN if reached else AMBER
+            if math.dist(at, middle) < 0.1 * zoom:
+                text += f"  {wording.length(distance)}"
             sheet.ring(*at, 3, OUTLINE, 1, colour)
-            labels.put(*at, text, colour, radius=radius + 2, tag=True)
+            labels.put(*at, text, colour, radius=float(size / distance) * zoom + 2, tag=True)
 
 
 MARKERS: tuple[Callable[[Labels, Session], None], ...] = (

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from orbits.app.play import wording
 from orbits.app.play.trails import Forecast, Forecaster
 from orbits.flight.prediction import Predictor
@@ -36,7 +38,9 @@ class RideForecast:
         self._subject, self._age, self._made_at = subject, 0.0, sim.time
         self._span, kind = foresight(sim.world, RIDE_SECONDS), sim.world.kind(shot.kind)
         self._predictor.start(kind.but(bounce=0.0), shot.position, shot.velocity, sim.time, shot.thrower_id)
-        home = FrameId(int(sim.world.field(shot.position[None], sim.time)["dominant"][0]))
+        # With nothing to hit, the path is drawn as the camera flies: past the nearest planet or moon.
+        distances = np.linalg.norm(sim.body_positions - shot.position, axis=1)
+        home = FrameId(min(sim.world.bodies, key=lambda body: (body.star, distances[body.index])).index)
         self.forecast = self._forecaster.shot(
             sim, self._predictor.run(sim.scenery, self._span), home, NO_FRAME
         )

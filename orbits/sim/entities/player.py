@@ -1,7 +1,7 @@
 """A player, as scripts and the app see one."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -206,6 +206,23 @@ class Player(Traveller):
         """Add to the velocity at once, as a jump pad does, leaving the ground."""
         recoil(self, vec(vector("velocity_change", velocity_change)))
         self.record["floor"] = NONE
+
+
+class Whereabouts(NamedTuple):
+    """Of every player, by index. Reading whole columns is far quicker than asking each player."""
+
+    local_positions: list[list[float]]
+    dominant_ids: list[int]
+    walked: list[float]
+
+
+def whereabouts(sim: "Registry") -> Whereabouts:
+    players, colliders = sim.state.players, sim.state.space.colliders
+    return Whereabouts(
+        colliders["position"].take(players["frame_id"] - len(sim.state.after), axis=0).tolist(),
+        players["dominant"].tolist(),
+        players["walked"].tolist(),
+    )
 
 
 def check_place(sim: "Registry", place: "Site | Ship", offset: ArrayLike) -> None:
