@@ -51,7 +51,7 @@ class _Candidate(NamedTuple):
     """Its trial goes on through encounters."""
 
 
-class _Trial(NamedTuple):
+class _Attempt(NamedTuple):
     result: Judgement
     harmless: frozenset[tuple[str, ...]] = frozenset()
     """The pairs that met, and had no part in any failure."""
@@ -146,7 +146,7 @@ class PlanSearch:
             run.cancel()
         return failure or runs[0].result()
 
-    def _try(self, plan: Plan, *, patient: bool) -> _Trial:
+    def _try(self, plan: Plan, *, patient: bool) -> _Attempt:
         release, runs = self._adjuster.released(plan), list[Run]()
 
         def encounters() -> list[StabilityEvent]:
@@ -162,9 +162,11 @@ class PlanSearch:
             result = judge(release, self._duration, look_in, runs, every_body=False).world
         except _Encounter:
             met = encounters()[0]
-            return _Trial(Judgement("unstable", met.told_in(release.units), met.bodies, met.time, met))
+            return _Attempt(Judgement("unstable", met.told_in(release.units), met.bodies, met.time, met))
         blamed = set() if result.holds else set(result.culprits)
-        return _Trial(result, frozenset(met.bodies for met in encounters() if blamed.isdisjoint(met.bodies)))
+        return _Attempt(
+            result, frozenset(met.bodies for met in encounters() if blamed.isdisjoint(met.bodies))
+        )
 
     def _check(self, plan: Plan, seed: int | None) -> Judgement:
         """From a nearby start or, with no seed, for longer."""
