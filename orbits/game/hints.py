@@ -68,6 +68,8 @@ def _relative_to(player: Player, body: Body) -> tuple[Vec, Vec]:
 def _in_the_seat(game: GameState, player: Player, ship: Ship, left: list[str]) -> str:
     if ship.wrecked:
         return "Next time, hold {match} to slow down before you touch the ground."
+    if ship.autopilot.hold:
+        return "Follow the cues over the toolbar. {map} shows your orbit, and thrust works there too."
     if "cabin" in left and not ship.landed and (ship.autopilot.phase or ship.body is None):
         return "The ship will fly on by itself: stand up with {use} and walk about."
     if ship.autopilot.phase:
