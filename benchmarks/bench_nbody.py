@@ -238,7 +238,7 @@ def verdict(name, orbits=2000):
         run, unscouted(run), lambda: integrate(*release.system, duration, method="wisdom-holman"), rounds=3
     )
     job = f"a verdict on {name}, {orbits:,} quickest orbits"
-    yield Comparison(job, ours, "the adaptive method alone", adaptive, 10)
+    yield Comparison(job, ours, "the adaptive method alone", adaptive)
     yield Comparison(job, ours, "bare Wisdom-Holman", bare)
 
 

@@ -1,36 +1,79 @@
-"""How a sweep's time grows with its cells, and what the scout saves."""
+"""Sweeps and copies on one core, beside the sweeps of another checkout, such as one of version 0.1.0.
 
-from collections.abc import Iterator
+    BASELINE=../pocket-orbits-0.1.0 python -m benchmarks sweep
+
+Both sides read the baseline's worlds. Without one, the peer is this checkout with no scout.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
 
+import orbits
 from benchmarks.timing import Comparison, side_by_side
-from orbits import load_world
 from orbits.lab import sweep
-from orbits.nbody import watched_run
 
-JUPITERS = {"Jupiter.mass": np.linspace(1e27, 4e27, 2)}
+ROOT = Path(os.environ.get("BASELINE") or Path(__file__).parents[1]).resolve()
+MOONS = {"Pebble.orbit.radius": np.linspace(200, 700, 4), "Pebble.orbit.inclination": [0, 60, 120, 180]}
+CROWDING = {"Tick.orbit.period": [120, 150, 180, 220], "Verdigris.orbit.radius": np.linspace(3e4, 4e4, 4)}
+SWEEPS = {
+    "2 solar systems, 300 orbits": ("solar-system", {"Jupiter.mass": [1e27, 4e27]}, 300),
+    "12 orbits for Dune, 100 orbits": ("lantern", {"Dune.orbit.radius": np.linspace(5500, 13000, 12)}, 100),
+    "16 moons, 30 orbits": ("lantern", MOONS, 30),
+    "16 moons, 300 orbits": ("lantern", MOONS, 300),
+    "16 crowded clockworks, 300 orbits": ("clockwork", CROWDING, 300),
+    # Nearby starts, which is what copies of this world are.
+    "16 copies of lantern, 100 orbits": ("lantern", {"Dune.orbit.phase": np.linspace(170, 170.1, 16)}, 100),
+}
 
 
-def scouted(job, world, vary, orbits):
-    def run():
-        return sweep(world, vary, orbits=orbits, jobs=1)
+def sweeping(job: str) -> Callable[[], object]:
+    name, vary, count = SWEEPS[job]
+    world = orbits.load_world(ROOT / "models" / "worlds" / f"{name}.toml")
+    return lambda: sweep(world, vary, orbits=count, jobs=1).counts
 
-    ours, adaptive = side_by_side(run, mock.patch.object(watched_run, "MOST_BODIES", 0)(run), rounds=2)
-    return Comparison(job, ours, "the adaptive method alone", adaptive, 5, str(run().counts))
+
+def copying(job: str) -> Callable[[], object]:
+    name, _, count = SWEEPS[job]
+    world = orbits.load_world(ROOT / "models" / "worlds" / f"{name}.toml")
+    return lambda: orbits.check_stability(world, orbits=count, copies=16, jobs=1).copies.outcomes
+
+
+def cpu_seconds(run: Callable[[], object]) -> float:
+    start = time.process_time()
+    run()
+    return time.process_time() - start
 
 
 def comparisons() -> Iterator[Comparison]:
-    world = load_world("lantern")
+    from orbits.nbody import watched_run  # which a baseline need not have
 
-    def cells(count: int) -> object:
-        return sweep(world, {"Pebble.orbit.radius": np.linspace(290, 330, count)}, orbits=5, jobs=1)
+    ours = {job: (copying if "copies" in job else sweeping)(job) for job in SWEEPS}
+    if not os.environ.get("BASELINE"):
+        for job, run in ours.items():
+            seconds, peer = side_by_side(run, mock.patch.object(watched_run, "MOST_BODIES", 0)(run), rounds=2)
+            yield Comparison(job, seconds, "the adaptive method alone", peer, note=str(run()))
+        return
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [sys.executable, __file__], env=os.environ | {"PYTHONPATH": str(ROOT)}, **pipes
+    ) as peer:
 
-    few, many = side_by_side(lambda: cells(10), lambda: cells(100), rounds=3)
-    yield Comparison("Sweep of 100 cells", many, "ten sweeps of 10", 10 * few)
+        def theirs(job: str) -> float:
+            print(job, file=peer.stdin, flush=True)
+            return float(peer.stdout.readline())
 
-    moons = {"Pebble.orbit.radius": np.linspace(200, 700, 4), "Pebble.orbit.inclination": [0, 60, 120, 180]}
-    yield scouted("Sweep of 16 moons, 30 orbits", world, moons, 30)
-    yield scouted("Sweep of 16 moons, 300 orbits", world, moons, 300)
-    yield scouted("Sweep of 2 solar systems, 300 orbits", load_world("solar-system"), JUPITERS, 300)
+        for job, run in ours.items():
+            seconds, peer_seconds = np.min([(cpu_seconds(run), theirs(job)) for _ in range(3)], axis=0)
+            yield Comparison(job, seconds, "the baseline's sweep", peer_seconds, 5, str(run()))
+
+
+if __name__ == "__main__":
+    for line in sys.stdin:
+        print(cpu_seconds(sweeping(line.strip())), flush=True)

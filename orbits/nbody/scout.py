@@ -24,7 +24,7 @@ from orbits.nbody.tangent import Tangent
 from orbits.nbody.taylor import TaylorState
 from orbits.nbody.watching import Samples, Watchlist, thin
 
-MOST_BODIES = 64
+MOST_BODIES = 200
 LEAST_ORBITS = 20
 """Of the quickest body. For fewer, the adaptive method is done by the time that a scout is ready."""
 

@@ -71,7 +71,8 @@ class Link(NamedTuple):
 
 
 def check_rails(world: World) -> RailCheck:
-    suspects = [pair for pair in itertools.combinations(world.bodies, 2) if _may_meet(world, *pair)]
+    bounds = [BodySurface.of(world, body).bound for body in world.bodies]
+    suspects = [pair for pair in itertools.combinations(world.bodies, 2) if _may_meet(world, bounds, *pair)]
     tables = pack_motion(world.bodies, corrected=False)
     ellipses = tables._replace(bodies=tables.bodies.copy())
     ellipses.bodies["parent"], ellipses.bodies["recoil_count"] = NONE, 0
@@ -124,15 +125,12 @@ def _route(world: World, first: Body, second: Body) -> tuple[list[Link], Array]:
     return [link for link in links if link.body.spec.orbit], fixed
 
 
-def _may_meet(world: World, first: Body, second: Body) -> bool:
+def _may_meet(world: World, bounds: list[float], first: Body, second: Body) -> bool:
     """False if one link is always longer than all the others can make up for."""
     links, fixed = _route(world, first, second)
     extents = [link.extent for link in links] + [(math.hypot(*fixed),) * 2]
     total = sum(far for _, far in extents)
-    reach = max(
-        BodySurface.of(world, first).bound + BodySurface.of(world, second).bound,
-        _gravity_radii(first, second),
-    )
+    reach = max(bounds[first.index] + bounds[second.index], _gravity_radii(first, second))
     return max(near - (total - far) for near, far in extents) <= reach
 
 
