@@ -130,10 +130,7 @@ class TargetWatch:
 
     def __init__(self, sim: Simulation, progress: TargetProgress) -> None:
         self._sim, self._progress = sim, progress
-        level = sim.world.level
-        goals = {challenge.target for challenge in level.challenges}
-        free = ([target for target in targets if target not in goals] for targets in level.targets)
-        by_body = zip(sim.world.bodies, free)
+        by_body = ((body, sim.world.level.open_targets(body.index)) for body in sim.world.bodies)
         self._groups = [TargetGroup(body.name, targets) for body, targets in by_body if targets]
         if not self._groups:
             # The last targets may have gone in a merger, and nothing would renew these sightings.

@@ -62,6 +62,11 @@ class Level:
     landmarks: list[Landmark] = field(default_factory=list)
     challenges: list[Challenge] = field(default_factory=list)
 
+    def open_targets(self, body: int) -> list[NamedTarget]:
+        """A body's targets, less those that are the goals of challenges."""
+        goals = {challenge.target for challenge in self.challenges}
+        return [target for target in self.targets[body] if target not in goals]
+
 
 def build_level(
     bodies: Sequence[Body],

@@ -169,7 +169,7 @@ def test_the_map_shows_where_shots_and_an_empty_ship_will_go(session):
 
 def test_the_map_s_rails_pass_through_their_bodies(lantern):
     lines, movers = rail_lines(lantern), [body for body in lantern.bodies if body.parent]
-    assert len(lines) == len(movers) == 6
+    assert len(lines) == len(movers) == 7
     for line, body in zip(lines, movers):
         offset = lantern.position(body.name, 777) - lantern.position(body.parent.name, 777)
         assert line.frame_id == body.parent.index
@@ -210,7 +210,7 @@ def test_the_map_goes_from_each_planet_to_its_moons(session):
     for _ in session.game.world.bodies:
         tap(session, "focus")
         names.append(session.game.world.bodies[session.map_view.focus].name)
-    assert names == ["Cinder", "Meadow", "Pebble", "Dune", "Halo", "Frost", "Lantern"]
+    assert names == ["Cinder", "Meadow", "Pebble", "Dune", "Halo", "Frost", "Moth", "Lantern"]
 
 
 def test_a_ride_ends_when_its_shot_is_recycled(session):

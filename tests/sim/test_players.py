@@ -24,8 +24,9 @@ def steepest_site(world, name):
 
 def variant(world, kind):
     data = world.spec.model_dump(exclude_none=True)
+    data["body"] = [body for body in data["body"] if body["name"] != "Moth"]
     for body, speed in zip(data["body"], [0, 9, -2, 25, 0.01, 4, -12]):
-        body["props"] = []
+        body |= {key: [] for key in ("props", "structure", "zone")}
         if kind == "designer's speeds" and "orbit" in body:
             body["orbit"]["speed"] = speed
     return parse_world({**data, "motion": "free" if kind == "free" else "rails"})
