@@ -40,7 +40,7 @@ REFUGE_RADII = 3.0
 """Of the orbit for those who have no solid ground left."""
 
 
-def carry_through(sim: Registry, merger: Merger) -> list[Traveller]:
+def carry_through(sim: Registry, merger: Merger) -> list[Player | Ship]:
     """Merge two bodies. Returns the travellers who lost their ground, and have been put somewhere else."""
     return _Crossing(sim, merger).carry()
 
@@ -56,9 +56,9 @@ class _Crossing:
         self.before = [self.old.frame(body.name, sim.time) for body in self.pair]
         self.after = self.new.frame(self.body.name, sim.time)
 
-    def carry(self) -> list[Traveller]:
+    def carry(self) -> list[Player | Ship]:
         sim, (survivor, absorbed) = self.sim, (body.index for body in self.pair)
-        outside: list[Traveller] = [*sim.ships, *(player for player in sim.players if not player.ship)]
+        outside: list[Player | Ship] = [*sim.ships, *(player for player in sim.players if not player.ship)]
         stranded = [each for each in outside if self._is_stranded(each)]
         reach = self.old.body_table[survivor]["top"] + HEADROOM
         riding = [

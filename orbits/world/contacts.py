@@ -21,6 +21,8 @@ LEAST_GRAZE = 1e-3
 MOST_LOOKS = 10_000
 """Between two knots. The least stride grows with their number, so that a long skim comes to an end."""
 HALVINGS = 30
+BATCH = 10_000
+"""Pairs times knots."""
 MOST_REMEMBERED = 1024
 """Segments."""
 
@@ -61,7 +63,8 @@ class _Passage(NamedTuple):
 class ContactSearch:
     def __init__(self, world: Surfaces, motion: FreeMotion, solid: Sequence[int]) -> None:
         """Only the bodies listed as `solid` can touch."""
-        self._world, self._motion, self._solid = world, motion, np.array(solid, np.int64)
+        self._world, self._motion = world, motion
+        self._pairs = np.array(solid, np.int64)[np.array(np.triu_indices(len(solid), 1))]
         self._tops = np.array(world.summits)
         self._passages: dict[int, list[_Passage]] = {}
         self._touches: dict[_Passage, float] = {}
@@ -89,22 +92,21 @@ class ContactSearch:
 
     def _near(self, times: Array, knots: Records) -> list[_Passage]:
         """Where a pair's chord, with room for its path's bend, comes within reach of their peaks."""
-        found, steps = [], np.diff(times)[:, None]
-        motions = np.stack(
-            [knots[field][:, self._solid] for field in ("position", "velocity", "acceleration")]
-        )
-        for row, body in enumerate(self._solid[:-1].tolist()):
-            others = self._solid[row + 1 :]
-            relative = motions[:, :, row + 1 :] - motions[:, :, row, None]
+        found, steps, batch = [], np.diff(times)[:, None], max(BATCH // len(times), 1)
+        motions = np.stack([knots[field] for field in ("position", "velocity", "acceleration")])
+        for row in range(0, self._pairs.shape[1], batch):
+            firsts, seconds = self._pairs[:, row : row + batch]
+            relative = motions.take(seconds, axis=2) - motions.take(firsts, axis=2)
             offsets, sizes = relative[0], np.sqrt(np.vecdot(relative[1:], relative[1:]))
             speeds, pulls = np.maximum(sizes[:, :-1], sizes[:, 1:])
             starts, chords = offsets[:-1], np.diff(offsets, axis=0)
             along = np.clip(-np.vecdot(starts, chords) / np.maximum(np.vecdot(chords, chords), 1e-300), 0, 1)
             nearest = np.linalg.norm(starts + along[..., None] * chords, axis=2)
-            near = nearest - pulls * steps**2 / 4 <= self._tops[body] + self._tops[others]
-            for knot, other in np.argwhere(near).tolist():
-                speed = float(speeds[knot, other] + pulls[knot, other] * steps[knot, 0])
-                found.append(_Passage(*times[knot : knot + 2].tolist(), body, int(others[other]), speed))
+            near = nearest - pulls * steps**2 / 4 <= self._tops[firsts] + self._tops[seconds]
+            for knot, pair in np.argwhere(near).tolist():
+                start, end = times[knot : knot + 2].tolist()
+                speed = float(speeds[knot, pair] + pulls[knot, pair] * (end - start))
+                found.append(_Passage(start, end, int(firsts[pair]), int(seconds[pair]), speed))
         return found
 
     def _touch(self, passage: _Passage) -> float:

@@ -128,3 +128,10 @@ def test_a_wreck_lies_in_pieces_after_the_crew_has_a_new_ship(display, make_worl
     assert not ship.wrecked and not scene.root.find("**/ship").is_empty()
     assert np.ptp(pieces[:, :2], axis=0).min() > 10
     scene.close()
+
+
+def test_the_map_ends_the_paths_of_two_bodies_where_they_touch(twins):
+    tap(twins, "release", "map")
+    twins.compose(1.0, wait=True)
+    home, twin = (trail.points for trail in twins.trails[:2])
+    assert math.dist(home[-1], twin[-1]) == pytest.approx(100)

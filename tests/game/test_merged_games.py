@@ -105,3 +105,11 @@ def test_a_save_of_format_1_opens_at_a_head_on_collision_and_after_it(cases, tmp
     for each in (sim, again):
         each.step(60)
     assert len(sim.world.bodies) == bodies and bits(again) == bits(sim)
+
+
+def test_an_edit_of_a_free_world_keeps_its_mergers(make_world):
+    game = Game(make_world(FIRST, HOME, motion="free"))
+    game.step(240)
+    edited = game.reloaded(make_world(FIRST, HOME | {"look": {"colours": ["#ff0000"]}}, motion="free"))
+    assert edited.world.mergers == game.world.mergers != ()
+    assert edited.active_player.position == pytest.approx(game.active_player.position, abs=0.01)

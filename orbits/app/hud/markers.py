@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ballistics.kernels.vector import norm
 from orbits.app.hud import finds
+from orbits.app.hud.collision_label import collision_label
 from orbits.app.hud.flight_marks import burn_marks, flight_marks, lagrange_marks
 from orbits.app.hud.labels import TAG, Labels
 from orbits.app.hud.names import names
@@ -205,6 +206,7 @@ MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
     _lock,
     _travellers,
     _landings,
+    collision_label,
     flight_marks,
     _ghosts,
     _targets,

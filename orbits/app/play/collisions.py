@@ -66,7 +66,8 @@ class CollisionWatch:
 
     def notice(self, event: Event) -> None:
         if isinstance(ship := event.subject, Ship) and event.kind in ("crash", "burn"):
-            self._wreck = event.time, ship.crew
+            time, crew = self._wreck
+            self._wreck = event.time, ship.crew + crew * (time == event.time)
         if not event.merger:
             return
         if self._checkpoint:

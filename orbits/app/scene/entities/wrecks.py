@@ -16,7 +16,7 @@ from orbits.app.scene.rendering.shading import Layer, blended
 from orbits.app.view.frame_view import FrameView
 from orbits.sim.entities.ship import Ship
 from orbits.sim.physics.ship_step import CRASH_SPEED
-from orbits.world.frames import Frame, Quat, compose, facing, inverse, nested, read_frame, rotate, turn
+from orbits.world.frames import Frame, Quat, compose, facing, inverse, nested, rotate, turn
 
 PIECES = 26
 HULK_PIECES = 9
@@ -58,9 +58,9 @@ class Wreck:
         self.node, self._sim, self._time = parent.attach_new_node("wreck"), ship.sim, ship.wrecked_at
         world = ship.sim.world
         self._body = ship.landed if ship.landed and not world.body(ship.landed).star else None
-        hull = read_frame(ship.collider)
-        self._place = Frame(hull.origin, ZERO, ZERO, facing(Y_AXIS, unit(hull.origin)), ZERO)
-        self._attitude = compose(inverse(self._place.attitude), hull.attitude) if self._body else None
+        self._place = Frame(ship.local_position, ZERO, ZERO, facing(Y_AXIS, unit(ship.local_position)), ZERO)
+        upright = nested(ship.sim.frame(ship.parent_id), self._place).attitude
+        self._attitude = compose(inverse(upright), ship.attitude) if self._body else None
         self._pieces = [mesh.attach(self.node) for mesh in _pieces()[0]]
         self._throw(ship)
         self._flames = self._kindle()

@@ -25,10 +25,14 @@ void main() {
     size = clamp(least, size, 4.0 * size) * step(0.0, flown) * fading(0.94, 1.0, flown);
     light_vertex(middle + mat3(p3d_ModelMatrix) * corner * size, normalize(mat3(p3d_ModelMatrix) * face));
 
-    float heat = max(1.2 * exp(-ejecta.x * (0.12 + 0.7 * more.y)), ejecta.w * (0.6 + 0.5 * more.y));
+    float heat = 1.2 * exp(-ejecta.x * (0.12 + 0.7 * more.y));
+    heat *= mix(0.35, 1.1, hash(vec3(rock, float(gl_VertexID / 3 % 4) * 9.0, 2.0)).x);
+    heat = max(heat, ejecta.w * (0.55 + 0.5 * more.y));
     float molten = smoothstep(0.06, 0.35, heat);
     colour = vec4(mix(paint.rgb, incandescence(heat) * (0.88 + 0.12 * face.z), molten), molten);
 #else
     paint_facet(1.0);
+    // Nothing lights a star.
+    if (ejecta.w > 0.0) pixel = vec4(colour.rgb, 1.0);
 #endif
 }

@@ -6,11 +6,12 @@ import numpy as np
 from panda3d.core import NodePath
 
 from ballistics.kernels.vector import Array, Vec
-from orbits.app.scene.models.landscape import BEACH_HEIGHT, CLIFF_SLOPES, patches
+from orbits.app.scene.models.landscape import patches
 from orbits.app.scene.models.shapes import lathe, upright_axes
 from orbits.app.scene.rendering.mesh import Mesh, blend, geometry, joined, lengths, paint, shaded, units
 from orbits.app.scene.rendering.shading import SHADOW_VIEW, Layer, blended, program
 from orbits.app.view.level import StructureGauge
+from orbits.app.view.surfaces import BEACH_HEIGHT, CLIFF_SLOPES
 from orbits.world.bodies import Body
 from orbits.world.solids import Solid
 from orbits.world.terrain import Terrain
