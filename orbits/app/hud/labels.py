@@ -1,6 +1,7 @@
 """Writing beside things in the picture, so that no label covers a panel, a mark or another label."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from ballistics.kernels.vector import Vec
 from orbits.app.hud.sheet import Rect, Sheet
@@ -19,16 +20,20 @@ class Labels:
     def __init__(self, sheet: Sheet, camera: Camera, panels: Iterable[Rect] = ()) -> None:
         self.sheet, self._camera = sheet, camera
         self._width, self._height = sheet.surface.width, sheet.surface.height
-        self._axes, self._zoom = axes_of(camera.attitude).tolist(), camera.zoom * self._height / 2
         self._taken = [(x, y, x + width, y + height) for x, y, width, height in panels]
+
+    @cached_property
+    def _lens(self) -> tuple[list[list[float]], float]:
+        """The camera's axes, and units of the sheet to a radian."""
+        return axes_of(self._camera.attitude).tolist(), self._camera.zoom * self._height / 2
 
     def at(self, point: Vec) -> tuple[float, float] | None:
         """Where a world point is on the sheet; None if it is out of the picture."""
-        (right, ahead, up), eye = self._axes, self._camera.position
+        ((right, ahead, up), zoom), eye = self._lens, self._camera.position
         dx, dy, dz = point[0] - eye[0], point[1] - eye[1], point[2] - eye[2]
         if (depth := ahead[0] * dx + ahead[1] * dy + ahead[2] * dz) <= 0:
             return None
-        scale = self._zoom / depth
+        scale = zoom / depth
         x = self._width / 2 + (right[0] * dx + right[1] * dy + right[2] * dz) * scale
         y = self._height / 2 - (up[0] * dx + up[1] * dy + up[2] * dz) * scale
         return (x, y) if 0 < x < self._width and 0 < y < self._height else None

@@ -57,8 +57,10 @@ def names(labels: Labels, session: Session) -> None:
 def _spots(labels: Labels, session: Session) -> list[_Spot]:
     """In the order of the world's file, but for the lock: it comes first, and has a label of its own."""
     surface, bodies, on_map = labels.sheet.surface, session.game.world.bodies, session.map_open
-    lock, own, edge = session.shown_lock, session.traveller.frame_id, surface.width / surface.height
-    seen = [s for s in session.sightings if s.ahead and -1 < s.y < 1 and -edge < s.x < edge]
+    edge = surface.width / surface.height
+    if not (seen := [s for s in session.sightings if s.ahead and -1 < s.y < 1 and -edge < s.x < edge]):
+        return []
+    lock, own = session.shown_lock, session.traveller.frame_id
     spots: list[_Spot] = []
     for one in sorted(seen, key=lambda one: (one.hidden, one.frame_id != lock)):
         is_ship = one.frame_id >= len(bodies)
