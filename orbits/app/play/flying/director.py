@@ -19,6 +19,8 @@ NOTICE_SECONDS = 8.0
 """No transfer is planned to start sooner."""
 RETRY_SHARE = 0.05
 """After a search has failed, this much more of the path must come into view."""
+REVIEW_SHARE = 0.4
+"""A path that still misses is corrected after this much of the time that is left."""
 LINGER_SECONDS = 4.0
 LEAST_TOLERANCE = 0.05
 OUT_OF_ROUND = 3 * orbit_cues.ROUND
@@ -36,7 +38,7 @@ class Director:
         self._rounded = False
         self._made: tuple[BurnPlan | None, Coast | None, Vec] = None, None, ZERO
         self._intercept: Intercept | None = None
-        self._search_at = self._done_at = -math.inf
+        self._search_at = self._review_at = self._done_at = -math.inf
 
     def advise(self, at: ShipSituation, lock: Body | None, plan: BurnPlan | None) -> None:
         ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
@@ -118,7 +120,7 @@ class Director:
         if reason := landing_obstacle(target, at.full):
             return FlightCue(f"Cannot land there: {wording.literal(reason)}")
         if at.coast and at.now >= self._search_at:
-            earliest = at.now + NOTICE_SECONDS
+            earliest, self._review_at = at.now + NOTICE_SECONDS, -math.inf
             self._intercept = find_intercept(
                 self._forecaster, at.coast, at.primary, target, earliest, at.parking.floor
             )
@@ -132,6 +134,11 @@ class Director:
         plan, self._intercept, last = self._intercept, None, self.cue
         assert plan and at.coast and at.orbit
         burning = bool(last and last.step == "transfer")
+        if not burning and at.now < self._review_at < plan.arrival:
+            self._intercept = plan
+            return at.waiting(
+                f"Bound for {named(target)}. A correction in {at.until(self._review_at)}", self._review_at
+            )
         if not burning and at.now < plan.departure:
             if not (foreseen := _departure(plan, at.coast)):
                 return None
@@ -147,7 +154,11 @@ class Director:
         tolerance = max(0.15 * target.radius / (plan.arrival - at.now), LEAST_TOLERANCE)
         self._intercept = plan
         cue = at.thrust("transfer", f"to head for {named(target)}", gain, tolerance, last)
-        return cue or FlightCue(f"On course for {named(target)}", "good", due=at.now)
+        if not cue:
+            # From afar, the finest touch of a key moves the path by more than the target's width.
+            self._intercept = plan._replace(departure=at.now)
+            self._review_at = at.now + REVIEW_SHARE * (plan.arrival - at.now)
+        return cue or FlightCue(f"Bound for {named(target)}")
 
     def _planned(self, at: ShipSituation, plan: BurnPlan) -> FlightCue:
         """The pilot's own burn, flown by hand."""

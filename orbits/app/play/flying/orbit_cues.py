@@ -6,6 +6,7 @@ from ballistics.kernels.vector import Y_AXIS, Vec, across, dot, norm, unit
 from orbits.app.play import wording
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.thrust_cues import burn_seconds
+from orbits.nbody.elements import osculating_elements
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 
@@ -26,13 +27,17 @@ def start_of(time: float, delta_v: float, full: float) -> float:
 def is_safe(at: ShipSituation) -> bool:
     """Whether the next turn stays clear of the ground and the air, and comes round again."""
     orbit = at.orbit
-    if not (orbit and orbit.periapsis and orbit.apoapsis):
+    if orbit and orbit.periapsis and orbit.apoapsis:
+        return orbit.periapsis.height + at.primary.radius > at.parking.floor
+    if not orbit or orbit.escape_time or (orbit.impact and orbit.impact.body == at.primary.body.name):
         return False
-    return orbit.periapsis.height + at.primary.radius > at.parking.floor
+    # The path ends too soon to tell.
+    return bool(osculating_elements(at.offset, at.motion, at.primary.gm).periapsis > at.parking.floor)
 
 
 def eccentricity(at: ShipSituation) -> float:
-    assert at.orbit and at.orbit.apoapsis and at.orbit.periapsis
+    if not (at.orbit and at.orbit.apoapsis and at.orbit.periapsis):
+        return float(osculating_elements(at.offset, at.motion, at.primary.gm).eccentricity)
     high, low = at.orbit.apoapsis.height, at.orbit.periapsis.height
     return (high - low) / (high + low + 2 * at.primary.radius)
 
