@@ -55,7 +55,7 @@ TIMBRES = {
     "fire": Timbre((60,), 0.15, 1.3, 1300, 0.18),
     "bow": Timbre((140, 281, 423, 566), 0.085, 0.3, 1700, 0.06, glide=-0.12),
     "launcher": Timbre((620, 930), 0.09, 0.5, 500, 0.07, glide=-0.85),
-    "boom": Timbre((46, 71), 0.5, 1.6, 140, 0.55, glide=-0.4),
+    "boom": Timbre((46, 71), 0.23, 1.6, 140, 0.23, glide=-0.4),
     "chime": Timbre((880, 1320, 1760), 0.22, 0.0, 1000, 0.01),
 }
 """One for each material, and for loosing a shot, a crash and a thing achieved."""
