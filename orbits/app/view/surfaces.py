@@ -14,6 +14,8 @@ CLIFF_SLOPES = np.cos(np.radians([21, 29]))
 POLAR_CIRCLE = 0.92
 """The sine of the latitude at which a polar cap begins."""
 MOLTEN_GLOW = 0.5
+MOLTEN_SECONDS = 15.0
+"""After a collision, until most of its scar has a crust."""
 
 
 class SeenSurface(NamedTuple):
@@ -34,6 +36,9 @@ def surface_of(world: World, hit: Hit) -> SeenSurface:
             if look.glow >= MOLTEN_GLOW and red > blue
             else SeenSurface("water", "water")
         )
+    if scar := next((scar for scar in reversed(body.scars) if scar.covers(point)), None):
+        molten = hit.time - scar.time < MOLTEN_SECONDS
+        return SeenSurface("lava", "fire") if molten else SeenSurface("rock", "rock")
     if look.poles and abs(up.z) > POLAR_CIRCLE:
         return SeenSurface("snow", "ice")
     if hit.material == "grass":
