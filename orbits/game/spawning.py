@@ -94,7 +94,7 @@ def travel(sim: Simulation, player: Player, body: Body) -> str | None:
 
 def _face_the_view(sim: Simulation, player: Player, body: Body) -> None:
     """Turn toward the body's nearest target, or else away from the ship; but not to anything close by."""
-    here, targets = player.local_position, sim.world.level.targets[body.index]
+    here, targets = player.local_position, sim.world.level.open_targets(body.index)
     wish = BESIDE_RAMP_DEG
     if sights := [target.point for target in targets if math.dist(target.point, here) > OPEN_VIEW]:
         wish = compass_bearing(site_toward(body.name, here), min(sights, key=partial(math.dist, here)) - here)

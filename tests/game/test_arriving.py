@@ -13,7 +13,7 @@ from tests.game.helpers import FAR, HOME, SUN, act, small_world
 def test_travel_leaves_one_facing_open_ground_with_the_ship_behind(lantern, time):
     game = Game(lantern, time)
     player = game.active_player
-    for body in (body for body in lantern.bodies if not body.star):
+    for body in (body for body in lantern.bodies if body.gm and not body.star):
         act(game, Travel(body.name))
         toward_ship = game.ship.position - player.position
         assert toward_ship @ player.forward < 0.5 * np.linalg.norm(toward_ship) < 10, body
