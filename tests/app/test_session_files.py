@@ -109,3 +109,13 @@ def test_a_format_1_quick_save_opens_in_its_own_world_and_is_never_replaced(file
     assert files.session.game.sim.ticks == 30 and old.read_bytes() == content
     with pytest.raises(orbits.InputError, match="no quick save"):
         namesake(home, WORLD.format(50).replace("Home", "Away")).load()
+
+
+def test_a_format_1_quick_save_opens_in_a_world_that_has_gained_a_body(files, home):
+    files.session.game.step(30)
+    files.save()
+    files.save_file.rename(files.save_file.with_name("mine.save"))
+    moon = '[[body]]\nname = "Station"\nparent = "Home"\nradius = 5\nmass = 0\norbit.radius = 900\n'
+    grown = namesake(home, WORLD.format(80) + moon)
+    grown.load()
+    assert grown.session.game.sim.ticks == 30

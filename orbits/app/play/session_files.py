@@ -65,9 +65,10 @@ class SessionFiles:
     def load(self) -> None:
         world, own = self.session.game.world, is_there(self.save_file)
         # Format 1 named a quick save for its world's file alone, so it may be another world's.
+        # This one may have gained bodies since.
         path = self.save_file if own else self._saves("")
         game = Game.load(path, like=world) if is_there(path) else None
-        if not (game and (own or _names(game.world) == _names(world))):
+        if not (game and (own or _names(game.world) <= _names(world))):
             raise InputError("There is no quick save for this world yet")
         self._take_up(game, "Loaded")
 
