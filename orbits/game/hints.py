@@ -196,6 +196,8 @@ def _what_next(game: GameState, player: Player, left: list[str]) -> str:
         return "To walk about in a flying ship, first get back to it: {home} takes you both to the start."
     if key == "moon" and not game.ship:
         return "Fly to a moon: hold {jump} to go by jetpack."
+    if not key and game.world.level.landmarks:
+        return "That is the whole list. Now listen for landmarks with {finder}; {log} opens your log."
     return _NEXT.get(key or "", "That is the whole list. The map ({map}) shows where else you can go.")
 
 
