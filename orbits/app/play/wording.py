@@ -1,6 +1,7 @@
 """Figures as the HUD writes them."""
 
 import math
+from functools import lru_cache
 
 from orbits.errors import plain
 
@@ -59,6 +60,7 @@ def literal(text: str) -> str:
     return text.replace("{", "{{").replace("}", "}}")
 
 
+@lru_cache(maxsize=512)
 def name(text: str) -> str:
     """A user's name for something, plain and short enough for a label."""
     text = plain(text)
