@@ -154,9 +154,7 @@ def test_a_pilot_who_ignores_a_cue_is_still_warned(planet):
     session = flying(planet, (ORBIT, 0, 0), (0, 1, 0))
     tap(session, "hold_level")
     run(session, 2)
-    assert session.navigator.cue.text.startswith("Hold") and session.navigator.warning.startswith(
-        "Impact on Home"
-    )
+    assert session.navigator.cue.text.startswith("Hold") and session.navigator.warning.startswith("Impact in")
 
 
 def test_thrust_works_with_the_map_open_where_the_arrows_turn_only_the_map(planet):

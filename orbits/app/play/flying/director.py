@@ -83,7 +83,7 @@ class Director:
                 target = None
             else:
                 return land(at, target, last)
-        if target and self._intercept and (cue := self._transfer(at, target)):
+        if self._intercept and (cue := self._transfer(at, self._intercept)):
             return cue
         beyond = target if target and not _circles(at, target) else None
         if beyond and (step == "escape" or (orbit and orbit.escape_time) or not self._has_room(at)):
@@ -126,39 +126,38 @@ class Director:
             )
             if not self._intercept:
                 self._search_at = earliest + RETRY_SHARE * (at.coast.end - at.now)
-        cue = self._transfer(at, target) if self._intercept else None
+        cue = self._transfer(at, self._intercept) if self._intercept else None
         return cue or FlightCue(f"No easy way to {named(target)} yet. {{faster}} speeds up time")
 
-    def _transfer(self, at: ShipSituation, target: Body) -> FlightCue | None:
+    def _transfer(self, at: ShipSituation, plan: Intercept) -> FlightCue | None:
         """None once the plan has failed, which forgets it."""
-        plan, self._intercept, last = self._intercept, None, self.cue
-        assert plan and at.coast and at.orbit
-        burning = bool(last and last.step == "transfer")
-        if not burning and at.now < self._review_at < plan.arrival:
-            self._intercept = plan
-            return at.waiting(
-                f"Bound for {named(target)}. A correction in {at.until(self._review_at)}", self._review_at
-            )
-        if not burning and at.now < plan.departure:
-            if not (foreseen := _departure(plan, at.coast)):
+        self._intercept, name = plan, named(plan.target)
+        if not (self.cue and self.cue.step == "transfer"):
+            if at.now < self._review_at < plan.arrival:
+                text = f"Bound for {name}. A correction in {at.until(self._review_at)}"
+                return at.waiting(text, self._review_at)
+            if at.coast and at.now < plan.departure and (foreseen := _departure(plan, at.coast)):
+                burn, way = foreseen
+                if at.now < (start := orbit_cues.start_of(plan.departure, norm(burn), at.full)):
+                    text = f"Burn {way} for {name} in {at.until(start)}: {wording.speed(norm(burn))}"
+                    return at.waiting(text, start, (plan.departure, burn))
+            elif at.now < plan.departure:
+                self._intercept = None
                 return None
-            gain, way = foreseen
-            if at.now < (start := orbit_cues.start_of(plan.departure, norm(gain), at.full)):
-                self._intercept = plan
-                text = f"Burn {way} for {named(target)} in {at.until(start)}: {wording.speed(norm(gain))}"
-                return at.waiting(text, start, (plan.departure, gain))
-        if not burning and not (plan := plan.corrected(self._forecaster, at.position, at.velocity, at.now)):
-            return None
+            self._intercept = plan.corrected(self._forecaster, at.position, at.velocity, at.now)
+        return self._transfer_burn(at, self._intercept) if self._intercept else None
+
+    def _transfer_burn(self, at: ShipSituation, plan: Intercept) -> FlightCue | None:
+        name, left = named(plan.target), plan.arrival - at.now
         if (gain := plan.velocity_to_gain(at.position, at.velocity, at.now)) is None:
+            self._intercept = None
             return None
-        tolerance = max(0.15 * target.radius / (plan.arrival - at.now), LEAST_TOLERANCE)
-        self._intercept = plan
-        cue = at.thrust("transfer", f"to head for {named(target)}", gain, tolerance, last)
-        if not cue:
-            # From afar, the finest touch of a key moves the path by more than the target's width.
-            self._intercept = plan._replace(departure=at.now)
-            self._review_at = at.now + REVIEW_SHARE * (plan.arrival - at.now)
-        return cue or FlightCue(f"Bound for {named(target)}")
+        tolerance = max(0.15 * plan.target.radius / left, LEAST_TOLERANCE)
+        if cue := at.thrust("transfer", f"to head for {name}", gain, tolerance, self.cue):
+            return cue
+        # From afar, the finest touch of a key moves the path by more than the target's width.
+        self._intercept, self._review_at = plan._replace(departure=at.now), at.now + REVIEW_SHARE * left
+        return FlightCue(f"Bound for {name}")
 
     def _planned(self, at: ShipSituation, plan: BurnPlan) -> FlightCue:
         """The pilot's own burn, flown by hand."""

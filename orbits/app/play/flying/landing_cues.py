@@ -39,7 +39,7 @@ def impact_warning(at: ShipSituation) -> str:
         return ""
     matched = (at.primary.body.index if lock == NO_FRAME else lock) == body.index
     remedy = "{match} brakes" if matched else "Thrust away from it"
-    return f"Impact on {named(body)} in {at.until(hit.time)}, at {wording.speed(hit.speed)}. {remedy}"
+    return f"Impact in {at.until(hit.time)}, at {wording.speed(hit.speed)}. {remedy}"
 
 
 def land(at: ShipSituation, body: Body, last: FlightCue | None) -> FlightCue:
