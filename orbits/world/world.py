@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -157,21 +157,13 @@ class World:
         velocity = unrotate(own.attitude, other.velocity - own.velocity)
         return Merger(contact.time, survivor.name, absorbed.name, offset if any(offset) else Z_AXIS, velocity)
 
-    def merged(self, merger: Merger) -> Self:
+    def merged(self, merger: Merger) -> "World":
         """The free world that goes on from a merger, with one body fewer."""
-        pair, motions = (self.body(merger.survivor), self.body(merger.absorbed)), self.motions(merger.time)
-        globe = merged(
-            *(Globe(b.gm, b.radius, motions["position"][b.index], motions["velocity"][b.index]) for b in pair)
-        )
-        motions["position"][pair[0].index], motions["velocity"][pair[0].index] = (
-            globe.position,
-            globe.velocity,
-        )
-        return self.resumed(merger.time, np.delete(motions, pair[1].index), [merger])
+        return _merged(self, merger)
 
-    def merged_until(self, t: float) -> Self:
+    def merged_until(self, t: float) -> "World":
         """The world that is left by every merger from its release to a time."""
-        world = self
+        world, t = self, number("t", t)
         while merger := world.next_merger(world.released_at or 0.0, t):
             world = world.merged(merger)
         return world
@@ -428,3 +420,13 @@ class World:
             track_body(self._rails, body.index, np.zeros(1), frames[row:])
         noon = site_toward(home.name, local_point(read_frame(frames[0]), vec(frames[1]["position"])))
         return round(noon.longitude_deg - math.copysign(MORNING_DEG, home.spin_rate))
+
+
+@lru_cache(maxsize=1)
+def _merged(world: World, merger: Merger) -> World:
+    """Remembered, so that the app can build the ground of the very world that a simulation will go on in."""
+    pair, motions = (world.body(merger.survivor), world.body(merger.absorbed)), world.motions(merger.time)
+    positions, velocities = motions["position"], motions["velocity"]
+    globe = merged(*(Globe(b.gm, b.radius, positions[b.index], velocities[b.index]) for b in pair))
+    positions[pair[0].index], velocities[pair[0].index] = globe.position, globe.velocity
+    return world.resumed(merger.time, np.delete(motions, pair[1].index), [merger])

@@ -60,6 +60,11 @@ class CollisionWatch:
             if self._checkpoint is None and self._found.time - now <= REWIND:
                 self._checkpoint = game.snapshot()
 
+    @property
+    def imminent(self) -> Merger | None:
+        """The coming one, in its last REWIND seconds."""
+        return self.coming if self._checkpoint else None
+
     def warp_room(self, now: float) -> float:
         """Seconds that may still be hurried through."""
         return max(self.coming.time - now - REAL_TIME, 0.0) if self.coming else math.inf

@@ -58,6 +58,7 @@ class Wreck:
         self.node, self._sim, self._time = parent.attach_new_node("wreck"), ship.sim, ship.wrecked_at
         world = ship.sim.world
         self._body = ship.landed if ship.landed and not world.body(ship.landed).star else None
+        self._scars = world.body(self._body).scars if self._body else ()
         self._place = Frame(ship.local_position, ZERO, ZERO, facing(Y_AXIS, unit(ship.local_position)), ZERO)
         upright = nested(ship.sim.frame(ship.parent_id), self._place).attitude
         self._attitude = compose(inverse(upright), ship.attitude) if self._body else None
@@ -73,7 +74,10 @@ class Wreck:
         if view.sim is not self._sim or age > LYING_SECONDS:
             return False
         if self._body:
-            frame = nested(view.sim.world.frame(self._body, view.time), self._place)
+            world = view.sim.world
+            if self._body in world.absorbed or world.body(self._body).scars != self._scars:
+                return False
+            frame = nested(world.frame(self._body, view.time), self._place)
         elif self.ship:
             frame = view.frame_of(self.ship)
         else:

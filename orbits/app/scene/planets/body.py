@@ -7,6 +7,7 @@ from panda3d.core import NodePath
 
 from ballistics.kernels.vector import ZERO, Vec, norm
 from orbits.app.scene.level.placed import LevelModels, level_reach
+from orbits.app.scene.models.fixtures import Fixtures
 from orbits.app.scene.models.palette import distant_colour, ground_colours, ramp
 from orbits.app.scene.models.props import clouds_mesh
 from orbits.app.scene.planets.ground import GroundModel
@@ -19,6 +20,7 @@ from orbits.app.scene.rendering.surroundings import Surroundings
 from orbits.app.view.poses import Pose
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
+from orbits.world.solids import Solid
 from orbits.world.tables import Records
 from orbits.world.world import World
 
@@ -71,6 +73,23 @@ class BodyView:
             disc.set_shader_inputs(
                 ring_paint=paint(rings.colour)[:3].tolist(), ring_edges=(rings.inner, rings.outer)
             )
+        self._usual_ground, self._furnished = world.usual_grounds[body.index], list[Solid]()
+        self._fixtures: Fixtures | None = None
+        self.furnish(world)
+
+    def furnish(self, world: World) -> None:
+        """Show the fixtures that a world has on this body."""
+        solids = [solid for name, solid in world.fixtures if name == self.body.name]
+        if solids != self._furnished:
+            if self._fixtures:
+                self._fixtures.node.remove_node()
+            self._furnished, self._fixtures = solids, Fixtures(self.node, solids) if solids else None
+            self.ground.keep_bare(solids)
+
+    def fits(self, world: World) -> bool:
+        """Whether it will do before or after a merger. A level's models know their body by number."""
+        now = world.body(self.body.name)
+        return (now.spec, now.scars) == (self.body.spec, self.body.scars) and not self.level
 
     def become_ghost(self, parent: NodePath) -> None:
         """Keep only its ground, for a merger to melt."""
@@ -79,6 +98,7 @@ class BodyView:
         for part in (*self.node.children, *self._solid.children):
             if part not in (self._solid, self.ground.node, self._globe):
                 part.hide()
+        self._fixtures = None
         self.ground.node.set_shader(program("scarred"), 1)
 
     def update(
@@ -91,6 +111,8 @@ class BodyView:
             self._paint_scars(t)
             self.ground.node.set_scale(scale)
         self._uniforms["eye_in_pattern"] = [along % PATTERN_PERIOD for along in eye_in_body]
+        if self._fixtures:
+            self._fixtures.update(pose, t, self._usual_ground)
         if self._globe:
             place(self._globe, ZERO, attitude)
         if body.star:

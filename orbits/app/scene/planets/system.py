@@ -3,9 +3,9 @@
 from panda3d.core import NodePath
 
 from ballistics.kernels.vector import ZERO, Vec, dot, norm, unit, vec
-from orbits.app.scene.models.fixtures import Fixtures
 from orbits.app.scene.planets.body import BodyView, describe_looks
 from orbits.app.scene.planets.impact import Impact
+from orbits.app.scene.planets.views_ahead import ViewsAhead
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.scene.rendering.canvas import Canvas
 from orbits.app.scene.rendering.quality import Quality
@@ -17,6 +17,7 @@ from orbits.app.view.bodies import BodiesInView, Frustum
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.poses import Pose
 from orbits.world.frames import UNTURNED, Quat
+from orbits.world.remnants import Merger
 from orbits.world.world import World
 
 PREPARED_BODIES, PREPARED_TRIANGLES = 8, 220_000
@@ -43,8 +44,7 @@ class BodyModels:
         self._impacts: list[Impact] = []
         self._views: dict[int, BodyView] = {}
         self._shown: list[int] = []
-        self._fixtures: dict[int, Fixtures] = {}
-        self._add_fixtures(world)
+        self._ahead: ViewsAhead | None = None
         self._prepare()
         self._begin_impacts({})
 
@@ -53,8 +53,16 @@ class BodyModels:
         before, self.world = self.world, world
         if world.bodies is not before.bodies:
             self._regroup()
-        elif world.fixtures is not before.fixtures:
-            self._add_fixtures(world)
+        if world.fixtures is not before.fixtures:
+            for view in self._views.values():
+                view.furnish(world)
+
+    def expect(self, merger: Merger) -> None:
+        """Begin to build the survivor, and whatever else is in view that the merger will outdate."""
+        world = self.world.merged(merger)
+        if not (self._ahead and self._ahead.world is world):
+            outdated = (view.body.name for view in map(self._view, self._shown) if not view.fits(world))
+            self._ahead = ViewsAhead(world, [merger.survivor, *outdated])
 
     def update(self, camera: Camera, view: FrameView, canvas: Canvas, quality: Quality, zones: bool) -> None:
         in_view, t = self.in_view, view.time
@@ -74,8 +82,6 @@ class BodyModels:
                 level.update(pose, eye_in_body)
                 if (gap := norm(pose.offset) - self._views[index].reach) < nearest:
                     self.level_in_reach, nearest = (pose, level.node), gap
-            if fixtures := self._fixtures.get(index):
-                fixtures.update(pose, t, self._grounds[index])
         self._surround_eye()
 
     def _look_at(self, world: World) -> None:
@@ -86,20 +92,21 @@ class BodyModels:
         self._around.settle(self.host, self._grounds[0])
 
     def _regroup(self) -> None:
-        """Keep the views of the bodies that are as they were. A level's models know their body by number."""
+        """Keep the views of the bodies that are as they were, and take up any that were built ahead."""
         self._show([])
         while self._impacts:
             self._impacts.pop().remove()
         world, views, self._views = self.world, self._views, {}
-        outdated = {}
+        ahead, self._ahead, outdated = self._ahead, None, {}
+        for view in ahead.views() if ahead and ahead.world is world else ():
+            self._views[view.body.index] = view
+            view.node.stash_to(self.node)
         for index, view in views.items():
-            now = world.body(view.body.name)
-            if (now.spec, now.scars) == (view.body.spec, view.body.scars) and not view.level:
-                self._views[now.index] = view
+            if view.fits(world) and (now := world.body(view.body.name).index) not in self._views:
+                self._views[now] = view
             else:
                 outdated[view] = self.in_view.pose(index).attitude
         self._look_at(world)
-        self._add_fixtures(world)
         self._begin_impacts(outdated)
 
     def _begin_impacts(self, outdated: dict[BodyView, Quat]) -> None:
@@ -161,16 +168,6 @@ class BodyModels:
         elevation = -dot(unit(self.host_pose.offset), self.toward_star)
         day, dusk = min(max(elevation / 0.45 + 0.9, 0.0), 1.0), min(max(1 - elevation / 0.45, 0.0), 1.0)
         return thickness * day * (1 - 0.8 * eclipsed), thickness * dusk
-
-    def _add_fixtures(self, world: World) -> None:
-        for fixtures in self._fixtures.values():
-            fixtures.node.remove_node()
-        self._fixtures = {}
-        for body in world.bodies:
-            if solids := [solid for name, solid in world.fixtures if name == body.name]:
-                view = self._view(body.index)
-                self._fixtures[body.index] = Fixtures(view.node, solids)
-                view.ground.keep_bare(solids)
 
     def _prepare(self) -> None:
         world, triangles = self.world, 0
