@@ -47,7 +47,7 @@ def render(
     from orbits.world.world import World
 
     with progress_bar("Drawing"):
-        session = posed(Game(World(spec), at), view)
+        session = posed(Game(World(spec).merged_until(at), at), view)
         places = {"--from": origin, "--to": target}
         built = session.game.world
         sites = [None if text is None else parse_site(flag, text, built) for flag, text in places.items()]
