@@ -29,12 +29,18 @@ STAGES = 16
 """Of the longest flight through open space: those that end in different ones go different ways."""
 SLOWEST = 0.8
 """Of the speed limit, in open space."""
-LEVEL_SPEEDS = 0.2, 3.0
-"""Of the speed that a fall through the distance would give, in the strongest gravity about."""
+LEVEL_SPEEDS = np.array([0.2, 0.5, 1.4, 3.0])
+"""Of the `natural_speed`."""
+SHARES = (0.0, 0.12, 0.82, 1.0)
+"""Of a volley, that is slower than each of those."""
+LOB = 30.0
+"""Seconds. A longer flight has left any level, and its family is slow to follow."""
 NEAR_END = 1.0
 """Metres. A near miss that touches something within this of the aim point might arrive if it were exact."""
-SURE_MISS = 100.0
-"""Times the distance, over the count of shots. Broods close in on a way through far faster than that."""
+HOPES = (math.inf, math.inf, 0.8, 0.15, 0.05)
+"""In a level, a volley is fired only if the best pass so far scores under this share of the distance."""
+FAR = 20.0
+"""Metres: the most that counts of that distance."""
 INSIDE = 1.0 - 1e-12
 """Keeps a speed within a limit, after rounding."""
 
@@ -53,18 +59,10 @@ class Fan:
         self.helm, self._walk = Helm(problem, 2 * steps), 8 if local or goal.via != NONE else 3
         self._battery = Battery.of(problem, ROUGH_TOLERANCE, steps)._replace(sees_walls=problem.hides_target)
         self._speeds = (goal.speed, goal.speed) if goal.speed else self._speed_range()
-        self._flown, self._known, self._nearest = 0, list[Launch](), math.inf
+        self._flown, self._known, self._best_score = 0, list[Launch](), math.inf
         self._steered = Counter[tuple[int, float]]()
         self._waiting = self._fly(np.empty((0, 3)), 0.0)
         """Passes that have not been steered, the most promising first."""
-
-    @property
-    def is_hopeless(self) -> bool:
-        """Whether, in a level, the shots so far would have come nearer to any point within reach."""
-        if not self._in_level or self._flown <= VOLLEYS[0][0]:
-            return False
-        distance = norm(self.problem.target(0.0)[0] - self.problem.shooter.position)
-        return self._nearest > SURE_MISS * distance / self._flown
 
     def launches(self, volleys: int = len(VOLLEYS)) -> Iterator[Launch]:
         for number in range(volleys):
@@ -72,7 +70,10 @@ class Fan:
 
     def volley(self, number: int) -> Iterator[Launch]:
         """What one more volley finds. They must be taken in order."""
-        shots, steered = VOLLEYS[number]
+        problem, (shots, steered) = self.problem, VOLLEYS[number]
+        distance = min(norm(problem.target(0.0)[0] - problem.shooter.position), FAR)
+        if self._in_level and self._best_score > HOPES[number] * distance:
+            return iter(())
         self.add(self._brood(int(BROOD * shots)))
         self.add(self.scatter(shots))
         return self.steer(steered)
@@ -81,14 +82,14 @@ class Fan:
         """More launches, which evenly fill the directions and the range of speeds."""
         directions, depths = evenly_spread(self._flown, count)
         self._flown += count
-        slowest, fastest = self._speeds
-        return np.asarray(directions * (slowest * (fastest / slowest) ** depths)[:, None])
+        shares = SHARES if len(self._speeds) > 2 else (0.0, 1.0)
+        return self.bounded(directions * np.exp(np.interp(depths, shares, np.log(self._speeds)))[:, None])
 
     def add(self, velocities: Array, after: Array | float = 0.0) -> None:
         """Fly launches, whose passes count only `after` some time, and rank them among the others."""
         passes = np.concatenate([self._waiting, self._fly(velocities, after)])
         passes = passes[np.argsort(passes["score"], kind="stable")[: np.isfinite(passes["score"]).sum()]]
-        self._nearest = passes["miss"].min(initial=self._nearest)
+        self._best_score = passes["score"].min(initial=self._best_score)
         # Each pass ranks lower for every better one that came the same way, and for every one steered before.
         seen, crowding = self._steered.copy(), []
         for way in self._ways(passes):
@@ -105,15 +106,23 @@ class Fan:
                 continue
             count -= 1
             self._steered.update(self._ways(np.array([best])))
-            launch = self.helm.hit(vec(best["velocity"]), float(best["time"]), speeds)
-            if launch and not self._is_known(launch):
-                yield from self.along(launch, self._walk)
+            rough = self.helm.near(vec(best["velocity"]), float(best["time"]), speeds)
+            if rough and not self._is_known(rough):
+                exact = self._is_promising(rough) and self.helm.exact(rough, speeds)
+                if exact and self._will_do(exact):
+                    yield exact
+                yield from self._beside(
+                    exact or rough, 2 if self.problem.in_one_level and rough.time > LOB else self._walk
+                )
 
     def along(self, seed: Launch, steps: int) -> Iterator[Launch]:
         """Those that will do among a launch and its family."""
-        self._known.append(seed)
         if self._will_do(seed):
             yield seed
+        yield from self._beside(seed, steps)
+
+    def _beside(self, seed: Launch, steps: int) -> Iterator[Launch]:
+        self._known.append(seed)
         for before, member in neighbours(self.helm, seed, steps, self.limit):
             self._known.append(member)
             if (launch := self._at_goal(before, member)) and self._will_do(launch):
@@ -177,19 +186,25 @@ class Fan:
         speeds = np.linalg.norm(launches, axis=1, keepdims=True)
         return np.asarray(launches * (self.goal.speed or np.minimum(speeds, INSIDE * self.limit)) / speeds)
 
-    def _speed_range(self) -> tuple[float, float]:
+    def _speed_range(self) -> tuple[float, ...]:
         problem, limit = self.problem, INSIDE * self.limit
         if not self._in_level:
             return SLOWEST * limit, limit
-        zones = problem.space.world.zones
-        pulls = np.linalg.norm(zones["gravity"], axis=1) + abs(zones["pull"])
-        pull = pulls.max(initial=problem.world.bodies[problem.home.index].surface_gravity)
-        pull *= abs(problem.shooter.kind.gravity_scale)
-        distance = norm(problem.target(0.0)[0] - problem.shooter.position)
-        natural = math.sqrt(max(pull, 0.1) * max(distance, 1.0))
-        fastest = min(LEVEL_SPEEDS[1] * max(natural, problem.shooter.least_speed), limit)
-        slowest = min(LEVEL_SPEEDS[0] * natural, 0.4 * fastest)
-        return max(slowest, min(problem.shooter.least_speed, fastest), 1e-30), max(fastest, 1e-30)
+        natural, least = natural_speed(problem), problem.shooter.least_speed
+        fastest = min(LEVEL_SPEEDS[-1] * max(natural, least), limit)
+        speeds = np.minimum(LEVEL_SPEEDS[:-1] * natural, np.array([0.4, 0.6, 1.0]) * fastest)
+        return tuple(np.maximum([*speeds, fastest], max(min(least, fastest), 1e-30)).tolist())
+
+
+def natural_speed(problem: AimProblem) -> float:
+    """The speed of a fall through the distance to the aim point, in the strongest gravity about."""
+    zones = problem.space.world.zones
+    pulls = np.linalg.norm(zones["gravity"], axis=1) + abs(zones["pull"])
+    homes = np.isin(zones["body"], [body.index for chain in problem.chains for body in chain])
+    pull = pulls[homes].max(initial=problem.world.bodies[problem.home.index].surface_gravity)
+    pull *= abs(problem.shooter.kind.gravity_scale)
+    distance = max(norm(problem.target(0.0)[0] - problem.shooter.position), 1.0)
+    return math.sqrt(max(pull, 0.1) * distance)
 
 
 def evenly_spread(first: int, count: int) -> tuple[Array, Array]:

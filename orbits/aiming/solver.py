@@ -8,7 +8,7 @@ from itertools import islice
 from ballistics.kernels.vector import ZERO
 from orbits.aiming.direct_arcs import direct_arc, too_slow
 from orbits.aiming.families import are_alike
-from orbits.aiming.fan import VOLLEYS, Fan
+from orbits.aiming.fan import VOLLEYS, Fan, natural_speed
 from orbits.aiming.forgiveness import is_forgiving, sensitivity
 from orbits.aiming.goals import AimGoal, Answer, AnyRoute
 from orbits.aiming.problem import GRAZED, UNSTEADY, AimProblem, Launch, Obstacle, longest_flight, rounded_up
@@ -35,6 +35,8 @@ FURTHER = 4.0
 """How many times its limit on the flight time a refusal looks ahead, in case that is the cause."""
 FEW_VOLLEYS = 3
 """For aim assist, and for finding how much speed a refused throw needs."""
+STIFLED = (3.0, 2.0, 0.7)
+"""Of a level's natural speed: a limit under each of these earns one more such volley."""
 ALIKE = 0.1
 """The share within which a second shot through a level adds nothing to the first."""
 FAMILY = 12
@@ -185,14 +187,17 @@ def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch
     untried = not problem.in_level and limit > 0.0 and (creeps or least is None)
     if untried and (found := next(search.fan(goal, limit).launches(), None)):
         return found
-    if not (creeps or problem.in_one_level or (problem.in_level and least is None)):
-        return None
+    in_level = problem.in_one_level or (problem.in_level and least is None)
+    # A request that is about as fast as the level suggests has had much of this search already.
+    volleys = (
+        FEW_VOLLEYS if creeps else in_level * sum(limit < share * natural_speed(problem) for share in STIFLED)
+    )
     # As in the descent by conics, these owe nothing to the shooter's top speed.
     bound = CREEPS * problem.home.escape_speed if creeps else math.inf
     bound, found = min(bound, FAN_SLOWER * least.speed if least else math.inf), None
-    while bound > 0.0:
+    while volleys and bound > 0.0:
         # In a level, one volley finds all but the narrowest ways, which are sought only for want of any.
-        fan, volleys = search.fan(goal, bound), FEW_VOLLEYS if creeps or bound == math.inf else 1
+        fan, volleys = search.fan(goal, bound), volleys if creeps or bound == math.inf else 1
         if not (seed := next(fan.launches(volleys), None)):
             break
         found = min([seed, *fan.along(seed, FAMILY)], key=lambda launch: launch.speed)
@@ -206,7 +211,7 @@ def _through_level(search: RouteSearch, goal: AnyRoute, by_conics: Launch | None
     problem, found = search.problem, [by_conics] if by_conics else []
     fan = search.fan(goal, problem.shooter.most_speed)
     for number in range(len(VOLLEYS) if goal.depth == "fan" else FEW_VOLLEYS):
-        if (found := found + list(fan.volley(number))) or fan.is_hopeless:
+        if found := found + list(fan.volley(number)):
             break
     if not found:
         return ()
@@ -257,7 +262,8 @@ def _refusal(problem: AimProblem, least: Launch | None, seen: Counter[Obstacle])
 def _out_of_time(problem: AimProblem, refusal: Answer) -> Answer:
     """The refusal, unless a longer flight would do: any up to the default limit, or an easy one beyond."""
     short = problem.longest < problem.default_longest
-    if not (short or problem.stays_home or problem.creeps) and problem.falls_back(problem.shooter.most_speed):
+    bound = not (problem.stays_home or problem.creeps) and problem.falls_back(problem.shooter.most_speed)
+    if not short and (bound or problem.in_one_level):
         return refusal
     longest = None if short else min(FURTHER * problem.longest, longest_flight(problem.world))
     relaxed = AimProblem(problem.scenery, problem.shooter, problem.aim_point, longest)
