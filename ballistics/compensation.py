@@ -19,7 +19,7 @@ from ballistics.engines import (
 )
 from ballistics.fields import Gravity
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Array, Vec, norm
-from ballistics.shooting.course import Course, check_ticks
+from ballistics.shooting.course import MOST_TICKS, UNFELT_ROUNDING, Course, check_ticks
 from ballistics.shooting.problem import FieldProblem
 from ballistics.solutions import TimeInAir
 from ballistics.uniform.air import Medium
@@ -68,7 +68,10 @@ def compensate(
     applied = None if damped else air
     if pull is not None and applied is None and not stepping.lost_by_speed:
         aimed = _linear_launch(stepping, pull, end, time)
-        if norm(aimed) + norm(pull) * (time + stepping.dt) <= stepping.max_speed:
+        under_cap = norm(aimed) + norm(pull) * (time + stepping.dt) <= stepping.max_speed
+        if under_cap and not _is_spoilt_by_rounding(
+            Course(start, gravity, None, stepping, size), aimed, time, end
+        ):
             return np.array(aimed[:size])
     check_ticks("time", time, stepping)
     if not math.isfinite(norm(end)):
@@ -98,6 +101,12 @@ def _allowed(launch: Vec, stepping: Stepping) -> Vec:
     if over_cap(stepping, launch):
         raise ValueError(f"velocity cannot be compensated: {cap_reason(stepping)}")
     return launch
+
+
+def _is_spoilt_by_rounding(course: Course, launch: Vec, time: float, end: Vec) -> bool:
+    stepping = course.stepping
+    single = stepping.single_kept > 0.0 and time <= MOST_TICKS * stepping.dt
+    return single and norm(course.rounded_end(launch, time) - end) > UNFELT_ROUNDING
 
 
 def _linear_launch(stepping: Stepping, gravity: Vec, end: Vec, time: float) -> Vec:

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from ballistics.checks import number, positive, whole
 from ballistics.kernels import inlined
 from ballistics.kernels.vector import Vec, capped, norm
@@ -22,19 +24,25 @@ class _Rule(NamedTuple):
     max_move: float = math.inf
     multibody: bool = False
     """Bullet's multibodies also lose d × speed² a second, and cap each axis of the velocity by itself."""
+    single: bool = True
+    """Whether it works in float32."""
+    moves_once: bool = False
+    """Whether the substeps' moves are summed before they are added to the position."""
 
 
 _RULES = {
     "box2d": _Rule("1 / (1 + d h)", "kick, damp, move", max_move=2.0),
-    "box2d3": _Rule("1 / (1 + d h)", "damp, kick, move", substeps=4, max_speed=400.0),
+    "box2d3": _Rule("1 / (1 + d h)", "damp, kick, move", substeps=4, max_speed=400.0, moves_once=True),
     "bullet": _Rule("(1 - d) ^ h", "damp, kick, move"),
     "godot": _Rule("1 - d h", "damp, kick, move", damping=0.1),
     "godot-jolt": _Rule("1 - d h", "damp, kick, move", damping=0.1, max_speed=500.0),
     "jolt": _Rule("1 - d h", "kick, damp, move", damping=0.05, max_speed=500.0),
     "physx": _Rule("1 - d h", "kick, damp, move"),
     "pybox2d": _Rule("1 - d h", "kick, damp, move", max_move=2.0),
-    "pybullet": _Rule("1 - d h", "damp, kick, move", damping=0.04, max_speed=100.0, multibody=True),
-    "pymunk": _Rule("d ^ h", "move, damp, kick", damping=1.0),
+    "pybullet": _Rule(
+        "1 - d h", "damp, kick, move", damping=0.04, max_speed=100.0, multibody=True, single=False
+    ),
+    "pymunk": _Rule("d ^ h", "move, damp, kick", damping=1.0, single=False),
     "rapier": _Rule("1 / (1 + d h)", "kick, move, damp", substeps=4, max_speed=400.0),
 }
 
@@ -54,6 +62,9 @@ class Stepping(NamedTuple):
     """A further share that a substep loses for each unit of speed."""
     max_speed: float = math.inf
     caps_axes: bool = False
+    single_kept: float = 0.0
+    """The share that damping leaves, as float32 has it. Zero for an engine that works in float64."""
+    moves_once: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +114,8 @@ def _stepping(engine: Engine) -> Stepping:
     damping = rule.damping if engine.damping is None else engine.damping
     substeps = engine.substeps or rule.substeps
     step, damps_last = engine.dt / substeps, rule.order == "kick, move, damp"
-    kept = _share_kept(rule, damping, engine.dt if damps_last else step)
+    damped = engine.dt if damps_last else step
+    kept = _share_kept(rule, damping, damped)
     if not 0.0 < kept <= 1.0:
         effect = "speeds a body up" if kept > 1.0 else "stops a body dead"
         neutral = ", where 1 means none" if rule.law == "d ^ h" else ""
@@ -118,19 +130,22 @@ def _stepping(engine: Engine) -> Stepping:
         lost_by_speed=damping * step if rule.multibody else 0.0,
         max_speed=engine.max_speed or min(rule.max_speed, rule.max_move / step),
         caps_axes=rule.multibody,
+        single_kept=rule.single * float(_share_kept(rule, *np.float32([damping, damped]))),
+        moves_once=rule.moves_once,
     )
 
 
 def _share_kept(rule: _Rule, damping: float, time: float) -> float:
+    """In the precision of its arguments."""
     match rule.law:
         case "1 - d h":
             return 1.0 - damping * time
         case "1 / (1 + d h)":
             return 1.0 / (1.0 + damping * time)
         case "(1 - d) ^ h":
-            return math.pow(max(0.0, 1.0 - damping), time)
+            return max(0.0, 1.0 - damping) ** time
         case "d ^ h":
-            return math.pow(damping, time) if damping <= 1.0 else damping
+            return damping**time if damping <= 1.0 else damping
 
 
 @inlined

@@ -25,8 +25,11 @@ from ballistics.shooting.gauges import (
 )
 from ballistics.shooting.motion import COLUMNS, CORE, Accuracy, Forces, PackedMotion
 from ballistics.shooting.path import Path
+from ballistics.shooting.rounding import rounded_end
 
 MOST_TICKS = 1_000_000
+UNFELT_ROUNDING = 3e-4
+"""In an engine's metres: a miss by float32's rounding that is not worth aiming off for."""
 
 _EXACT = Accuracy(
     tolerance=1e-11, length=1.0, stride=math.inf, most_steps=200_000, crushing=math.inf, lead=0.0
@@ -69,7 +72,7 @@ class Course:
             *(drag or (0.0, 0.0, NOTHING)),
             lag=0.0,
         )
-        self.stepping, self.accuracy = stepping, _EXACT
+        self.origin, self.stepping, self.accuracy = start[:], stepping, _EXACT
         if functions:
             self.accuracy = _EXACT._replace(stride=_EXACT_STRIDE)
         if stepping.dt:
@@ -171,6 +174,12 @@ class Course:
         """It ends early past `most_turn`, or where it cannot be followed, as into a point mass."""
         readings, record, zeros = self._fly(np.array([[*velocity, time]]), gauge, most_turn, 8192)
         return Path(record, bool(self.stepping.dt), zeros[zeros > 0.0].tolist(), bool(readings[0, SANK]))
+
+    def rounded_end(self, velocity: Vec, time: float) -> Vec:
+        """In an engine that works in float32."""
+        end = rounded_end(self.packed, self.origin, velocity[:], time)
+        self.check()
+        return Vec(*end)
 
     def sinking(self, launches: Array) -> Array:
         """How far each flight goes underground, as a share of the ground's radius: 0 or less if it does not.

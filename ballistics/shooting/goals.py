@@ -16,6 +16,7 @@ class Condition(NamedTuple):
     with the miss in place of the last position.
     """
     gauge: Gauge | None = None
+    fixes_time: bool = False
 
 
 def lengths(rows: Array) -> Array:
@@ -29,7 +30,7 @@ def _rise_and_run(points: Array, up: Vec) -> tuple[Array, Array]:
 
 
 def with_time(time: float) -> Condition:
-    return Condition(lambda points: points[:, 3] - math.log(time))
+    return Condition(lambda points: points[:, 3] - math.log(time), fixes_time=True)
 
 
 def with_speed(speed: float, slow: float) -> Condition:

@@ -97,7 +97,7 @@ def gravity_at(forces: Forces, position: Vec) -> Vec:
 
 
 @inlined
-def _slowing(forces: Forces, velocity: Vec) -> Vec:
+def slowing(forces: Forces, velocity: Vec) -> Vec:
     airflow = velocity - vec(forces.wind)
     return airflow * (forces.linear + (forces.quadratic * norm(airflow) if forces.quadratic > 0.0 else 0.0))
 
@@ -116,7 +116,7 @@ def _blend(total: _Rate, rate: _Rate, weight: float) -> _Rate:
 def _stage(forces: Forces, here: Moment, mean: _Rate, step: float) -> _Rate:
     velocity = here.velocity + mean.acceleration * step
     gravity = gravity_at(forces, here.position + mean.velocity * step - velocity * forces.lag)
-    return _Rate(velocity, gravity - _slowing(forces, velocity))
+    return _Rate(velocity, gravity - slowing(forces, velocity))
 
 
 _AT_REST = _Rate(ZERO, ZERO)
@@ -126,7 +126,7 @@ _AT_REST = _Rate(ZERO, ZERO)
 def _smooth_step(motion: Motion, here: Moment, step: float) -> tuple[Moment, float]:
     """By Dormand and Prince's pair of orders 5 and 4, with its error as a share of the one allowed."""
     forces = motion.forces
-    k1 = _Rate(here.velocity, here.gravity - _slowing(forces, here.velocity))
+    k1 = _Rate(here.velocity, here.gravity - slowing(forces, here.velocity))
     k2 = _stage(forces, here, k1, step / 5)
     k3 = _stage(forces, here, _blend(k1, k2, 3.0), step * 3 / 40)
     k4 = _stage(forces, here, _blend(_blend(k1, k2, -42 / 11), k3, 40 / 11), step * 44 / 45)
@@ -138,7 +138,7 @@ def _smooth_step(motion: Motion, here: Moment, step: float) -> tuple[Moment, flo
     mean = _blend(_blend(mean, k5, -2187 / 6784), k6, 11 / 84)
     position, velocity = here.position + mean.velocity * step, here.velocity + mean.acceleration * step
     gravity = gravity_at(forces, position - velocity * forces.lag)
-    k7 = _Rate(velocity, gravity - _slowing(forces, velocity))
+    k7 = _Rate(velocity, gravity - slowing(forces, velocity))
     error = _blend(_blend(_blend(_AT_REST, k1, 71 / 57600), k3, -71 / 16695), k4, 71 / 1920)
     error = _blend(_blend(_blend(error, k5, -17253 / 339200), k6, 22 / 525), k7, -1 / 40)
     jolt = norm(error.acceleration)
@@ -195,7 +195,7 @@ def fly(
     """
     forces, stepping, accuracy = motion
     gravity = gravity_at(forces, velocity * -forces.lag)
-    velocity += (gravity - _slowing(forces, velocity)) * accuracy.lead
+    velocity += (gravity - slowing(forces, velocity)) * accuracy.lead
     here, count = Moment(0.0, ZERO, velocity, gravity, 0.0, 0.0), 1
     _write(record, 0, here)
     step = 0.3 * accuracy.length / (norm(velocity) + math.sqrt(norm(gravity) * accuracy.length))
@@ -203,7 +203,7 @@ def fly(
         if here.time >= time or here.turn > most_turn or here.plunge > most_plunge:
             break
         if stepping.dt > 0.0:
-            mean, velocity = tick(stepping, velocity, here.gravity - _slowing(forces, velocity))
+            mean, velocity = tick(stepping, velocity, here.gravity - slowing(forces, velocity))
             now = min(time, count * stepping.dt)
             position = here.position + mean * (now - here.time)
             gravity = gravity_at(forces, position)

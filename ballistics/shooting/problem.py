@@ -9,9 +9,10 @@ from ballistics.checks import Vector, leading_vector
 from ballistics.drag import Resistance
 from ballistics.engines import Stepping, cap_reason, over_cap
 from ballistics.fields import Gravity
-from ballistics.kernels.vector import Array, Vec, across, dot, norm, unit
+from ballistics.kernels.vector import ZERO, Array, Vec, across, dot, norm, unit
 from ballistics.shooting import goals
-from ballistics.shooting.course import Course, check_ticks
+from ballistics.shooting.approach import quarry_at, quarry_of
+from ballistics.shooting.course import UNFELT_ROUNDING, Course, check_ticks
 from ballistics.shooting.gauges import CROSSED, END_TURN
 from ballistics.shooting.goals import Condition
 from ballistics.shooting.polish import Polisher, launches_of, read_misses
@@ -29,6 +30,7 @@ _SAME_SHOT = 1e-4
 _DEEP = 0.05
 # An engine's flights jump where a tick meets a hard edge, so a failed guess is tilted by these angles.
 _RETRIES = (0.003, -0.003, 0.01, -0.01)
+_ROUNDING_TRIES = 16
 
 
 class FieldProblem(Problem):
@@ -69,8 +71,9 @@ class FieldProblem(Problem):
     def _launches(self, points: Array) -> Array:
         return launches_of(np.atleast_2d(points), self._scenario)
 
-    def _polish(self, course: Course, goal: Condition, guess: Array) -> Array | None:
-        polisher = Polisher(course, self._rough, self._scenario, self._layout.axes, self._slow)
+    def _polish(self, course: Course, goal: Condition, guess: Array, allowance: Vec = ZERO) -> Array | None:
+        scenario = self._scenario._replace(target=self._scenario.target + allowance)
+        polisher = Polisher(course, self._rough, scenario, self._layout.axes, self._slow)
         point = polisher.polish(goal, guess)
         for angle in _RETRIES if course.stepping.dt and course.forces.callback else ():
             if point is None:
@@ -93,7 +96,36 @@ class FieldProblem(Problem):
         if point is not None and course.depths and course.sinking(self._launches(point))[0] > 0.0:
             self.obstacle = self.obstacle or _UNDERGROUND
             return None
-        return point
+        return (
+            self._despite_rounding(goal, point)
+            if point is not None and course.stepping.single_kept
+            else point
+        )
+
+    def _despite_rounding(self, goal: Condition, point: Array) -> Array:
+        """Aim off by what float32 adds to the flight. That changes by steps, so the best try is kept."""
+        best, least, allowance = point, math.inf, ZERO
+        for number in range(_ROUNDING_TRIES):
+            tried, miss = point, self._rounded_miss(point)
+            if norm(miss) > UNFELT_ROUNDING and not goal.fixes_time:
+                # It may do as well to pass through the target a little early or late.
+                rate = (self._rounded_miss(point + (0.0, 0.0, 0.0, 1e-6)) - miss) / 1e-6
+                tried = point - (0.0, 0.0, 0.0, dot(miss, rate) / (dot(rate, rate) or math.inf))
+                miss = self._rounded_miss(tried)
+            if norm(miss) < least:
+                best, least = tried, norm(miss)
+            if not least > UNFELT_ROUNDING:
+                break
+            allowance -= miss / (1.0 + 0.25 * number)
+            if (found := self._polish(self._course, goal, point, allowance)) is None:
+                break
+            point = found
+        return best
+
+    def _rounded_miss(self, point: Array) -> Vec:
+        *velocity, time = self._launches(point)[0].tolist()
+        end = self._course.rounded_end(Vec(*velocity), time)
+        return end - quarry_at(quarry_of(self._scenario), time)
 
     def _values(self, course: Course, goal: Condition, points: Array) -> Array:
         return goal.measure(read_misses(course, goal, points, self._scenario) if goal.gauge else points)

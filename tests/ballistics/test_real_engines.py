@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import ballistics as b
+from ballistics.shooting import problem
 from tests.ballistics.real_engines import ENGINES, flown
 from tests.ballistics.reference import pull_toward
 
@@ -106,3 +107,20 @@ def test_a_cannon_with_one_muzzle_speed():
     shots = b.solve_speed((0, 0), target, 120, g, engine=engine)
     assert [shot.speed for shot in shots] == pytest.approx([120, 120], rel=1e-10)
     assert max(misses(shots, engine, (0, 0), g)) < 1e-6
+
+
+@pytest.mark.parametrize("name", ["pybox2d", "box2d3", "bullet"])
+def test_a_long_lob_allows_for_float32(name, monkeypatch):
+    origin, target, g = in_its_space(name, (90, 70, -80), (210, 75, -150), (0, -9.81, 0))
+    engine = b.Engine(name, DT, damping=0.07)
+
+    def worst():
+        lobs = [b.solve_speed(origin, target, speed, g, engine=engine) for speed in (60, 70, 80)]
+        ideal = b.solve_time(origin, target, 12.3, g).low
+        launch = b.compensate(ideal.velocity, g, time=ideal.time, engine=engine, origin=origin)
+        compensated = np.linalg.norm(flown(engine, origin, launch, ideal.time, g) - target)
+        return max(compensated, *(max(misses(shots, engine, origin, g)) for shots in lobs))
+
+    assert worst() < 5e-4
+    monkeypatch.setattr(problem, "UNFELT_ROUNDING", 1.0)
+    assert worst() > 1e-3
