@@ -1,8 +1,8 @@
 import json
 import multiprocessing
-import sqlite3
 
 import pytest
+from filelock import FileLock
 
 from orbits import Site
 from orbits.errors import InputError
@@ -46,7 +46,7 @@ def test_two_copies_keep_each_others_entries_and_a_pin_taken_out_stays_out(path,
     gone = first.add_pin(Site("Meadow", 1, 2))
     first.advance(tower, "found")
     assert second.add_pin(Site("Dune", 3, -4)).number == 2
-    first.remove_pins(gone)
+    first.remove_pin(gone)
     second.advance(tower, "heard")
     second.note_win(plank, {"time": 2.0})
     log = Logbook(path)
@@ -87,24 +87,17 @@ def test_processes_that_write_at_once_lose_nothing(path, monkeypatch):
     ],
     ids=["empty", "binary", "cut short", "a list", "deep", "not a number"],
 )
-def test_a_damaged_file_is_kept_aside_and_its_backup_takes_over(path, tower, damage):
-    Logbook(path).advance(tower, "found")
-    for number in (1, 2):
-        path.write_bytes(damage)
-        path.with_suffix(".lock").write_bytes(damage)
-        log, aside = Logbook(path), path.with_suffix(f".damaged-{number}")
-        assert log.stage(tower) == "found" and aside.read_bytes() == damage
-        assert "restored" in log.faults[0] and aside.name in log.faults[0]
-    assert Logbook(path).stage(tower) == "found" and not Logbook(path).faults
-
-
-def test_a_running_game_rewrites_a_log_that_was_destroyed_with_its_backup(path, tower, plank):
-    log = Logbook(path)
-    log.advance(tower, "found")
-    for file in (path, path.with_suffix(".backup")):
-        file.write_text("?")
-    log.note_win(plank, {"time": 2.0})
-    assert Logbook(path).stage(tower) == "found" and Logbook(path).best(plank) == 2.0
+def test_a_damaged_file_is_kept_aside_and_a_running_game_writes_it_again(path, tower, damage):
+    running = Logbook(path)
+    running.advance(tower, "found")
+    path.write_bytes(damage)
+    running.sync()
+    assert Logbook(path).stage(tower) == "found"
+    path.write_bytes(damage)
+    for number, log in enumerate((running, Logbook(path)), 1):
+        aside = path.with_suffix(f".damaged-{number}")
+        assert aside.read_bytes() == damage and aside.name in log.faults[0]
+    assert not Logbook(path).faults
 
 
 def test_deleting_the_file_starts_afresh(path, tower):
@@ -125,11 +118,10 @@ def test_a_newer_versions_file_is_left_alone(path, tower):
 def test_what_could_not_be_written_is_written_later(path, tower, monkeypatch):
     monkeypatch.setattr(logbooks, "LOCK_SECONDS", 0)
     path.parent.mkdir()
-    other, log = sqlite3.connect(path.with_suffix(".lock")), Logbook(path)
-    other.execute("BEGIN EXCLUSIVE")
-    log.advance(tower, "found")
+    log = Logbook(path)
+    with FileLock(path.with_suffix(".lock")):
+        log.advance(tower, "found")
     assert "not being kept" in log.faults[0] and not path.exists()
-    other.close()
     log.sync()
     assert Logbook(path).stage(tower) == "found"
 

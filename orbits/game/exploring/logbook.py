@@ -2,12 +2,11 @@
 
 import itertools
 import json
-import sqlite3
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
+from filelock import FileLock
 from pydantic import BaseModel, Field, FiniteFloat
 
 from orbits.errors import InputError
@@ -102,9 +101,9 @@ class Logbook:
         self._make(change)
         return self.entries.pins[-1]
 
-    def remove_pins(self, *pins: Pin) -> None:
+    def remove_pin(self, pin: Pin) -> None:
         def change(entries: Entries) -> None:
-            entries.pins = [pin for pin in entries.pins if pin not in pins]
+            entries.pins = [other for other in entries.pins if other != pin]
 
         self._make(change)
 
@@ -115,16 +114,14 @@ class Logbook:
         try:
             if not (self._unwritten or is_there(path)):
                 return
-            with _locked(path):
+            make_folder_for(path)
+            with reported("write", path), FileLock(path.with_suffix(".lock"), LOCK_SECONDS):
                 entries = self._read(path)
                 for change in self._unwritten:
                     change(entries)
                 if self._unwritten or not is_there(path):
-                    replace_whole(path, content := entries.model_dump_json(indent=1).encode())
-                    self._unwritten = []
-                    self._keep(entries)
-                    replace_whole(_backup(path), content)
-                self._keep(entries)
+                    replace_whole(path, entries.model_dump_json(indent=1).encode())
+            self.entries, self._written, self._unwritten = entries, entries.model_copy(deep=True), []
         except InputError as error:
             if self._last_fault != (fault := f"Your log is not being kept: {error}"):
                 self._last_fault = fault
@@ -135,31 +132,19 @@ class Logbook:
         self._unwritten.append(change)
         self.sync()
 
-    def _keep(self, entries: Entries) -> None:
-        self._written, self.entries = entries.model_copy(deep=True), entries
-
     def _read(self, path: Path) -> Entries:
-        """A damaged file is moved aside, and its backup takes over."""
-        if not is_there(path):
-            return self._written.model_copy(deep=True)
-        if entries := _parsed(path):
-            return entries
-        names = (path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
-        aside = next(name for name in names if not is_there(name))
-        entries = _parsed(_backup(path)) if is_there(_backup(path)) else None
-        with reported("move", path):
-            path.rename(aside)
-        remedy = "was restored from its backup" if entries else "has no backup to restore"
-        self.faults.append(f"Your log was damaged, and {remedy}. The damaged file is now {shown(aside)}")
-        return entries or self._written.model_copy(deep=True)
+        """A damaged file is moved aside. In its place, or a deleted one's, goes what was last known."""
+        if is_there(path):
+            if entries := _parsed(path):
+                return entries
+            names = (path.with_suffix(f".damaged-{number}") for number in itertools.count(1))
+            path.rename(aside := next(name for name in names if not is_there(name)))
+            self.faults.append(f"Your log was damaged, and has been moved to {shown(aside)}")
+        return self._written.model_copy(deep=True)
 
 
 def _key(thing: Landmark | Challenge) -> str:
     return f"{name_key(thing.body)}: {name_key(thing.spec.name)}"
-
-
-def _backup(path: Path) -> Path:
-    return path.with_suffix(".backup")
 
 
 def _parsed(path: Path) -> Entries | None:
@@ -173,18 +158,3 @@ def _parsed(path: Path) -> Entries | None:
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
     raise InputError(f"{shown(path)} is from a newer version; upgrade Pocket Orbits")
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """An empty SQLite database is a lock that every system has, and that a crash lets go of."""
-    make_folder_for(lock := path.with_suffix(".lock"))
-    with reported("lock", lock):
-        if lock.is_file() and lock.stat().st_size:
-            lock.write_bytes(b"")
-    try:
-        with closing(sqlite3.connect(lock, timeout=LOCK_SECONDS)) as database:
-            database.execute("BEGIN EXCLUSIVE")
-            yield
-    except sqlite3.Error as error:
-        raise InputError(f"cannot lock {shown(lock)}: {error}") from error

@@ -41,7 +41,7 @@ class LogScreen:
 
     def unpin(self) -> None:
         if self.row and isinstance(pin := self.row.place, Pin):
-            self._logbook.remove_pins(pin)
+            self._logbook.remove_pin(pin)
             self.rows = self._listed()
             self.selected = max(min(self.selected, len(self.rows) - 1), 0)
 
