@@ -21,7 +21,7 @@ from orbits.errors import InputError
 from orbits.game.game import Game
 from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.entities.player import EYE
-from orbits.world.frames import rotate, unrotate
+from orbits.world.frames import rotate
 from orbits.world.site import Site
 from orbits.world.world import World
 
@@ -80,10 +80,7 @@ def look(session: Session, origin: Site | None, target: Site | None) -> None:
     if origin := origin or (target and _viewpoint(session, target)):
         player.move_to(origin)
     if target:
-        right, ahead, up = unrotate(player.attitude, vec(world.locate(target, now)[0] - player.eye))
-        player.look(
-            math.degrees(math.atan2(right, ahead)), math.degrees(math.atan2(up, math.hypot(right, ahead)))
-        )
+        player.look(*player.turn_toward(vec(world.locate(target, now)[0] - player.eye)))
 
 
 def _viewpoint(session: Session, target: Site) -> Site:

@@ -30,7 +30,6 @@ from orbits.world.remnants import BLAST_RADII, Merger, renumbering
 from orbits.world.site import Site, compass_bearing, site_toward
 from orbits.world.solids import Solid
 from orbits.world.tables import NONE, Record
-from orbits.world.world import World
 
 HEADROOM = 10.0
 """Metres above a body's highest ground, within which a traveller shares its fate."""
@@ -137,8 +136,8 @@ class _Crossing:
         if flight["frame_id"] == self.pair[1].index:
             point = local_point(self.after, world_point(self.before[1], point))
         elif was == NONE:
-            height = norm(point) - _ground(self.old, self.body.name, point)
-        flight["start_position"] = unit(point) * (_ground(self.new, self.body.name, point) + height)
+            height = norm(point) - self.old.ground_radius(self.body.name, point)
+        flight["start_position"] = unit(point) * (self.new.ground_radius(self.body.name, point) + height)
 
     @property
     def _solids(self) -> tuple[Solid, ...]:
@@ -168,7 +167,8 @@ class _Crossing:
         flying = (state.flights["frame_id"] == NONE) & (distances < self.new.summits[self.body.index])
         for shot in (sim.projectiles[index] for index in np.flatnonzero(flying)):
             point, flight = local_point(self.after, vec(shot.position)), shot.flight
-            if norm(point) < (clear := _ground(self.new, self.body.name, point) + 2 * flight["radius"] + 0.1):
+            clear = self.new.ground_radius(self.body.name, point) + 2 * flight["radius"] + 0.1
+            if norm(point) < clear:
                 shot.record["position"] = world_point(self.after, unit(point) * clear)
                 flight["start"], flight["start_velocity"], flight["powers"] = sim.time, shot.velocity, 0.0
                 flight["start_position"] = shot.record["last_position"] = shot.position
@@ -176,7 +176,7 @@ class _Crossing:
     def _lift(self, traveller: Traveller) -> None:
         """To the same height over the same place, moving over the ground as before."""
         local, name = _within(self.before[0], traveller.frame), self.body.name
-        rise = _ground(self.new, name, local.origin) - _ground(self.old, name, local.origin)
+        rise = self.new.ground_radius(name, local.origin) - self.old.ground_radius(name, local.origin)
         local = local._replace(origin=local.origin + unit(local.origin) * rise)
         appear(traveller, frame := nested(self.after, local))
         if isinstance(traveller, Ship):
@@ -256,10 +256,6 @@ def _within(outer: Frame, frame: Frame) -> Frame:
         compose(inverse(outer.attitude), frame.attitude),
         rotate(inverse(outer.attitude), frame.spin - outer.spin) if any(frame.spin) else ZERO,
     )
-
-
-def _ground(world: World, name: str, point: Vec) -> float:
-    return float(world.ground(name, np.array([unit(point)]))["radius"][0])
 
 
 def _angle(point: Vec, direction: Vec) -> float:

@@ -130,10 +130,8 @@ def _stick(old: Projectile, new: Projectile, frame_id: int) -> None:
     point = vec(flight["start_position"])
     name, solids = old.sim.scenery.name_and_solids(int(flight["frame_id"]))
     if solid == NONE:
-        before, after = (
-            each.world.ground(name, np.array([unit(point)]))["radius"][0] for each in (old.sim, sim)
-        )
-        point += unit(point) * float(after - before)
+        rise = sim.world.ground_radius(name, point) - old.sim.world.ground_radius(name, point)
+        point += unit(point) * rise
     else:
         was, new_solids = solids[solid], sim.scenery.name_and_solids(frame_id)[1]
         namesakes = [index for index, other in enumerate(new_solids) if other.name == was.name]

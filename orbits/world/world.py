@@ -133,8 +133,8 @@ class World:
     def site_at(self, name: str, point: ArrayLike, t: float) -> Site:
         """The site on a body that is at a world point; at height 0 if the point is under the ground."""
         local = local_point(self.frame(name, t), vec(vector("point", point)))
-        ground = self.ground(name, np.array([unit(local)]))["radius"][0]
-        return site_toward(self.body(name).name, local, max(norm(local) - ground, 0.0))
+        height = max(norm(local) - self.ground_radius(name, local), 0.0)
+        return site_toward(self.body(name).name, local, height)
 
     def released(self, at: float = 0.0) -> Self:
         """A free world that goes on from the positions and velocities at a time, on the same clock."""
@@ -361,6 +361,10 @@ class World:
             self._whole, self.body(name).index, np.ascontiguousarray(directions, np.float64), samples
         )
         return samples
+
+    def ground_radius(self, name: str, point: Vec) -> float:
+        """Under or over a point in the body's axes."""
+        return float(self.ground(name, np.array([unit(point)]))["radius"][0])
 
     def point_in_body(self, site: Site) -> Vec:
         return vec(site.up) * (float(self.ground(site.body, np.array([site.up]))["radius"][0]) + site.height)

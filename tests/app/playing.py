@@ -1,11 +1,9 @@
 """Working a session as a person would."""
 
-import math
 from types import SimpleNamespace
 
 from ballistics.kernels.vector import vec
 from orbits.app.play import controls
-from orbits.world.frames import unrotate
 
 
 def run(session, seconds, fps=20):
@@ -37,10 +35,7 @@ def hold(session, actions, seconds, fps=20):
 
 
 def face(session, point):
-    player = session.player
-    right, ahead, up = unrotate(player.attitude, vec(point - player.eye))
-    pitch = math.degrees(math.atan2(up, math.hypot(right, ahead)))
-    session.look(math.degrees(math.atan2(right, ahead)), pitch - player.pitch_deg)
+    session.look(*session.player.turn_toward(vec(point - session.player.eye)))
     session.compose(0.0)
 
 

@@ -1,26 +1,19 @@
-"""What the keys for exploring do to a session, and how a world opens."""
+"""What the keys for exploring do to a session."""
 
 import math
 
-from ballistics.kernels.vector import Y_AXIS, ZERO, Vec, vec
+from ballistics.kernels.vector import Y_AXIS
 from orbits.app.play import wording
-from orbits.app.play.exploring.expedition import Plaque
 from orbits.app.play.exploring.log_screen import LogScreen
 from orbits.app.play.exploring.places import site_in_picture
-from orbits.app.play.map_view import ZOOM_STEP
 from orbits.app.play.session import Session
 from orbits.game.actions import Look
 from orbits.game.exploring.logbook import Pin
-from orbits.world.bodies import Body
-from orbits.world.exploring_schema import split_place
-from orbits.world.frames import rotate, unrotate, world_point
-from orbits.world.names import name_key
+from orbits.world.frames import rotate
 
 SAME_PIN = 0.04
 """Half-heights of the picture."""
 PIN_UNDERFOOT = 4.0
-SKY_SHARE = 0.25
-"""Of the field of view: how far above the middle an opening puts something in the sky."""
 
 
 def toggle_finder(session: Session) -> None:
@@ -35,7 +28,7 @@ def toggle_telescope(session: Session) -> None:
     """On lowering it, you face what it showed."""
     telescope = session.rig.telescope
     if telescope.attitude and not (session.replay or session.player.seated):
-        _face(session, rotate(telescope.attitude, Y_AXIS))
+        session.apply(Look(*session.player.turn_toward(rotate(telescope.attitude, Y_AXIS))))
     telescope.toggle()
     session.rig.ride(None)
     session.let_go()
@@ -79,51 +72,10 @@ def toggle_pin(session: Session) -> None:
         }
     pin: Pin | None = min(gaps, key=gaps.__getitem__, default=None)
     if pin and gaps[pin] < 1:
-        expedition.logbook.remove_pins(pin)
+        expedition.logbook.remove_pin(pin)
         session.messages.say(f"Took out pin {pin.number}", topic="pin")
     elif site:
         expedition.tracked = pin = expedition.logbook.add_pin(site)
         session.messages.say(f"Pin {pin.number} is on {wording.name(site.body)}", "good", "pin")
     else:
         session.messages.say("A pin needs a planet or moon to go in", topic="pin")
-
-
-def open_world(session: Session) -> None:
-    """Begin a new game as its file's `[opening]` says."""
-    game, world = session.game, session.game.world
-    if not (opening := world.spec.opening):
-        return
-    body = None
-    if opening.facing:
-        name, part = split_place(opening.facing, (body.name for body in world.bodies))
-        body, level = world.body(name or ""), world.level
-        points = {name_key(each.name): each.point for each in level.targets[body.index]}
-        points |= {name_key(each.spec.name): each.point for each in level.landmarks if each.body == body.name}
-        goal = world_point(world.frame(body.name, game.sim.time), points.get(name_key(part), ZERO))
-        _face(session, goal - vec(session.player.eye), lowered_deg=SKY_SHARE * session.fov_deg)
-    if opening.overlay:
-        session.map_view.toggle(opening.overlay)
-    # On a first launch, the map's kernels are still being compiled.
-    if opening.view == "map" and session.kernels_ready:
-        _open_map(session, body, opening.map_distance)
-    if opening.words:
-        session.expedition.read(Plaque("Welcome to", world.name, opening.words))
-
-
-def _open_map(session: Session, focus: Body | None, distance: float | None) -> None:
-    session.map_open, chart = True, session.map_view
-    chart.open(session.game)
-    if focus:
-        chart.focus_on(session.game, focus.index)
-    else:
-        chart.show_all(session.game)
-    if distance:
-        chart.camera(session.view, math.inf)  # settles at the distance that a zoom counts from
-        chart.zoom(math.log(chart.distance / distance, ZOOM_STEP))
-
-
-def _face(session: Session, direction: Vec, lowered_deg: float = 0.0) -> None:
-    right, ahead, up = unrotate(session.player.attitude, direction)
-    pitch = math.degrees(math.atan2(up, math.hypot(right, ahead)))
-    pitch -= min(max(pitch, 0.0), lowered_deg)
-    session.apply(Look(math.degrees(math.atan2(right, ahead)), pitch - session.player.pitch_deg))

@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 import platformdirs
 
-from orbits.app.play.exploring_commands import open_world
 from orbits.app.play.file_watcher import FileWatcher
+from orbits.app.play.opening import open_world
 from orbits.app.play.session import Session
 from orbits.errors import InputError
 from orbits.files import is_there, make_folder_for

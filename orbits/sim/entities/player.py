@@ -27,6 +27,7 @@ from orbits.world.frames import (
     quat,
     rotate,
     turn,
+    unrotate,
     world_velocity,
 )
 from orbits.world.site import Site
@@ -175,6 +176,12 @@ class Player(Traveller):
         own_turn = compose(inverse(before), attitude)
         for field in ("attitude", "last_attitude", "local_attitude"):
             put_quat(record[field], compose(quat(record[field]), own_turn))
+
+    def turn_toward(self, direction: Vec) -> tuple[float, float]:
+        """What `look` takes to gaze along a direction in the world."""
+        right, ahead, up = unrotate(self.attitude, direction)
+        pitch_deg = math.degrees(math.atan2(up, math.hypot(right, ahead)))
+        return math.degrees(math.atan2(right, ahead)), pitch_deg - self.pitch_deg
 
     def move_to(self, place: "Site | Ship", offset: ArrayLike = (0, 0, 0)) -> None:
         """Appear at rest at a site, facing north, or in a ship's cabin at an offset from mid-floor."""

@@ -90,8 +90,7 @@ class GroundModel:
 
     def _follow(self, eye_in_body: Vec) -> None:
         """On a huge body, measure the vertices from somewhere near the eye: the nearer, the lower it is."""
-        below = self._world.ground(self._body.name, np.array([unit(eye_in_body)]))[0]
-        height = norm(eye_in_body) - below["radius"]
+        height = norm(eye_in_body) - self._world.ground_radius(self._body.name, eye_in_body)
         if norm(eye_in_body - self.anchor) > FLOAT32_REACH + 1e3 * abs(height):
             self.anchor, self._near, self._shown, self._far = eye_in_body, None, None, {}
             self.node.node().remove_all_children()
