@@ -210,7 +210,7 @@ def test_lanterns_words_fit_the_smallest_window_whole(start, lantern, pane):
     expedition, level = app.session.expedition, app.session.game.world.level
     for place in level.landmarks + level.challenges:
         expedition.explorer.marks = [place] * (place in level.challenges)
-        expedition.explorer.news = [place] * (place in level.landmarks)
+        expedition.explorer.results = [place] * (place in level.landmarks)
         expedition.update(app.session.view, None, 0.0, False)
         if place in level.challenges:
             expedition.logbook.note_win(place, {place.spec.score: 1.0})

@@ -164,7 +164,7 @@ def test_at_8_metres_a_second_a_ball_falls_short_and_at_10_it_comes_round_from_m
         session.look(30, 0)
         shoot(session, "ball", 10)
     wait(session, 50)
-    wins = [each for each in session.expedition.explorer.news if getattr(each, "scores", None)]
+    wins = [each for each in session.expedition.explorer.results if getattr(each, "scores", None)]
     assert short.hit.body == "Frost" and short.hit.time < 25
     assert sum(each.challenge.spec.name == "Full circle" for each in wins) > 6
     # Kepler's third law, for the slightly eccentric orbit of that throw.

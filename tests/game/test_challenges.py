@@ -60,14 +60,14 @@ def test_an_attempt_past_a_limit_is_reported_and_keeps_no_record(yard):
     explorer = begin(yard(reach="Yard:Bell", most={"delta_v": 5}))
     act(explorer, Hold(jet=(0, 0, 1)))
     explorer.step(180)
-    assert best(explorer) is None and [each.overrun for each in explorer.news] == ["delta_v"]
+    assert best(explorer) is None and [each.overrun for each in explorer.results] == ["delta_v"]
 
 
 def test_walking_away_from_a_mark_is_no_failure(yard):
     explorer = begin(yard(reach="Yard:Bell", most={"time": 1}))
     act(explorer, Hold(move=(1, 0)))
     explorer.step(240)
-    assert not explorer.news and not explorer.journeys
+    assert not explorer.results and not explorer.journeys
 
 
 def test_travel_from_the_map_wins_nothing(yard):
@@ -92,10 +92,10 @@ def test_a_shot_counts_only_from_the_mark_and_is_scored_by_its_launch_speed(yard
     assert shoot_up(0.2) is None
     player.move_to(Site("Yard", 0, 0))
     explorer.step(6)
-    assert shoot_up(1) is None and explorer.news.pop().overrun == "speed"
+    assert shoot_up(1) is None and explorer.results.pop().overrun == "speed"
     assert shoot_up(0.5) == pytest.approx(30)
     assert shoot_up(0.1) == pytest.approx(18)
-    assert shoot_up(0.2) == pytest.approx(18) and explorer.news[-1].record_before == pytest.approx(18)
+    assert shoot_up(0.2) == pytest.approx(18) and explorer.results[-1].record_before == pytest.approx(18)
 
 
 def test_a_shot_that_falls_back_on_its_thrower_has_made_no_lap(yard):

@@ -45,7 +45,7 @@ class MapView:
         self._yaw, self._pitch = 0.0, math.radians(-38)
         self._glide = ZERO
         """From the focus to the middle of the picture, while one gives way to another."""
-        self._rails = rail_lines(world)
+        self._bodies, self._rails = world.bodies, rail_lines(world)
         self._free: list[Trail] = []
         self._ship: list[Trail] = []
         self._pending: Future[list[Trail]] | None = None
@@ -74,8 +74,12 @@ class MapView:
         self.distance, self._since_lines, self._chosen = self._wanted_distance / 10, math.inf, chosen
 
     def look_like(self, other: "MapView", game: Game) -> None:
-        """Take over the view of a map of the world as it was before an edit."""
-        self.focus, self.overlays = min(other.focus, FrameId(len(game.world.bodies) - 1)), other.overlays
+        """Take over the view of a map of the world as it was before an edit, a merger or a rewind."""
+        world, name = game.world, other._bodies[other.focus].name
+        known = name in world.absorbed or any(body.name == name for body in world.bodies)
+        # One that is not known has most likely been renamed.
+        self.focus = FrameId(world.body(name).index if known else min(other.focus, len(world.bodies) - 1))
+        self.overlays = other.overlays
         self._yaw, self._pitch, self._chosen = other._yaw, other._pitch, other._chosen
         self.distance, self._wanted_distance = other.distance, other._wanted_distance
 
@@ -133,6 +137,10 @@ class MapView:
 
     def zoom(self, notches: float) -> None:
         self._wanted_distance /= ZOOM_STEP**notches
+
+    def zoom_to(self, distance: float) -> None:
+        self.distance = self._wanted_distance = distance
+        self._glide = ZERO
 
     def toggle(self, overlay: str) -> None:
         self.overlays ^= {overlay}

@@ -22,7 +22,7 @@ class Explorer:
 
     def __init__(self, game: Game, logbook: Logbook) -> None:
         self.game, self.logbook = game, logbook
-        self.news: list[Landmark | AttemptResult] = []
+        self.results: list[Landmark | AttemptResult] = []
         """Landmarks just found and attempts just ended, for whoever shows them to take."""
         self._survey()
 
@@ -73,7 +73,7 @@ class Explorer:
         self.nearby = next((place for place in here if isinstance(place, Landmark)), None)
         for place in here:
             if isinstance(place, Landmark) and self.logbook.advance(place, "found"):
-                self.news.append(place)
+                self.results.append(place)
         self.marks = [place for place in here if isinstance(place, Challenge) and self._is_ready(place)]
         for attempt in [*self.journeys.values(), *self.shots]:
             restarts = attempt.challenge in self.marks and attempt not in self.shots
@@ -133,10 +133,10 @@ class Explorer:
         else:
             del self.journeys[challenge]
         if overrun and attempt.took_off:
-            self.news.append(outcome)
+            self.results.append(outcome)
         elif fate == "won" and not overrun:
             self.logbook.note_win(challenge, outcome.scores)
-            self.news.append(outcome)
+            self.results.append(outcome)
             # Challenges that share a mark are tried at once, and the others have not been lost.
             for other in self.journeys.values():
                 other.took_off = False

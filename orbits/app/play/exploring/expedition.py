@@ -72,14 +72,7 @@ class Expedition:
         """After loading, or an edit of the world."""
         self.explorer.logbook = earlier.logbook
         self.finder.on = earlier.finder.on and bool(self._level.landmarks)
-        if isinstance(tracked := earlier.tracked, Pin):
-            self.tracked = tracked
-        elif tracked:
-            places = self._level.landmarks if isinstance(tracked, Landmark) else self._level.challenges
-            same = (
-                each for each in places if (each.body, each.spec.name) == (tracked.body, tracked.spec.name)
-            )
-            self.tracked = next(same, None)
+        self.tracked = self._namesake(earlier.tracked)
 
     def read(self, plaque: Plaque) -> None:
         self._reading, self._reading_left = plaque, LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
@@ -93,8 +86,8 @@ class Expedition:
         if self._reading_left <= 0:
             self._reading = None
         self._follow_changes()
-        if self.explorer.news or self.logbook.faults:
-            self._report_news()
+        if self.explorer.results or self.logbook.faults:
+            self._report_results()
         if camera and (self.finder.on or through_telescope):
             if made_out := self.finder.study(view, camera, self.logbook, seconds, through_telescope):
                 self._report_study(*made_out)
@@ -106,7 +99,8 @@ class Expedition:
         """To the pins, and to the world when planets collide."""
         world, logbook = self._game.world, self.logbook
         if world.level is not self._level:
-            self._level, self._pinned, self.pins, self.tracked = world.level, [], {}, None
+            self._level, self._pinned, self.pins = world.level, [], {}
+            self.tracked = self._namesake(self.tracked)
             self.finder.forget()
         if logbook.entries.pins != self._pinned:
             self._pinned = list(logbook.entries.pins)
@@ -116,18 +110,25 @@ class Expedition:
         if isinstance(self.tracked, Pin) and self.tracked not in self.pins:
             self.tracked = None
 
-    def _report_news(self) -> None:
-        news, faults = self.explorer.news, self.logbook.faults
+    def _namesake(self, place: Place | None) -> Place | None:
+        """In this level, of a place in another."""
+        if place is None or isinstance(place, Pin):
+            return place
+        kin = self._level.landmarks if isinstance(place, Landmark) else self._level.challenges
+        return next((one for one in kin if (one.body, one.spec.name) == (place.body, place.spec.name)), None)
+
+    def _report_results(self) -> None:
+        results, faults = self.explorer.results, self.logbook.faults
         while faults:
             self._messages.say(faults.pop(0), "bad", "log", seconds=20)
-        outcomes = [each for each in news if isinstance(each, AttemptResult)]
+        outcomes = [each for each in results if isinstance(each, AttemptResult)]
         # Of challenges that were lost together, the one that matters is the first not yet won.
         outcomes.sort(key=lambda each: (each.overrun is None, each.record_before is None))
         for outcome in outcomes:
             self._report_outcome(outcome)
-        for landmark in (each for each in news if isinstance(each, Landmark)):
+        for landmark in (each for each in results if isinstance(each, Landmark)):
             self._report_find(landmark)
-        news.clear()
+        results.clear()
 
     def _report_find(self, landmark: Landmark) -> None:
         every = self._level.landmarks
