@@ -34,6 +34,8 @@ FRESH_SHARE = 0.1
 STRAYED_SPEED = 0.01
 NEW_SEGMENTS = 2
 MOST_COURSE_ARCS = 2000
+DISTURBED = 4.0
+"""How far round two bodies that merge a path cannot be foreseen, in their distances as they touch."""
 SHIP = POINT.but(drag=ship_step.DRAG)
 PLAYER = POINT.but(drag=player_step.DRAG)
 
@@ -112,6 +114,7 @@ class Forecaster:
 
     def shot(self, sim: Registry, flight: Prediction, home: FrameId, lock: FrameId) -> Forecast:
         """Seen from what it lands on; failing that, from the lock or else from the thrower's `home`."""
+        flight = _short_of_merger(sim.world, flight)
         landing = _landing(sim, flight.landing or flight.hit)
         frame_id = landing.frame_id if landing else home if lock == NO_FRAME else lock
         if frame_id >= len(sim.world.bodies) and not sim.ship_with_frame(frame_id):
@@ -126,12 +129,14 @@ class Forecaster:
         sim = thing.sim
         self._predictor.start(_kind(thing), thing.position, thing.velocity, sim.time)
         flight = self._predictor.run(Scenery(sim.world), foresight(sim.world, COURSE_SECONDS))
+        flight = _short_of_merger(sim.world, flight)
         landing = _landing(sim, flight.hit)
         return Forecast(self.trail(style, sim, flight, seen_from, _hops(thing, landing, seen_from)), landing)
 
     def ship_coast(self, world: World, position: Vec, velocity: Vec, t: float, seconds: float) -> Coast:
         self._predictor.start(SHIP, np.array(position), np.array(velocity), t)
-        return Coast.of(self._predictor.run(Scenery(world), foresight(world, seconds), MOST_COURSE_ARCS))
+        flight = self._predictor.run(Scenery(world), foresight(world, seconds), MOST_COURSE_ARCS)
+        return Coast.of(_short_of_merger(world, flight))
 
     def orbit(self, primary: Primary, position: Vec, velocity: Vec, t: float) -> Coast:
         """A turn and a bit. So that no frame waits, each call integrates a free world only a little."""
@@ -168,6 +173,23 @@ class Forecaster:
             kept = self.forecast("course", ship, kept.coast, seen_from)
         self._kept[ship] = sim.world, kept
         return replace(kept, trail=kept.trail.onward(sim.time))
+
+
+def _short_of_merger(world: World, flight: Prediction) -> Prediction:
+    """In a `World`, two bodies go on through each other. A path ends where that would mislead."""
+    times = flight.times
+    if len(times) < 3 or not (merger := world.next_merger(float(times[0]), float(times[-1]))):
+        return flight
+    gaps = (
+        np.linalg.norm(flight.points - world.track(name, times)["position"], axis=1)
+        for name in (merger.survivor, merger.absorbed)
+    )
+    misled = (times > merger.time) & (np.minimum(*gaps) < DISTURBED * norm(merger.offset))
+    if not misled.any():
+        return flight
+    kept = max(int(misled.argmax()), 2)
+    bounce = flight.hit if flight.hit and flight.hit.time <= times[kept - 1] else None
+    return Prediction(flight.points[:kept], times[:kept], bounce, None)
 
 
 def _orbit_seconds(primary: Primary, position: Vec, velocity: Vec, t: float) -> float:
