@@ -58,6 +58,7 @@ def direct(session: Session, highlight: Highlight) -> None:
         session.weapons.mode = "off"
     if highlight.name == "rails released":
         session.map_open = True
+        session.map_view.show_all(game)
         session.map_view.open(game)
 
 

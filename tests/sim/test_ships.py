@@ -135,7 +135,6 @@ def test_the_autopilot_lands_in_a_free_world(lantern):
     [
         ({"star": True}, "is a star"),
         ({"surface_gravity": 40}, "pulls at 40"),
-        ({"surface_gravity": 0}, "too little gravity"),
         ({"radius": 2}, "too small"),
         ({"day": 10}, "spins too fast"),
         ({"orbit": {"radius": 2000}}, "too close to Sun"),
@@ -146,6 +145,19 @@ def test_the_autopilot_says_why_it_cannot(make_world, change, words):
     goal = {"name": "Goal", "parent": "Sun", "radius": 60, "surface_gravity": 8, "orbit": {"radius": 9000}}
     ship = Simulation(make_world(SUN, {**goal, **change})).add_ship((0, 20_000, 0), (0, 0, 0))
     assert words in ship.autopilot.engage("Goal") and ship.autopilot.phase is None
+
+
+@pytest.mark.parametrize("start", [0, 700])
+def test_the_autopilot_stops_beside_a_weightless_body(lantern, start):
+    sim = Simulation(lantern, start)
+    ship = sim.park_ship(*ship_parking(lantern, lantern.start))
+    assert ship.autopilot.engage("Moth") is None
+    while not (events := sim.step(6)):
+        pass
+    assert [event.message[:37] for event in events] == ["The autopilot has stopped beside Moth"]
+    arm = lantern.position("Moth", sim.time) - ship.position
+    assert 50 < np.linalg.norm(arm) < 80 and ship.rotation.apply((0, 1, 0)) @ arm > 0.99 * np.linalg.norm(arm)
+    assert np.linalg.norm(lantern.velocity("Moth", sim.time) - ship.velocity) < 0.02
 
 
 def test_the_journey_to_the_moon_by_controls_alone(lantern):

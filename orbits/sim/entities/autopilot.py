@@ -10,6 +10,7 @@ from ballistics.kernels.vector import Array, Vec, norm, unit, vec
 from orbits.arguments import number, vector
 from orbits.errors import InputError, suggest
 from orbits.sim.parking import level_sites, resting_pose
+from orbits.sim.physics.clinging import FAINTEST_DOWN
 from orbits.sim.physics.ship_guidance import HEAVIEST, keep_out_radius
 from orbits.sim.physics.ship_manoeuvres import burn_start
 from orbits.sim.state import (
@@ -28,7 +29,7 @@ from orbits.sim.state import (
     RETROGRADE,
 )
 from orbits.world.bodies import Body
-from orbits.world.frames import local_point, put_quat
+from orbits.world.frames import Quat, facing, local_point, perpendicular, put_quat
 from orbits.world.site import Site, site_toward
 from orbits.world.world import World
 
@@ -36,7 +37,6 @@ if TYPE_CHECKING:
     from orbits.sim.entities.ship import Ship
 
 SMALLEST_RADIUS = 6.0
-LIGHTEST_GRAVITY = 0.05
 LONGEST_TRIP = 6 * 3600.0
 _PHASES = {CLIMBING: "climbing", CRUISING: "cruising", DESCENDING: "descending"}
 
@@ -55,7 +55,7 @@ class ScheduledBurn(NamedTuple):
 
 
 class Autopilot:
-    """Flies a ship to a planet or moon, round whatever is in the way, and lands it.
+    """Flies a ship to a planet or moon, round whatever is in the way, and lands it, or stops beside a weightless one.
 
     For a pilot who flies by hand, it also holds a heading and flies a burn.
     """
@@ -123,16 +123,9 @@ class Autopilot:
         seconds = 20 + 4 * math.sqrt(math.dist(ship.position, world.position(body.name, now)) / full)
         if reason := self._own_obstacle(full, seconds) or _obstacle(world, body, full, now, seconds):
             return reason
-        wish = (
-            vec(destination.up) if isinstance(destination, Site) else morning_side(world, body, now + seconds)
-        )
-        sites = level_sites(world, body, wish, self._taken(body))
-        if not len(sites):
+        if not (berth := self._berth(body, destination, now + seconds)):
             return f"{body.name} has no level, clear ground to land on"
-        record, (point, attitude) = (
-            ship.record,
-            resting_pose(world, site_toward(body.name, tuple(sites[0])), 0.0),
-        )
+        record, (point, attitude) = ship.record, berth
         record["destination"], record["phase"], record["landing_point"] = body.index, CLIMBING, point
         record["deadline"], record["hold"], record["burn_phase"] = now + 4 * seconds + 120, NO_HOLD, NO_BURN
         put_quat(record["landing_attitude"], attitude)
@@ -151,10 +144,22 @@ class Autopilot:
         if (phase := record["phase"]) not in (ARRIVED, LOST):
             return None
         self.disengage()
-        name = self._ship.sim.world.bodies[record["destination"]].name
+        name = (body := self._ship.sim.world.bodies[record["destination"]]).name
         if phase == LOST:
             return f"The autopilot gave up: it could not catch {name}"
+        if _is_weightless(body):
+            return f"The autopilot has stopped beside {name}, which has too little gravity to land on"
         return f"The autopilot touched down on {name} at {self._ship.touchdown_speed:.1f} m/s"
+
+    def _berth(self, body: Body, destination: str | Site, arrival: float) -> tuple[Vec, Quat] | None:
+        """Where the trip ends, and how the ship then sits."""
+        ship, world = self._ship, self._ship.sim.world
+        if _is_weightless(body):
+            side = unit(vec(ship.position - world.position(body.name, ship.sim.time)))
+            return side, facing(-side, perpendicular(side))
+        wish = vec(destination.up) if isinstance(destination, Site) else morning_side(world, body, arrival)
+        sites = level_sites(world, body, wish, self._taken(body))
+        return resting_pose(world, site_toward(body.name, tuple(sites[0])), 0.0) if len(sites) else None
 
     def _own_obstacle(self, full: float, seconds: float) -> str | None:
         ship = self._ship
@@ -186,16 +191,20 @@ def landing_obstacle(body: Body, full: float) -> str | None:
         return f"{name} is too small to stand a ship on"
     if gravity > HEAVIEST * full:
         return f"{name} pulls at {gravity:.0f} m/s², and the ship can land in {HEAVIEST * full:.0f} at most"
-    if gravity < LIGHTEST_GRAVITY:
+    if gravity < FAINTEST_DOWN:
         return f"{name} has too little gravity to hold the ship"
     if body.spin_rate**2 * body.radius > 0.8 * gravity:
         return f"{name} spins too fast for the ship to rest on it"
     return None
 
 
+def _is_weightless(body: Body) -> bool:
+    return body.surface_gravity < FAINTEST_DOWN and not body.star
+
+
 def _obstacle(world: World, body: Body, full: float, now: float, seconds: float) -> str | None:
     """The same, or why the autopilot could not on a trip that takes about so long."""
-    if reason := landing_obstacle(body, full):
+    if not _is_weightless(body) and (reason := landing_obstacle(body, full)):
         return reason
     name, records = body.name, world.body_table
     for t in now + seconds * np.linspace(0.5, 2, 7):

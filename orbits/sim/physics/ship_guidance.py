@@ -2,17 +2,19 @@
 
 It climbs clear of the ground, cruises to above its landing point, and descends. In the cruise it follows a
 wished-for velocity: as fast toward that point as it could still stop from, bent round each body in the way.
+A trip to a weightless body ends where the descent would begin, and its landing point is in world axes.
 """
 
 import math
 
 from ballistics.kernels import jitable
-from ballistics.kernels.vector import Z_AXIS, Vec, across, capped, cross, dot, norm, unit, vec
+from ballistics.kernels.vector import Z_AXIS, ZERO, Vec, across, capped, cross, dot, norm, unit, vec
 from orbits.flight.space import frame_at
+from orbits.sim.physics.clinging import cling
 from orbits.sim.physics.ship_manoeuvres import end_manoeuvres_if_down
 from orbits.sim.physics.surroundings import nearest_body
 from orbits.sim.state import ARRIVED, CLIMBING, CRUISING, DESCENDING, LOST, OFF, State
-from orbits.world.frames import Frame, Quat, compose, facing, perpendicular, quat, rotate
+from orbits.world.frames import UNTURNED, Frame, Quat, compose, facing, perpendicular, quat, rotate
 from orbits.world.tables import Record
 
 HEADROOM = 12.0
@@ -23,6 +25,7 @@ HEAVIEST = 0.8
 RESPONSE_SECONDS = 0.3
 CLOSING_RATE = 0.7
 TOUCHDOWN_SPEED = 0.7
+RESTING_SPEED = 0.01
 VERTICAL_SPEED = 14.0
 UPRIGHT_WITHIN = 120.0
 
@@ -110,7 +113,9 @@ def _cruise(state: State, ship: Record, frame: Frame, goal: Vec, goal_velocity: 
 def guide(state: State, ship: Record, frame: Frame, full: float) -> tuple[Vec, Quat]:
     """The whole acceleration and the attitude that the autopilot wants; it also moves the phase on."""
     space, t = state.space, state.clock[0].time
-    target = frame_at(space, ship.destination, t)
+    target, alongside = frame_at(space, ship.destination, t), cling(state, ship.destination) > 0.0
+    if alongside:
+        target = Frame(target.origin, target.velocity, target.acceleration, UNTURNED, ZERO)
     landing_point, attitude = (
         rotate(target.attitude, vec(ship.landing_point)),
         compose(target.attitude, quat(ship.landing_attitude)),
@@ -124,6 +129,9 @@ def guide(state: State, ship: Record, frame: Frame, full: float) -> tuple[Vec, Q
 
     if ship.phase == CLIMBING and height > HEADROOM:
         ship.phase = CRUISING
+    elif ship.phase == CRUISING and alongside:
+        if norm(arm - hover) < 2.0 and norm(frame.velocity - target.velocity) < RESTING_SPEED:
+            ship.phase, state.clock[0].has_event = ARRIVED, True
     elif ship.phase == CRUISING and norm(arm - hover) < 2.0 and norm(frame.velocity - wished) < 2.0:
         ship.phase = (
             DESCENDING if dot(rotate(frame.attitude, Z_AXIS), rotate(attitude, Z_AXIS)) > 0.98 else CRUISING
@@ -147,7 +155,7 @@ def guide(state: State, ship: Record, frame: Frame, full: float) -> tuple[Vec, Q
             roof = unit(across(zenith if height < UPRIGHT_WITHIN else rotate(frame.attitude, Z_AXIS), ahead))
             attitude = facing(ahead, roof if norm(roof) > 0.0 else perpendicular(ahead))
     carried = near.acceleration
-    if ship.phase != CRUISING:
+    if ship.phase in (CLIMBING, DESCENDING):
         carried += cross(near.spin, cross(near.spin, frame.origin - near.origin))
     elif height > UPRIGHT_WITHIN:
         carried = target.acceleration
