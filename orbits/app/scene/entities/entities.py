@@ -70,6 +70,11 @@ class EntityModels:
         self._held = Held(self._hand, own_hand())
         self._time, self._fire = math.inf, (ZERO, 0.0)
 
+    def move_camp(self, world: World) -> None:
+        """To the start of the same world, before or after a merger."""
+        self._campfire.node.remove_node()
+        self._campfire = Campfire(self.node, world)
+
     def update(
         self, camera: Camera, view: FrameView, bodies: BodiesInView, local: LocalPlayer | None
     ) -> None:
