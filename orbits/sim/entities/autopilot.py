@@ -55,7 +55,7 @@ class ScheduledBurn(NamedTuple):
 
 
 class Autopilot:
-    """Flies a ship to a planet or moon, round whatever is in the way, and lands it, or stops beside a weightless one.
+    """Flies a ship to a planet or moon, round whatever is in the way, and lands it if it can.
 
     For a pilot who flies by hand, it also holds a heading and flies a burn.
     """
