@@ -51,6 +51,8 @@ class Painter:
         # A cabin has a gravity of its own.
         self.scene.field_arrows = session.zones_shown and not (session.map_open or session.player.ship)
         self.scene.draw(session.camera, session.view, _local_player(session))
+        if merger := session.collisions.imminent:
+            self.scene.expect(merger)
 
     def _draw_trails(self, session: Session) -> None:
         for trail in self._ribbons.keys() - set(session.trails):

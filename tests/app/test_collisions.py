@@ -1,17 +1,20 @@
 """A collision as a player meets it: the countdown, the warp, the rewind, and the picture."""
 
 import math
+import threading
 
 import numpy as np
 import pytest
 
-from ballistics.kernels.vector import vec
-from orbits import InputError, Site
+from ballistics.kernels.vector import Vec, vec
+from orbits import InputError, Site, predict
 from orbits.app.display import take_picture
 from orbits.app.painter import Painter
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
+from orbits.app.play.trails import Forecaster
 from orbits.app.scene import Scene
+from orbits.app.scene.planets.body import BodyView
 from orbits.game.game import Game
 from orbits.sim.entities.ship import place_ship
 from tests.app.playing import run, tap
@@ -135,3 +138,52 @@ def test_the_map_ends_the_paths_of_two_bodies_where_they_touch(twins):
     twins.compose(1.0, wait=True)
     home, twin = (trail.points for trail in twins.trails[:2])
     assert math.dist(home[-1], twin[-1]) == pytest.approx(100)
+
+
+def test_the_frame_of_an_impact_builds_no_ground(display, twins, monkeypatch):
+    scene, picture = pictures(display, twins)
+    tap(twins, "release", *["faster"] * 6)
+    while not twins.collisions.imminent:
+        twins.advance(0.1)
+    picture()
+    built, build = [], BodyView.__init__
+
+    def noted(view, parent, world, body):
+        built.extend([body.name] * (threading.current_thread() is threading.main_thread()))
+        build(view, parent, world, body)
+
+    monkeypatch.setattr(BodyView, "__init__", noted)
+    while not twins.game.world.mergers:
+        twins.advance(0.25)
+    picture()
+    scene.close()
+    assert "Home" not in built
+
+
+def test_a_rewind_keeps_the_maps_focus_and_a_merger_the_tracked_place(make_world):
+    far = {"name": "Far", "radius": 5, "mass": 0, "position": [0, 1e5, 0]}
+    twin, cairn = PLANET | {"name": "Twin", "position": [0, 0, -130]}, [{"name": "Cairn", "site": [0, 0]}]
+    files = SessionFiles(Session(Game(make_world(PLANET, twin, far | {"landmark": cairn}, motion="free"))))
+    session = files.session
+    (session.expedition.tracked,) = session.game.world.level.landmarks
+    session.map_view.focus_on(session.game, 2)
+    run(session, 8, fps=4)
+    assert session.expedition.tracked in session.game.world.level.landmarks and session.game.world.mergers
+    files.rewind()
+    assert files.session.game.world.bodies[files.session.map_view.focus].name == "Far"
+
+
+def test_a_path_does_not_end_on_a_body_that_will_have_merged(make_world):
+    """The stone would come out at the far side, where the ship is bound."""
+    heavy = {"name": "Home", "radius": 50, "surface_gravity": 1e-3}
+    stone = {"name": "Stone", "radius": 20, "mass": 0, "position": [0, 0, 270], "velocity": [0, 0, -20]}
+    game = Game(world := make_world(heavy, stone, motion="free", start={"range": False}))
+
+    def course(speed, height):
+        place_ship(game.ship, Vec(speed * 30, 0.0, height), Vec(-speed, 0.0, 0.0))
+        return Forecaster().coast(game.ship, 0)
+
+    beyond = course(20.0, -330.0)
+    assert predict(world, game.ship.position, game.ship.velocity, duration=60).hit.body == "Stone"
+    assert beyond.landing is None and 10 < beyond.coast.end < 30
+    assert course(20.0, 3000.0).coast.end >= 180

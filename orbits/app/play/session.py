@@ -29,7 +29,6 @@ from orbits.sim.entities.player import Player
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.events import Event
 from orbits.sim.simulation import AGENT_TICKS
-from orbits.world.world import World
 
 RENEWAL_SECONDS = 0.1
 """The predicted path is worked out again this often."""
@@ -157,7 +156,7 @@ class Session:
                 self._notice(event)
             ticks -= count
         if sim.world.bodies is not world.bodies:
-            self._follow_merger(world)
+            self._follow_merger()
         if self.replay:
             self._follow(self.replay)
         elif pacer.easing and impact_in < room and self._at_rest() and not in_flight(self.rig.riding):
@@ -225,12 +224,11 @@ class Session:
             self.pacer.paused = True
             self.messages.say("The replay has ended", topic="replay")
 
-    def _follow_merger(self, before: World) -> None:
+    def _follow_merger(self) -> None:
         """Drop all that knows a body by its old number."""
         world, old_map = self.game.world, self.map_view
         self.map_view, self._grounds = MapView(world), np.array(world.usual_grounds)
         self.map_view.look_like(old_map, self.game)
-        self.map_view.focus = FrameId(world.body(before.bodies[old_map.focus].name).index)
         self.course, self._since_course, self.pinned = None, math.inf, []
         self.weapons.put_away()
 

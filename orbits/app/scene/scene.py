@@ -16,6 +16,7 @@ from orbits.app.scene.rendering.shadows import DEPTH, Shadows
 from orbits.app.scene.sky import add_starfield
 from orbits.app.view.frame_view import FrameView
 from orbits.errors import InputError, plain, suggest
+from orbits.world.remnants import Merger
 from orbits.world.tables import NONE
 from orbits.world.world import World
 
@@ -55,14 +56,19 @@ class Scene:
 
     @world.setter
     def world(self, world: World) -> None:
-        if world.bodies is not self.world.bodies:
-            self._entities.node.remove_node()
-            self._entities = EntityModels(self._around, self.root, world)
         if world.original.bodies is self.world.original.bodies:
+            if world.bodies is not self.world.bodies:
+                self._entities.move_camp(world)
             self._system.follow(world)
         else:
+            self._entities.node.remove_node()
             self._system.node.remove_node()
+            self._entities = EntityModels(self._around, self.root, world)
             self._system = BodyModels(self.root, self._around, world)
+
+    def expect(self, merger: Merger) -> None:
+        """Prepare for one that is coming in `world`."""
+        self._system.expect(merger)
 
     @property
     def quality(self) -> str:
