@@ -10,11 +10,11 @@ from ballistics.kernels.vector import ZERO, Vec, norm, unit, vec
 from orbits.game.range_layout import RUNNING_TARGET
 from orbits.game.target_watch import Bounded, BoundedTriple, TargetProgress, TargetWatch
 from orbits.game.weapons import FASTEST_CROSSING
-from orbits.sim.entities.autopilot import LIGHTEST_GRAVITY
 from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.entities.player import Player, whereabouts
 from orbits.sim.entities.projectile import Projectile
 from orbits.sim.events import Event
+from orbits.sim.physics.clinging import FAINTEST_DOWN
 from orbits.sim.physics.player_controls import RUN_SPEED, WALK_SPEED
 from orbits.sim.simulation import Simulation
 from orbits.sim.state import DT
@@ -266,7 +266,7 @@ def can_be_lapped(body: Body) -> bool:
 
 
 def _is_moon(body: Body) -> bool:
-    return planet_of(body) is not body and not body.star and body.surface_gravity >= LIGHTEST_GRAVITY
+    return planet_of(body) is not body and not body.star and body.surface_gravity >= FAINTEST_DOWN
 
 
 def planet_of(body: Body) -> Body:
