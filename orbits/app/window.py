@@ -1,6 +1,5 @@
 """The real window: its first launch, and its frame loop."""
 
-import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -15,7 +14,7 @@ from orbits.app.display import open_display
 from orbits.app.gamepads import Gamepads
 from orbits.app.hud import screens
 from orbits.app.hud.hud import Hud
-from orbits.app.play.map_view import ZOOM_STEP
+from orbits.app.play.opening import open_map
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.app.play.settings import SettingsFile
@@ -59,11 +58,8 @@ def watch_event(
 
     def begin() -> Session:
         session = Session(game := Game(world, start))
-        session.map_open, session.checklist.shown, chart = True, "nothing", session.map_view
-        chart.open(game)
-        chart.focus_on(game, world.body(body).index)
-        chart.camera(session.view, math.inf)  # settles at the distance that a zoom counts from
-        chart.zoom(math.log(chart.distance / width, ZOOM_STEP))
+        session.checklist.shown = "nothing"
+        open_map(session, game.world.body(body), width)
         return session
 
     with opened(size) as window:
