@@ -2,6 +2,7 @@
 
 import graphlib
 import itertools
+import math
 from collections.abc import Iterator
 
 from orbits.errors import InputError, plain, suggest
@@ -24,6 +25,7 @@ def find_conflicts(spec: WorldSpec) -> list[str]:
         *_conflicts_of_belts(spec, names),
         *_conflicts_of_kinds(spec),
         *_conflicts_of_goals(spec),
+        *_conflicts_of_depths(spec),
     ] or list(_conflicts_of_orbits(spec))
 
 
@@ -119,6 +121,9 @@ def _conflicts_of_goals(spec: WorldSpec) -> Iterator[str]:
     def unknown(text: str, *keys: str) -> str | None:
         body, part = split_place(text, named)
         if body is None:
+            for owner, key in itertools.product(spec.body, keys):
+                if name_key(text) in (name_key(each.name) for each in getattr(owner, key)):
+                    return f'needs the body too; write "{plain(owner.name)}:{plain(text)}"'
             typed = text.partition(":")[0]
             return f'no body is called "{plain(typed)}"; {NameIndex(named).remedy(typed)}'
         choices = [each.name for key in keys for each in getattr(named[body], key)]
@@ -142,6 +147,17 @@ def _conflicts_of_goals(spec: WorldSpec) -> Iterator[str]:
                 yield body_fault(body.name, key, f"{plain(goal)} is a star, which only a shot can get to")
             elif challenge.land and not spec.start.ship:
                 yield body_fault(body.name, key, "needs a ship; set start.ship = true")
+
+
+def _conflicts_of_depths(spec: WorldSpec) -> Iterator[str]:
+    """Only what is surely out of reach: the ground may fall away as steeply as 45° over an offset."""
+    for body, key in itertools.product(spec.body, ("landmark", "challenge")):
+        for number, place in enumerate(getattr(body, key), start=1):
+            east, north, up = place.offset
+            depth = body.radius - math.hypot(east, north, body.radius + place.site[2] + up)
+            if depth > place.radius + math.hypot(east, north):
+                fault = f"is {depth:.3g} m under the ground, out of reach; raise it, or widen its radius"
+                yield body_fault(body.name, f"{key}[{number}]", fault)
 
 
 def _conflicts_of_orbits(spec: WorldSpec) -> Iterator[str]:

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from orbits.errors import plain, suggest
 from orbits.world.keys import tidy_key
 from orbits.world.kinds import ProjectileKind
+from orbits.world.level_schema import PlacedSpec
 from orbits.world.schema import LISTS, BeltSpec, BodySpec, OrbitSpec, WorldSpec
 
 _TABLE = "must be a table, such as {{ key = value }}, not {value}"
@@ -87,8 +88,11 @@ def message_for(fault: ErrorDetails) -> str:
     kind, value, context = fault["type"], fault["input"], fault.get("ctx", {})
     if kind == "extra_forbidden":
         return f"is unknown here; {_remedy_for_key(fault['loc'])}"
-    if kind == "list_type" and fault["loc"] in [(title,) for title in LISTS]:
-        return "start each {0} with [[{0}]], in double brackets".format(*fault["loc"])
+    names = [part for part in fault["loc"] if isinstance(part, str)]
+    if kind == "list_type" and (fault["loc"] in [(title,) for title in LISTS] or _is_placed(names)):
+        return f"start each {names[-1]} with [[{'.'.join(names)}]], in double brackets"
+    if kind == "model_type" and len(fault["loc"]) == 1 and isinstance(value, list):
+        return f"there is only one; start it with [{names[0]}], in single brackets"
     if kind == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
         return f"cannot be {value!r}; {suggest(str(value), choices)}"
@@ -111,11 +115,19 @@ def _remedy_for_key(location: tuple[int | str, ...]) -> str:
     # TOML puts a key in the last table opened above it, which is the usual way to misplace one.
     if key in WorldSpec.model_fields and key not in BodySpec.model_fields:
         return "move it to the top of the file, above the first table"
+    if model is WorldSpec and _is_placed(["body", key]):
+        return f"start it with [[body.{key}]], below the [[body]] that it is on"
     if key in BodySpec.model_fields and model not in (BeltSpec, ProjectileKind):
         return "move it up to just under its [[body]] line"
     if key in OrbitSpec.model_fields and model is BodySpec:
         return "move it inside orbit = { ... }"
     return suggest(key, model.model_fields)
+
+
+def _is_placed(names: list[str]) -> bool:
+    """Whether these lead to a body's list of things that are placed on it, such as its landmarks."""
+    field = BodySpec.model_fields.get(names[-1]) if names[:-1] == ["body"] else None
+    return field is not None and any(issubclass(model, PlacedSpec) for model in _models_in(field.annotation))
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -130,6 +130,8 @@ def test_a_challenges_target_is_not_one_of_the_guides(yard):
         ({"hit": "Moon", "land": "Moon"}, "has both hit and land"),
         ({"hit": "Mon"}, r'key challenge\[1\].hit: no body is called "Mon"; did you mean "Moon"'),
         ({"reach": "Yard:Bel"}, 'Yard has no target called "Bel"; did you mean "Bell"'),
+        ({"reach": "Bell"}, 'needs the body too; write "Yard:Bell"'),
+        ({"hit": "Moon", "offset": [0, 0, -30]}, r"challenge\[1\]: is 30 m under the ground"),
         ({"reach": "yourself"}, 'no body is called "yourself"'),
         ({"hit": "Moon", "record": "delta_v"}, "has no delta_v; use speed or time"),
         ({"land": "Moon", "most": {"speed": 3}}, "has no speed; use delta_v or time"),
