@@ -228,7 +228,7 @@ def unscouted(job):
 
 
 def verdict(name, orbits=2000):
-    release = Release.of(load_world(name))
+    release = Release.of(load_world(name)).with_mass()
     duration = orbits * release.orbits.period.min()
 
     def run():

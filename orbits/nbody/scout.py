@@ -20,9 +20,9 @@ from orbits.nbody.lanes import WIDTH, aligned_copy, aligned_zeros, blocks_for, f
 from orbits.nbody.orbit_tree import OrbitTree
 from orbits.nbody.scouting import ScoutNotes, StepGrid, TreeLanes, scout_ahead
 from orbits.nbody.system import NOBODY, System
-from orbits.nbody.tangent import Tangent
+from orbits.nbody.tangent import Tangent, same_side
 from orbits.nbody.taylor import TaylorState
-from orbits.nbody.watching import Samples, Watchlist, thin
+from orbits.nbody.watching import RANGES, Samples, Watchlist, thin
 
 MOST_BODIES = 200
 LEAST_ORBITS = 20
@@ -40,7 +40,6 @@ _ENERGY_ERROR = 1e-8
 _CHAOTIC_MEGNO, REGULAR_MEGNO = 4.0, 2.5  # the most on the way, and once a quarter of the way is gone
 _SHEAR = 300.0  # the most that a regular orbit's change may grow, for each radian of the quickest one
 _FAR_APART = 1e100
-_RANGES = ("nearest", "furthest", "least_eccentricity", "greatest_eccentricity")
 
 
 class ScoutReport(Enum):
@@ -100,8 +99,12 @@ class Scout:
         start = float(clock["time"])
         self._steps = math.ceil((until - start) / plan.step)
         self._grid = StepGrid(start, (until - start) / self._steps, self.clock)
-        self._lanes, self._found = _tree_lanes(system.gm, plan.tree, hierarchy), _no_findings(len(system.gm))
-        orbits = plan.tree.to_orbits @ np.array([*system[1:], *nudges])
+        self._lanes, self._found = (
+            _tree_lanes(system.gm, plan.tree, hierarchy, tangent.leaders),
+            _no_findings(len(system.gm)),
+        )
+        to_orbits, linked = plan.tree.to_orbits, same_side(len(system.gm), tangent.leaders)[1:]
+        orbits = np.concatenate([to_orbits @ np.array(system[1:]), (to_orbits * linked) @ np.array(nudges)])
         self._states = aligned_zeros(2, len(scouting.STATE_ROWS), *self._lanes.pulls.shape[1:])
         self._states[0, :4] = in_lanes(orbits.swapaxes(0, 1)).swapaxes(0, 1)
 
@@ -122,7 +125,7 @@ class Scout:
         """Once it has arrived: note its ranges in the watchlist, and give the system at the end."""
         bodies, clock = self._watch.bodies, self.clock[0]
         ranges = np.sqrt(self._found.ranges[:4].reshape(4, -1)[:, : len(bodies)].clip(min=0))
-        for name, found, widest in zip(_RANGES, ranges, (np.fmin, np.fmax) * 2):
+        for name, found, widest in zip(RANGES, ranges, (np.fmin, np.fmax) * 2):
             bodies[name] = widest(bodies[name], found)
         gm, rows = self._start.gm, slice(self._first_sample, clock["samples"])
         centre, drift = gm @ np.array(self._start[1:]) / gm.sum()
@@ -184,19 +187,24 @@ class Scout:
         return float(np.ptp(total) / abs(total[0])) if np.count_nonzero(gm) > 1 else 0.0
 
 
-def _tree_lanes(gm: Array, tree: OrbitTree, hierarchy: Hierarchy) -> TreeLanes:
+def _tree_lanes(gm: Array, tree: OrbitTree, hierarchy: Hierarchy, leaders: int) -> TreeLanes:
     def columns(matrix: Array) -> Array:
         return aligned_copy(in_lanes(matrix).swapaxes(0, 1))
 
     # The first body's acceleration is whatever conserves momentum.
     mixing = tree.to_orbits[:, 1:] - tree.to_orbits[:, :1] * gm[1:] / gm[0]
-    blocks = blocks_for(len(gm) - 1)
+    blocks, placing = blocks_for(len(gm) - 1), tree.to_bodies[1:] - tree.to_bodies[0]
+    linked = same_side(len(gm), leaders)[:, 1:]
     return TreeLanes(
         gm.copy(),
         in_lanes(tree.gm),
-        columns(tree.to_bodies[1:] - tree.to_bodies[0]),
+        columns(placing),
         columns(mixing),
         columns(tree.to_bodies),
+        columns(placing * linked[1:]),
+        columns(mixing * linked[1:]),
+        columns(tree.to_bodies * linked),
+        in_lanes(linked[0]),
         columns(hierarchy.relative(tree.to_bodies)),
         in_lanes(1 / np.where(hierarchy.gm > 0, hierarchy.gm, math.nan)),
         columns(_FAR_APART * np.eye(len(gm))[1:]),

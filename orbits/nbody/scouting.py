@@ -45,6 +45,11 @@ class TreeLanes(NamedTuple):
     mixing: Array
     """From those bodies' accelerations to the orbits'."""
     to_bodies: Array
+    varied_placing: Array
+    """These four are for the tangent, which may hide the leaders' change from the rest."""
+    varied_mixing: Array
+    varied_to_bodies: Array
+    sees_leaders: Array
     from_hosts: Array
     """From orbits to each body's offset from its hosts."""
     inverse_host_gm: Array
@@ -107,14 +112,15 @@ def _find_pulls(tree: TreeLanes, state: Array, inverse_cubes: Array) -> None:
     blocks, places, changes = len(tree.orbit_gm), tree.places[0], tree.places[1]
     for block in range(blocks):
         store_vec(places, (block + 1,), _product(tree.placing, state[POSITION], block))
-        store_vec(changes, (block + 1,), _product(tree.placing, state[SHIFT], block))
+        store_vec(changes, (block + 1,), _product(tree.varied_placing, state[SHIFT], block))
     for block in range(blocks):
         place, change = load_vec(places, (block + 1,)), load_vec(changes, (block + 1,))
-        pull = tide = ZERO * load(tree.orbit_gm, (block,))
+        sees = load(tree.sees_leaders, (block,))
+        pull = tide = ZERO * sees
         for body in range(len(tree.body_gm)):
             offset, shift = load_lane(places, body + WIDTH - 1), load_lane(changes, body + WIDTH - 1)
             one = _attraction(
-                offset - place, shift - change, tree.body_gm[body], load(tree.voids, (body, block))
+                offset - place, shift * sees - change, tree.body_gm[body], load(tree.voids, (body, block))
             )
             pull, tide = pull + one[0], tide + one[1]
             store(inverse_cubes, (body, block), one[2])
@@ -124,7 +130,9 @@ def _find_pulls(tree: TreeLanes, state: Array, inverse_cubes: Array) -> None:
         offset, change = load_vec(state, (POSITION, block)), load_vec(state, (SHIFT, block))
         kepler = _attraction(offset, change, load(tree.orbit_gm, (block,)), 0.0)
         store_vec(state, (_PULL, block), _product(tree.mixing, tree.pulls[0], block) + kepler[0])
-        store_vec(state, (_VARIED_PULL, block), _product(tree.mixing, tree.pulls[1], block) + kepler[1])
+        store_vec(
+            state, (_VARIED_PULL, block), _product(tree.varied_mixing, tree.pulls[1], block) + kepler[1]
+        )
 
 
 @inlined
@@ -230,8 +238,12 @@ def scout_ahead(
         number += 1
         if number % _STEPS_PER_MEASURE == 0 or number == span[1]:
             for block in range(len(tangent.squares)):
-                store_vec(tangent.state.position, (block,), _product(tree.to_bodies, live[SHIFT], block))
-                store_vec(tangent.state.velocity, (block,), _product(tree.to_bodies, live[BOOST], block))
+                store_vec(
+                    tangent.state.position, (block,), _product(tree.varied_to_bodies, live[SHIFT], block)
+                )
+                store_vec(
+                    tangent.state.velocity, (block,), _product(tree.varied_to_bodies, live[BOOST], block)
+                )
             end = grid.start + number * grid.step
             if end > clock["time"] or clock["steps"] == 0:
                 measure_growth(tangent, clock["time"], end)

@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ballistics.kernels import inlined, jitable, record_dtype
 from ballistics.kernels.vector import ZERO, Array, Vec, dot
@@ -17,6 +18,7 @@ from orbits.nbody.lanes import (
     aligned_zeros,
     blocks_for,
     filled,
+    from_lanes,
     in_lanes,
     load,
     load_lane,
@@ -34,6 +36,7 @@ from orbits.nbody.taylor import (
     TaylorState,
     advance,
     apply_pulls,
+    differences_of,
     scale_start,
     start_pairs,
 )
@@ -66,6 +69,8 @@ class Tangent(NamedTuple):
     """(block, lane): each body's part of δ²."""
     growth: Records
     """One GROWTH record for all the bodies, or one for each tracer."""
+    leaders: int = 0
+    """The change of so many bodies, at the start of the list, is hidden from the rest."""
 
     @staticmethod
     def of(system: System, series: Series, hierarchy: Hierarchy, orbits: Orbits, tracers: bool) -> "Tangent":
@@ -86,6 +91,34 @@ class Tangent(NamedTuple):
             aligned_zeros(blocks_for(len(length)), WIDTH),
         )
         return Tangent(series.blank(), state, from_hosts, scales, squares, growth)
+
+    def behind(self, front: "Tangent", leaders: int, hierarchy: Hierarchy) -> "Tangent":
+        """The tracers' changes and that of the bodies with mass, side by side. Neither may have started."""
+        count = len(hierarchy.gm)
+        nudges, scales = np.array(self.state.vectors(count)), from_lanes(self.scales, count).copy()
+        nudges[:, :leaders], scales[:leaders] = (
+            front.state.vectors(leaders),
+            from_lanes(front.scales, leaders),
+        )
+        return Tangent(
+            self.series._replace(differences=differences_of(self.series.pairs, count, leaders)),
+            TaylorState.of(*nudges),
+            SparseMatrix.from_dense((np.eye(count) - hierarchy.weights) * same_side(count, leaders)),
+            in_lanes(scales),
+            self.squares,
+            np.concatenate([front.growth, self.growth]),
+            leaders,
+        )
+
+    def clear_first(self, count: int) -> None:
+        for vectors in self.state:
+            vectors *= in_lanes(np.arange(len(vectors) * WIDTH) >= count)[:, None]
+
+
+def same_side(count: int, leaders: int) -> NDArray[np.bool_]:
+    """(body, body): whether both are leaders, or neither is."""
+    leading = np.arange(count) < leaders
+    return np.asarray(leading == leading[:, None])
 
 
 @inlined

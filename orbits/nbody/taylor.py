@@ -16,6 +16,7 @@ from ballistics.kernels.vector import ZERO, Array, Vec, dot
 from orbits.nbody.lanes import (
     WIDTH,
     Lanes,
+    aligned_copy,
     aligned_zeros,
     blocks_for,
     filled,
@@ -59,6 +60,10 @@ class TaylorState(NamedTuple):
         rests = aligned_zeros(2, blocks_for(len(position)), 3, WIDTH)
         return TaylorState(in_lanes(position), in_lanes(velocity), *rests)
 
+    def first(self, count: int) -> "TaylorState":
+        """A copy, for so many bodies."""
+        return TaylorState(*(aligned_copy(part[: blocks_for(count)]) for part in self))
+
     def vectors(self, count: int) -> tuple[Array, Array]:
         """A plain copy of the positions and velocities."""
         return from_lanes(self.position, count).copy(), from_lanes(self.velocity, count).copy()
@@ -83,6 +88,8 @@ class Series(NamedTuple):
     pairs: NDArray[np.int64]
     """(pairs, 2)"""
     pair_gm: Array
+    rates: Array
+    """The `rate_squared` of each pair, at the step's start."""
     differences: SparseMatrix
     """From bodies to their pairs' separations."""
     attractions: SparseMatrix
@@ -98,16 +105,14 @@ class Series(NamedTuple):
         """By default, for every two bodies of which one or both have mass."""
         pairs = pairs_among(gm > 0) if pairs is None else pairs
         blocks = blocks_for(len(pairs))
-        # Spare lanes repeat the last pair, so that they divide by something. They pull on nothing.
-        ends = pairs.take(np.arange(blocks * WIDTH), axis=0, mode="clip").ravel()
-        slots, signs = np.arange(len(ends)) // 2, np.tile([-1.0, 1.0], blocks * WIDTH)
-        pulls = gm[pairs[:, ::-1]].ravel() * -signs[: pairs.size]
+        pulls = (gm[pairs[:, ::-1]] * (1.0, -1.0)).ravel()
         felt = pulls.nonzero()[0]
         return Series(
             pairs,
             in_lanes(gm[pairs].sum(axis=1)),
-            SparseMatrix.of((len(pairs), len(gm)), slots, ends, signs),
-            SparseMatrix.of((len(gm), len(pairs)), ends[felt], slots[felt], pulls[felt]),
+            aligned_zeros(blocks, WIDTH),
+            differences_of(pairs, len(gm)),
+            SparseMatrix.of((len(gm), len(pairs)), pairs.take(felt), felt // 2, pulls[felt]),
             aligned_zeros(ORDER + 1, blocks_for(len(gm)), 3, WIDTH),
             PairTerms.zeros(blocks),
             aligned_zeros(blocks, 3, WIDTH),
@@ -117,6 +122,14 @@ class Series(NamedTuple):
         """Another for the same bodies."""
         path, pull = aligned_zeros(*self.path.shape), aligned_zeros(*self.pull.shape)
         return self._replace(path=path, terms=PairTerms.zeros(len(pull)), pull=pull)
+
+
+def differences_of(pairs: NDArray[np.int64], count: int, leaders: int = 0) -> SparseMatrix:
+    """The first `leaders` of the bodies count as zero in their pairs with the rest."""
+    # Spare lanes repeat the last pair, so that they divide by something. They pull on nothing.
+    ends = pairs.take(np.arange(blocks_for(len(pairs)) * WIDTH), axis=0, mode="clip")
+    signs = np.where((ends < leaders) & (ends[:, ::-1] >= leaders), 0.0, (-1.0, 1.0))
+    return SparseMatrix.of((len(pairs), count), np.arange(ends.size) // 2, ends.ravel(), signs.ravel())
 
 
 @inlined
@@ -223,20 +236,23 @@ def apply_pulls(series: Series, order: int, unit: float) -> None:
 
 
 @inlined
+def term_size(terms: PairTerms, block: int, order: int) -> Lanes:
+    """The square of a term, as a share of that of its separation."""
+    term = load_vec(terms.separation, (block, order))
+    return dot(term, term) * reciprocal(load(terms.square, (block, 0)))
+
+
+@inlined
 def last_sizes(terms: PairTerms) -> tuple[Lanes, Lanes]:
-    """The greatest squares of the last two terms, as shares of their separations. NaN is kept, in the first.
+    """The greatest `term_size` at each of the last two orders. NaN is kept, in the first.
 
     Symmetry can cancel all odd or all even terms, so one would not do.
     """
     last = before = lost = filled(0.0)
     for block in range(len(terms.square)):
-        inverse = reciprocal(load(terms.square, (block, 0)))
-        term, lower = (
-            load_vec(terms.separation, (block, ORDER)),
-            load_vec(terms.separation, (block, ORDER - 1)),
-        )
-        last, before = larger(last, dot(term, term) * inverse), larger(before, dot(lower, lower) * inverse)
-        lost += term.x * 0.0
+        last = larger(last, term_size(terms, block, ORDER))
+        before = larger(before, term_size(terms, block, ORDER - 1))
+        lost += load(terms.separation, (block, ORDER, 0)) * 0.0
     return last + lost, before
 
 
@@ -256,7 +272,8 @@ def expand(series: Series, state: TaylorState, time: float) -> tuple[float, floa
     terms, quickest = series.terms, filled(SLOWEST_RATE)
     start_pairs(series, state)
     for block in range(len(series.pull)):
-        quickest = larger(quickest, rate_squared(terms, block, load(series.pair_gm, (block,))))
+        store(series.rates, (block,), rate_squared(terms, block, load(series.pair_gm, (block,))))
+        quickest = larger(quickest, load(series.rates, (block,)))
     unit = unit_for(greatest(quickest))
     scale_start(series.path, terms, state, unit)
     for order in range(ORDER - 1):

@@ -11,7 +11,7 @@ from ballistics.kernels.vector import Array
 from orbits.errors import InputError
 from orbits.nbody.hierarchy import Hierarchy, orbits_of
 from orbits.nbody.integration import SingularEncounter
-from orbits.nbody.lanes import aligned_zeros, in_lanes
+from orbits.nbody.lanes import WIDTH, aligned_zeros, in_lanes
 from orbits.nbody.scout import LEAST_ORBITS, MOST_BODIES, Scout, ScoutPlan, ScoutReport
 from orbits.nbody.system import NOBODY, Records, System, finite
 from orbits.nbody.tangent import Tangent
@@ -69,9 +69,16 @@ class WatchedRun:
         self._tangent = Tangent.of(system, self._series, hierarchy, orbits, tracers)
         clock = np.zeros(1, CLOCK)
         clock["interval"] = min(quickest, duration) / _FIRST_SAMPLES_PER_ORBIT
-        scratch = aligned_zeros(*self._series.path.shape)
         self._watch = Watchlist(
-            self.bodies, pairs, clock, in_lanes(hierarchy.gm), scratch, _CLOSE_PASS * quickest
+            self.bodies,
+            pairs,
+            clock,
+            self._tangent.from_hosts,
+            in_lanes(hierarchy.gm),
+            aligned_zeros(*self._series.path.shape),
+            close_pass=_CLOSE_PASS * quickest,
+            followers=np.zeros((0, WIDTH)),
+            leading_pairs=len(pairs),
         )
         rows = min(_MOST_SAMPLES, _MOST_SAMPLED_POINTS // count)
         positions, velocities = np.zeros((2, rows, count, 3))
@@ -89,6 +96,8 @@ class WatchedRun:
         Only a call that leads to the run's whole duration can use a scout. Until that arrives, the run
         itself stands still.
         """
+        if self.time >= until > 0:
+            return Halt.FINISHED
         if self._scout and self._scout.until != until:
             self._scout = None
         if until >= self._duration and self.time >= self._next_scouting and self._scout_to(until):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ballistics.kernels import inlined, kernel, record_dtype
 from ballistics.kernels.vector import Array, cross, dot, norm
 from orbits.nbody.approach import Step, apsis, first_within, greatest_accelerations
-from orbits.nbody.lanes import WIDTH, load, load_lane, load_vec, pick, store_vec
+from orbits.nbody.lanes import WIDTH, filled, greatest, larger, load, load_lane, load_vec, pick, store_vec
 from orbits.nbody.sparse import SparseMatrix, product
 from orbits.nbody.system import NOBODY, Records
 from orbits.nbody.tangent import Tangent, advance_tangent, measure_growth
@@ -21,6 +21,7 @@ from orbits.nbody.taylor import (
     change,
     expand,
     sample,
+    term_size,
 )
 
 # Between close passes, a step's last term may be as large as rounding. Only `integrate` must never drift.
@@ -37,6 +38,7 @@ class Halt(IntEnum):
     STRAYED = 4
     STUCK = 5
     FULL = 6
+    PARTED = 7
 
 
 BODY = record_dtype(
@@ -52,6 +54,7 @@ BODY = record_dtype(
         ("distance", "f8"),  # scratch: from the parent, or with none from the origin
     ]
 )
+RANGES = ("nearest", "furthest", "least_eccentricity", "greatest_eccentricity")
 PAIR = record_dtype(
     [
         ("first", "i8"),
@@ -70,12 +73,17 @@ class Watchlist(NamedTuple):
     pairs: Records
     clock: Records
     """One CLOCK record. Its culprit is the pair or body behind the last halt."""
+    from_hosts: SparseMatrix
     host_gm: Array
     """(block, lane): of each body's group and its hosts."""
     relative: Array
     """Scratch: the step's series, as seen from each body's hosts."""
     close_pass: float
     """A step whose unit of time is shorter than this is in one, and takes no short cuts."""
+    followers: Array
+    """In a convoy, 1 in the lanes of the series' pairs that hold a tracer; otherwise empty."""
+    leading_pairs: int
+    """Those after so many may not halt a step."""
 
 
 class Samples(NamedTuple):
@@ -127,11 +135,11 @@ def _first_event(watch: Watchlist, step: Step) -> tuple[Halt, float]:
 
 
 @inlined
-def _note_ranges(watch: Watchlist, from_hosts: SparseMatrix, step: Step) -> None:
+def _note_ranges(watch: Watchlist, step: Step) -> None:
     relative = Step(watch.relative, step.unit, step.length)
     for block in range(len(watch.host_gm)):
         for order in range(ORDER + 1):
-            store_vec(relative.path, (order, block), product(from_hosts, step.path[order], block))
+            store_vec(relative.path, (order, block), product(watch.from_hosts, step.path[order], block))
         start, rate = load_vec(relative.path, (0, block)), load_vec(relative.path, (1, block)) / step.unit
         shift, boost = change(relative.path, block, step.length, step.unit)
         offset, motion = start + shift, rate + boost
@@ -153,6 +161,21 @@ def _note_ranges(watch: Watchlist, from_hosts: SparseMatrix, step: Step) -> None
             if eccentricity < math.inf:
                 record["least_eccentricity"] = min(record["least_eccentricity"], eccentricity)
                 record["greatest_eccentricity"] = max(record["greatest_eccentricity"], eccentricity)
+
+
+@inlined
+def _led_by_a_follower(watch: Watchlist, series: Series, halt: Halt) -> bool:
+    """Whether a tracer of a convoy has halted the step, or is the worst by any measure that set it."""
+    if halt != Halt.PAUSED and watch.clock[0]["culprit"] >= watch.leading_pairs:
+        return True
+    for order in (1, ORDER - 1, ORDER):
+        theirs = anyones = filled(0.0)
+        for block in range(len(watch.followers)):
+            size = term_size(series.terms, block, order) if order > 1 else load(series.rates, (block,))
+            theirs, anyones = larger(theirs, size * load(watch.followers, (block,))), larger(anyones, size)
+        if not greatest(theirs) < greatest(anyones):
+            return True
+    return False
 
 
 @kernel
@@ -179,9 +202,11 @@ def run_watched(
         if end >= len(samples.megno) * clock["interval"]:
             return Halt.FULL
         halt, elapsed = _first_event(watch, Step(series.path, unit, end - time))
+        if len(watch.followers) and _led_by_a_follower(watch, series, halt):
+            return Halt.PARTED
         if halt != Halt.PAUSED:
             end = time + elapsed
-        _note_ranges(watch, tangent.from_hosts, Step(series.path, unit, elapsed))
+        _note_ranges(watch, Step(series.path, unit, elapsed))
         advance_tangent(series, tangent, elapsed, unit, calm)
         measure_growth(tangent, time, end)
         while clock["samples"] * clock["interval"] <= end:

@@ -110,7 +110,7 @@ def test_seeded_worlds_get_the_same_verdicts_and_events(monkeypatch):
 
 @pytest.mark.parametrize(("name", "tolerance"), [("solar-system", 1e-6), ("lantern", 2e-3)])
 def test_the_scout_keeps_what_the_adaptive_method_would(name, tolerance, monkeypatch):
-    release = Release.of(load_world(name))
+    release = Release.of(load_world(name)).with_mass()
     scouted, adaptive = (
         outcome.runs[0].watched
         for outcome in both_ways(release, 30 * release.orbits.period.min(), monkeypatch)
@@ -155,3 +155,27 @@ def test_a_moon_goes_round_its_planet_and_both_round_the_star():
     assert tree.to_bodies @ tree.to_orbits @ release.system.positions == pytest.approx(
         release.system.positions
     )
+
+
+def test_tracers_in_convoy_change_no_verdict_and_no_adaptive_step(monkeypatch):
+    shared, parted = 0, 0
+    for seed in range(int(os.environ.get("SCOUT_WORLDS", 16))):
+        random = np.random.default_rng(seed)
+        rocks = (
+            riding(f"rock{n}", 0, 10 ** random.uniform(0, 1), **orbit(random)) for n in range(1 + seed % 9)
+        )
+        release = Release.of(world(*KINDS[seed % len(KINDS)](random), *rocks))
+        duration = ORBITS * release.orbits.period.min()
+        for most_bodies in (200, 0):
+            monkeypatch.setattr(watched_run, "MOST_BODIES", most_bodies)
+            brief, full = (judge(release, duration, every_body=every) for every in (False, True))
+            assert brief.world.verdict == full.world.verdict, seed
+            for found, expected in zip(brief.runs, full.runs):
+                for one, other in zip(found.watched.divergences, expected.watched.divergences, strict=True):
+                    assert other.megno > 2.5 or one.megno == pytest.approx(other.megno, abs=0.2), seed
+        found, expected = (outcome.runs[0] for outcome in (brief, full))
+        assert found.events == expected.events and found.watched.divergences == expected.watched.divergences
+        assert all(map(np.array_equal, found.watched.history(), expected.watched.history())), seed
+        if convoy := found._detector.convoy:
+            shared, parted = shared + (convoy.time == duration), parted + (0 < convoy.time < duration)
+    assert shared and parted

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -58,16 +59,23 @@ def interrupt(monkeypatch, start=None, after=0.0, **asked):
 
 
 def test_a_killed_run_resumes_to_the_same_answer_and_leaves_nothing(monkeypatch, runs):
-    calls, advance = [], EventDetector.advance
-    monkeypatch.setattr(EventDetector, "advance", lambda *given: calls.append(0) or advance(*given))
-    whole, all_calls = check_stability(world(*CROWDED), **ASKED), len(calls)
+    calls, advance = Counter(), EventDetector.advance
+
+    def counted(detector, until):
+        calls[detector._release.system.velocities[0].tobytes()] += 1
+        return advance(detector, until)
+
+    monkeypatch.setattr(EventDetector, "advance", counted)
+    whole, unbroken = check_stability(world(*CROWDED), **ASKED), calls.copy()
     with subprocess.Popen([sys.executable, "-c", VICTIM, runs], stdout=subprocess.PIPE) as victim:
         assert victim.stdout.readline()
         victim.kill()
     resumed = check_stability(world(*CROWDED), **ASKED)
     assert resumed.resumed and not whole.resumed and whole.losses and not runs.exists()
     assert replace(resumed, resumed=False).as_dict() == whole.as_dict()
-    assert len(calls) - all_calls < 0.6 * all_calls
+    (*before_copies, _, second, third), again = unbroken, calls - unbroken
+    assert before_copies and not any(again[start] for start in before_copies)
+    assert 0 < again[second] < unbroken[second] and again[third] == unbroken[third]
 
 
 @pytest.mark.parametrize("after", [0.0, 0.11, 0.25])

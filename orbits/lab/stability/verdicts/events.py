@@ -12,6 +12,7 @@ from orbits.lab.stability.verdicts.escape import distances_from_parents, has_esc
 from orbits.lab.stability.verdicts.grazing import follow_passage
 from orbits.lab.stability.verdicts.release import SMALL_SHARE, Release
 from orbits.lab.stability.verdicts.surfaces import passage_ahead
+from orbits.nbody.convoy import Convoy
 from orbits.nbody.system import NOBODY, Records
 from orbits.nbody.watched_run import WatchedRun
 from orbits.nbody.watching import PAIR, Halt
@@ -57,15 +58,20 @@ class EventDetector:
         )
         self.run.bodies["parent"] = release.parents
         self.run.bodies["stray_distance"][first:] = stray_distances(release)[first:]
+        self.convoy: Convoy | None = None
         self._skimming: dict[int, float] = {}
         """The pairs that are among each other's hills, and when to look at each again."""
         self._turns: dict[int, int] = {}
         """How far ahead the last look at each of those went."""
 
+    def lead(self, tracers: "EventDetector") -> None:
+        """Take a run of tracers along, as far as that changes nothing here."""
+        self.convoy = Convoy(self.run, tracers.run)
+
     def advance(self, until: float) -> tuple[Halt, list[StabilityEvent]]:
         """Go on for a while. The limit behind a halt is lifted, so that the run can go on from it."""
         run, events = self.run, []
-        halt = run.advance(min([until, *self._skimming.values()]))
+        halt = (self.convoy or run).advance(min([until, *self._skimming.values()]))
         if halt == Halt.ENCOUNTER:
             run.pairs["hill"][run.culprit] = 0
             events.append(self._event("encounter", *self._members(run.culprit)))

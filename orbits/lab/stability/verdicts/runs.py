@@ -37,19 +37,28 @@ def follow_all(
 
     In one run the massless would set the steps of the rest, and so their rounding, which chaos magnifies.
     They are added to `runs`, and any that are there already go on from where they are.
+
+    Without `every_body`, the two share what steps they can, and the second is dropped if the first fails.
     """
     heavy = int(np.count_nonzero(release.system.gm))
     parts = [(release.with_mass(), 0)] * (heavy > 0) + [(release, heavy)] * (heavy < len(release.names))
+    brief = not every_body and heavy > 1
+    if not runs:
+        runs += [Run(part, first, duration) for part, first in parts[: 1 + brief]]
+        if len(runs) > 1:
+            runs[0].lead(runs[1])
     for number, (part, first) in enumerate(parts):
         if number == len(runs):
-            runs.append(run := Run(part, first, duration))
-            if first and not max(runs[0].watched.divergences).megno <= REGULAR_MEGNO:
-                run.watched.forgo_scouts()  # theirs would not see that it has lost the bodies with mass
-        while not (run := runs[number]).over and run.advance():
+            runs.append(Run(part, first, duration))
+        run = runs[number]
+        if number and not max(runs[0].watched.divergences).megno <= REGULAR_MEGNO:
+            run.watched.forgo_scouts()  # theirs would not see that it has lost the bodies with mass
+        while not run.over and run.advance():
             if progress:
-                progress((number + run.watched.reached / duration) / len(parts))
+                progress((number + run.reached / duration) / len(parts))
         duration = run.watched.time
-        if run.failed and heavy > 1 and not every_body:
+        if run.failed and brief:
+            del runs[number + 1 :]
             return
 
 
@@ -102,8 +111,17 @@ class Run:
                 StabilityEvent("scattering", change.time, (change.body,)) for change in self.changes
             ]
             self.events.sort(key=lambda event: event.time)
+        if over and self._detector.convoy and not self.failed:
+            self._detector.convoy.part()
         self.over = over
         return not over
+
+    def lead(self, tracers: "Run") -> None:
+        self._detector.lead(tracers._detector)
+
+    @property
+    def reached(self) -> float:
+        return (self._detector.convoy or self.watched).reached
 
     @property
     def failed(self) -> bool:

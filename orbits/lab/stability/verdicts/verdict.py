@@ -86,7 +86,7 @@ def judge(
 ) -> Outcome:
     """The runs go in the list given. A copy of it, made at any report of progress, resumes them.
 
-    Without `every_body`, massless bodies are left out where they could not change the world's verdict.
+    Without `every_body`, only the world's own judgement is wanted, which is quicker if some are massless.
     """
     follow_all(release, duration, progress, runs := [] if runs is None else runs, every_body=every_body)
     history = runs[0].watched.history()
