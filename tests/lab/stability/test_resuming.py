@@ -73,8 +73,9 @@ def test_a_killed_run_resumes_to_the_same_answer_and_leaves_nothing(monkeypatch,
     resumed = check_stability(world(*CROWDED), **ASKED)
     assert resumed.resumed and not whole.resumed and whole.losses and not runs.exists()
     assert replace(resumed, resumed=False).as_dict() == whole.as_dict()
-    (*before_copies, _, second, third), again = unbroken, calls - unbroken
-    assert before_copies and not any(again[start] for start in before_copies)
+    (*finished, second, third), again = unbroken, calls - unbroken
+    # A part is saved before each call but its first, so only its last is made again.
+    assert max(again[start] for start in finished) <= 1 < unbroken[finished[0]]
     assert 0 < again[second] < unbroken[second] and again[third] == unbroken[third]
 
 
