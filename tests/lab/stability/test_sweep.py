@@ -2,6 +2,7 @@ import csv
 import json
 import math
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -211,3 +212,15 @@ def test_a_station_is_judged_only_in_the_cells_whose_planets_hold():
         report = check_stability(world(*planets, station), duration=600)
         assert (cell.verdict, cell.reason) == (report.verdict, report.reason)
     assert [run.watched.method for run in report._found.outcome.runs] == ["wisdom-holman"] * 2
+
+
+def test_a_first_journal_of_lantern_outlives_its_new_station(cases, tmp_path):
+    journal = shutil.copy(cases / "format-1-lantern.cells.jsonl", tmp_path)
+    vary = {
+        "Pebble.orbit.radius": [200, 366.66666666667, 533.33333333333, 700],
+        "Pebble.orbit.inclination": [0, 60, 180],
+    }
+    resumed, fresh = (sweep("lantern", vary, orbits=5, journal=path, jobs=1) for path in (journal, None))
+    # Six were lost, and two were stable with room to spare.
+    assert resumed.resumed == 8
+    assert [cell.verdict for cell in resumed.cells] == [cell.verdict for cell in fresh.cells]

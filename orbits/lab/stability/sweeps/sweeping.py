@@ -96,10 +96,7 @@ def sweep(
     # The start is part of the ground, which is levelled there.
     ground = spec if any(body.detail for body in world.bodies) else without(spec, {"start"}, set())
     keys = _keys([FORMAT, "by orbits", ground.model_dump(), list(axes), duration], grid)
-    # The first journals were keyed without the ground, and judged by encounters.
-    first_keys = _keys(
-        [FORMAT, without(spec, {"start"}, {"terrain"}).model_dump(), list(axes), duration], grid
-    )
+    first_keys = _keys([FORMAT, _as_first_keyed(spec, world), list(axes), duration], grid)
     with open_journal(journal) as (finished, add):
         cells = {}
         for values in grid:
@@ -120,6 +117,16 @@ def sweep(
     named = {str(setting): values for setting, values in axes.items()}
     found = tuple(cells[values] for values in grid)
     return StabilityMap(world.name, named, duration, found, resumed, tuple(axes), world.units)
+
+
+def _as_first_keyed(spec: WorldSpec, world: World) -> dict[str, Any]:
+    """The first journals were keyed without the ground, and judged by encounters. Nor did they know stations
+    at L4 and L5, such as `lantern` has gained, which disturb nothing and which the quick criteria cover."""
+    data = without(spec, {"start"}, {"terrain"}).model_dump()
+    stations = [
+        body.orbit and body.orbit.at in ("L4", "L5") and not world.body(body.name).gm for body in spec.body
+    ]
+    return data | {"body": [body for body, station in zip(data["body"], stations) if not station]}
 
 
 def _keys(question: list[Any], grid: list[tuple[float, ...]]) -> dict[tuple[float, ...], str]:
