@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ballistics.kernels.vector import norm, vec
+from ballistics.kernels.vector import ZERO, norm, vec
 from orbits.app.play.flying import orbit_cues
 from orbits.app.play.flying.apsides import OrbitReading, read_orbit
 from orbits.app.play.flying.burns import HANDLES, Burn, BurnHandle, BurnPlan, burn_of, plan_burn, speed_step
@@ -44,6 +44,10 @@ class Navigator:
         self.warning = ""
         self.throttle: dict[str, float] = {}
         """The share of full thrust for each key that is not to have its usual one."""
+        self.trim = ZERO
+        """The share of full thrust, in the ship's axes, that keeps a cued key's push on its line."""
+        self.pointer: tuple[float, float] | None = None
+        """Where the mouse last was in the picture of the map."""
         self.burn: Burn | None = None
         self.handle: BurnHandle = HANDLES[0]
         """The one that the keys work."""
