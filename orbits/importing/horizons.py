@@ -106,7 +106,7 @@ def _table(header: str, body: str) -> VectorTable:
     table = f'the table for "{plain(target)}"'
     if not units or "elements" in _setting(header, "Output type").casefold():
         raise InputError(f"{table} does not hold vectors; {_SETTINGS}")
-    if _setting(header, "Center-site name") not in ("", "BODY CENTER", "GEOCENTRIC"):
+    if _setting(header, "Center-site name") not in ("", "BODY CENTER", "BODYCENTRIC", "GEOCENTRIC"):
         raise InputError(f"{table} is seen from a place on the ground; choose a body's centre, such as @sun")
     if not _setting(header, "Output type").startswith("GEOMETRIC") and _setting(header, "Output type"):
         raise InputError(f"{table} is corrected for light time; choose geometric states, with no correction")

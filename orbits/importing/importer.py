@@ -18,7 +18,7 @@ from orbits.importing.horizons import is_horizons, listing_of_tables, read_vecto
 from orbits.importing.listing import Listing, Note, NoteKind, chosen_system
 from orbits.importing.masses import fill_masses
 from orbits.importing.open_catalogue import read_open_catalogue
-from orbits.importing.sheets import MAX_BYTES, Worksheet, decoded, read_delimited, read_workbook
+from orbits.importing.sheets import MAX_BYTES, Worksheet, decoded, read_delimited, read_workbook, unpacked
 from orbits.importing.spreadsheet import find_table, header_score, read_spreadsheet
 from orbits.importing.writing import Remarks, world_keys, world_text
 from orbits.world.bodies import resolve_bodies
@@ -120,6 +120,7 @@ def _read(paths: list[Path], system: str | None) -> Listing:
     for path in paths:
         content = read_limited(path, MAX_BYTES)
         with _naming(path):
+            content = unpacked(content)
             text = "" if content.startswith(b"PK\3\4") else decoded(content)
             if is_horizons(text):
                 tables += read_vector_tables(text)

@@ -19,7 +19,7 @@ from orbits.importing.listing import (
     time_unit,
 )
 from orbits.units import Unit
-from orbits.world.names import tidy_name
+from orbits.world.names import exact_key, tidy_name
 from orbits.world.schema import MAX_BODIES
 
 _PURE_TAGS = {
@@ -48,9 +48,16 @@ def read_open_catalogue(content: bytes, system_name: str | None) -> Listing:
     systems = [root] if root.tag == "system" else root.findall("system")
     if not systems:
         raise InputError("has no <system>; of XML files, only the Open Exoplanet Catalogue's can be imported")
-    named = {name: system for system in systems for name in _names(system)}
-    if system_name and system_name in named:
-        system = named[system_name]
+    # A star's other names, such as "GJ 876", are often better known than its system's.
+    named = {
+        exact_key(name): system
+        for path in (".//star", ".")
+        for system in systems
+        for element in system.findall(path)
+        for name in _names(element)
+    }
+    if system_name and exact_key(system_name) in named:
+        system = named[exact_key(system_name)]
     else:
         titles = [(_names(system) or [f"System {number}"])[0] for number, system in enumerate(systems, 1)]
         system = systems[titles.index(chosen_system(titles, system_name))]

@@ -1,10 +1,12 @@
 """The cells of a CSV or .xlsx file, however it was saved."""
 
 import csv
+import gzip
 import io
 import itertools
 import warnings
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -44,6 +46,19 @@ class Worksheet(NamedTuple):
 
 def text_of(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15g}"
+
+
+def unpacked(content: bytes) -> bytes:
+    """The whole Open Exoplanet Catalogue is published as a .gz file."""
+    if not content.startswith(b"\x1f\x8b"):
+        return content
+    try:
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("is a damaged .gz file; download it again") from None
+    if len(content) > MAX_BYTES:
+        raise InputError(f"unpacks to more than the limit of {MAX_BYTES // 2**20} MiB; save only one system")
+    return content
 
 
 def decoded(content: bytes) -> str:

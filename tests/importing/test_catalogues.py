@@ -1,3 +1,4 @@
+import gzip
 import json
 import math
 import subprocess
@@ -163,6 +164,22 @@ def test_planets_with_no_names_are_numbered_outward_unless_two_rows_may_be_one(i
     assert "numbered outward" in notes
     with pytest.raises(InputError, match="rows 2 and 4 may be one planet"):
         imported(f"{text}S,40.1,1,1")
+
+
+def test_a_system_is_found_in_the_packed_catalogue_by_any_name_of_its_star(imported, monkeypatch):
+    systems = (
+        f"<system><name>{title}</name><star><name>{title} A</name><name>{alias}</name><mass>1</mass>"
+        f"<planet><name>b</name><period>{days}</period></planet></star></system>"
+        for title, alias, days in (("Alba", "HD 1", 10), ("Bruna", "HD 2", 20))
+    )
+    packed = gzip.compress(f"<systems>{''.join(systems)}</systems>".encode())
+    for name in ("Bruna", "bruna", "HD 2"):
+        assert imported(packed, system=name)[0].body("b").spec.orbit.period == 20 * DAY
+    with pytest.raises(InputError, match="damaged"):
+        imported(packed[:-20], system="Bruna")
+    monkeypatch.setattr("orbits.importing.sheets.MAX_BYTES", 100)
+    with pytest.raises(InputError, match="unpacks to more"):
+        imported(packed, system="Bruna")
 
 
 def test_a_mass_too_great_for_its_radius_is_doubted(imported):

@@ -60,7 +60,7 @@ def test_tables_in_any_form_and_about_different_centres_make_one_world(imported,
     earth = table(
         "Earth (399)", "Sun (10)", EARTH, facts="GM, km^3/s^2 = 398600.435436\nGM 1-sigma, km^3/s^2 = 0.0014"
     )
-    moon = table("Moon (301)", "Earth (399)", MOON, **options)
+    moon = table("Moon (301)", "Earth (399)", MOON, **options).replace("BODY CENTER", "BODYCENTRIC")
     for files in ((moon, earth), (earth + moon,), (json.dumps({"result": moon}), earth)):
         world, notes = imported(*files)
         assert state_of(world, "Earth", "Sun") == pytest.approx(EARTH, rel=1e-9)
