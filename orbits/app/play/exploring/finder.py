@@ -1,6 +1,7 @@
 """The signal finder, and recognising a landmark through the telescope."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ballistics.kernels.vector import Vec, dot, norm, unit
@@ -40,6 +41,11 @@ class Signal(NamedTuple):
         return (reach := self.landmark.spec.signal) is None or self.distance < reach
 
 
+class Finding(NamedTuple):
+    landmark: Landmark
+    stage: Stage
+
+
 class Finder:
     def __init__(self) -> None:
         self.on = False
@@ -49,7 +55,7 @@ class Finder:
         self.dwelt = 0.0
         """The share of the time for which it must stay tuned."""
         self._surveyed, self._since_survey = list[Signal](), math.inf
-        self._studied: tuple[Landmark, Stage] | None = None
+        self._studied: Finding | None = None
 
     def toggle(self) -> None:
         self.on = not self.on
@@ -61,38 +67,32 @@ class Finder:
 
     def study(
         self, view: FrameView, camera: Camera, logbook: Logbook, seconds: float, through_telescope: bool
-    ) -> tuple[Landmark, Stage] | None:
+    ) -> Finding | None:
         """Listen and look for a frame. Returns what has been made out, once it has been dwelt on."""
         self._since_survey += seconds
         if self._since_survey > SURVEY_SECONDS:
             self._surveyed, self._since_survey = _survey(view, camera, logbook), 0.0
-        forward, ring = camera.forward, TUNED / camera.zoom
-        if through_telescope:
-            self._surveyed = [
-                _signal(each.landmark, each.stage, view, camera)
-                if dot(each.way, forward) > IN_FIELD
-                else each
-                for each in self._surveyed
-            ]
-        seen = [
-            Signal(*each[:4], math.acos(min(max(dot(each.way, forward), -1), 1))) for each in self._surveyed
-        ]
-        seen.sort(key=lambda signal: signal.off_axis)
+        seen = sorted(self._bearings(view, camera, through_telescope), key=lambda signal: signal.off_axis)
         self.signals = [signal for signal in seen if signal.carries] if self.on else []
-        tuned = [signal for signal in self.signals if signal.off_axis < ring]
+        tuned = [signal for signal in self.signals if signal.off_axis * camera.zoom < TUNED]
         self.tuned = tuned[0] if tuned else None
-        sighted = (
-            each
-            for each in seen * through_telescope
-            if each.stage != "sighted" and _shows(each, view, camera)
-        )
-        studies: list[tuple[Landmark, Stage]] = [(each.landmark, "sighted") for each in sighted]
-        studies += [(each.landmark, "heard") for each in tuned if each.stage == "unknown"]
-        if self._studied not in studies:
-            self._studied, self.dwelt = studies[0] if studies else None, 0.0
+        findings = [Finding(each.landmark, "heard") for each in tuned if each.stage == "unknown"]
+        if through_telescope:
+            shown = (each for each in seen if each.stage != "sighted" and _shows(each, view, camera))
+            findings = [Finding(each.landmark, "sighted") for each in shown] + findings
+        if self._studied not in findings:
+            self._studied, self.dwelt = findings[0] if findings else None, 0.0
         elif self.dwelt < 1:
             self.dwelt += seconds / DWELL_SECONDS
         return self._studied if self.dwelt >= 1 else None
+
+    def _bearings(self, view: FrameView, camera: Camera, magnified: bool) -> Iterator[Signal]:
+        """The surveyed signals, from where the camera points now."""
+        forward = camera.forward
+        for landmark, stage, way, distance, _ in self._surveyed:
+            if magnified and dot(way, forward) > IN_FIELD:
+                _, _, way, distance, _ = _signal(landmark, stage, view, camera)
+            yield Signal(landmark, stage, way, distance, math.acos(min(max(dot(way, forward), -1), 1)))
 
 
 def _survey(view: FrameView, camera: Camera, logbook: Logbook) -> list[Signal]:
