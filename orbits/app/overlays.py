@@ -2,17 +2,19 @@
 
 import math
 from functools import cache
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
-from panda3d.core import SamplerState, Texture
+from panda3d.core import LQuaternion, SamplerState, Texture
 
-from ballistics.kernels.vector import Array
+from ballistics.kernels.vector import X_AXIS, Z_AXIS, Array, cross, unit, vec
 from orbits.app.play.session import Session
 from orbits.app.scene import Marker, Scene
 from orbits.app.scene.level.zones import distinct_colour
 from orbits.app.scene.rendering.mesh import lengths, sheet
 from orbits.app.scene.rendering.shading import Layer, blended
+from orbits.world.frames import UNTURNED, Quat, rotate, shortest_turn, turn
 from orbits.world.world import World
 
 SAMPLES = 96
@@ -35,6 +37,17 @@ def sample_plane(world: World, t: float, focus: int, offsets: Array) -> tuple[Ar
     return samples["gravity"] - motion["acceleration"], samples["dominant"]
 
 
+def plane_of(world: World, t: float, focus: int) -> Quat:
+    """Its Z is the normal of the orbit of the focus's heaviest satellite, or else of its own."""
+    body = world.bodies[focus]
+    circling = max((each for each in world.bodies if each.parent is body), key=attrgetter("gm"), default=body)
+    if not circling.parent:
+        return UNTURNED
+    motion, host = world.motions(t)[[circling.index, circling.parent.index]]
+    normal = unit(cross(*(vec(motion[part] - host[part]) for part in ("position", "velocity"))))
+    return turn(shortest_turn(Z_AXIS, -normal if normal.z < 0 else normal, X_AXIS))
+
+
 class MapOverlays:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._radii = scene, list[Marker]()
@@ -47,7 +60,7 @@ class MapOverlays:
         steps = (np.arange(SAMPLES) + 0.5) * 2 / SAMPLES - 1
         x, y = np.meshgrid(steps, steps)
         self._grid = np.column_stack([x.ravel(), y.ravel(), np.zeros(x.size)])
-        self._frames, self._covers = 0, (-1, 0.0)
+        self._frames, self._covers, self._axes = 0, (-1, 0.0), np.eye(3)
 
     def draw(self, session: Session) -> None:
         self._draw_radii(session)
@@ -62,6 +75,9 @@ class MapOverlays:
         self._frames += 1
         if self._covers != (map_view.focus, reach):
             self._covers, self._frames = (map_view.focus, reach), 0
+            attitude = plane_of(session.game.world, session.view.time, map_view.focus)
+            self._axes = np.array([rotate(attitude, vec(axis)) for axis in np.eye(3)])
+            self._plane.set_quat(LQuaternion(attitude.w, *attitude.axis))
             self._sample(session, slice(0, len(self._grid)), reach)
         elif self._frames % RENEWAL_FRAMES == 0:
             row = (self._frames // RENEWAL_FRAMES - 1) * ROWS_AT_ONCE % SAMPLES
@@ -73,7 +89,9 @@ class MapOverlays:
 
     def _sample(self, session: Session, part: slice, reach: float) -> None:
         world = session.game.world
-        pull, owner = sample_plane(world, session.view.time, session.map_view.focus, self._grid[part] * reach)
+        offsets = self._grid[part] @ (self._axes * reach)
+        pull, owner = sample_plane(world, session.view.time, session.map_view.focus, offsets)
+        pull = pull @ self._axes.T
         strength = np.maximum(lengths(pull), 1e-30)
         # Panda3D keeps texels as blue, green, red and alpha.
         self._pulls[part, 0], self._pulls[part, 1:3] = np.log2(strength), pull[:, 1::-1] / strength[:, None]
@@ -90,9 +108,10 @@ class MapOverlays:
             self._radii.append(
                 self._scene.marker("#ffffff", width=1.2, least_pixels=0, dot=False, on_top=True)
             )
+        normal = (0, 0, 1) if self._plane.is_hidden() else tuple(self._axes[2])
         for marker, body in zip(self._radii, large):
             marker.tint(_colour_name(body.index), 0.6)
-            marker.show(session.view.centre(body.index), body.gravity_radius, (0, 0, 1))
+            marker.show(session.view.centre(body.index), body.gravity_radius, normal)
         for marker in self._radii[len(large) :]:
             marker.hide()
 

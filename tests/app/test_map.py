@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from ballistics.kernels.vector import vec
+from orbits import load_world
+from orbits.app.overlays import plane_of
 from orbits.app.play.orbit_lines import free_lines, rail_lines
 from orbits.app.play.session import Session
 from orbits.app.play.turning import TurningFrame
@@ -114,3 +116,28 @@ def test_the_verdict_comes_from_the_lab_in_another_process(make_world):
     job = VerdictJob(make_world(SUN, PLANET, rival, name="Tight"))
     job.wait()
     assert job.verdict.holds is False and job.verdict.text.startswith("Tight is unstable: ")
+
+
+def test_the_field_is_shown_in_the_plane_that_holds_the_moon(smooth_lantern):
+    world = smooth_lantern
+    for focus in ("Meadow", "Pebble"):
+        normal = rotate(plane_of(world, 7.0, world.body(focus).index), vec((0, 0, 1)))
+        heights = [(world.position("Pebble", t) - world.position("Meadow", t)) @ normal for t in (0, 20, 40)]
+        assert heights == pytest.approx([0, 0, 0], abs=1e-6) and 0.9 < normal.z < 1
+
+
+def test_on_rails_the_fate_of_a_falling_moon_ends_on_its_planet():
+    world = load_world("clockwork")
+    start, tick, orchard = world.motions(0), world.body("Tick"), world.body("Orchard")
+    lines = free_lines(world, start["position"], start["velocity"], 3, "fate", 0.0)
+    (fall,) = (line.points for line in lines if line.frame_id == orchard.index)
+    gaps = np.linalg.norm(fall, axis=1) - tick.radius - orchard.radius
+    assert (gaps[:-1] > 0).all() and gaps[-1] < 0
+
+
+def test_an_overlay_says_what_it_shows_while_it_is_on(smooth_lantern):
+    session = Session(Game(smooth_lantern))
+    tap(session, "map", "dominance")
+    assert "down" in said(session)
+    tap(session, "dominance")
+    assert not said(session)

@@ -11,6 +11,13 @@ from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.entities.ship import Ship
 
 TOSS_DRAW = 0.3
+LEGENDS = {
+    "field": "Arrows show which way things fall: blue where gravity is weak, orange where it is strong.",
+    "dominance": "Inside a body's colour, that body is “down”. Outside them all you are in open space.",
+    "fate": "Red lines show where each body would go if gravity alone steered it.",
+    "turning": "The map now turns with the focus as it goes round, so what it circles stands still.",
+    "lagrange": "At these points a small thing keeps pace with a body. It lasts only at the green ones.",
+}
 
 
 def lock_on(session: Session, target: Sighting | None) -> None:
@@ -163,3 +170,15 @@ def toggle_map(session: Session) -> None:
     session.map_open = not session.map_open
     if session.map_open:
         session.map_view.open(session.game)
+
+
+def toggle_overlay(name: str, session: Session) -> None:
+    """One that is turned on says what it shows."""
+    map_view = session.map_view
+    map_view.toggle(name)
+    session.messages.withdraw("map")
+    if name in map_view.overlays and name in LEGENDS:
+        session.messages.say(LEGENDS[name], topic="map")
+    if name == "turning" and name in map_view.overlays and not map_view.pair(session.game.sim):
+        body = wording.name(session.game.world.bodies[map_view.focus].name)
+        session.messages.say(f"{body} goes round nothing: focus on a planet or a moon", topic="map")

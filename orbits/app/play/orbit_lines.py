@@ -79,7 +79,19 @@ def free_lines(
         times = np.minimum(times, 0.99 * meeting.time)
         flown = integrate(gm, positions, velocities, times.ravel())
     paths = flown.positions.reshape(*times.shape, -1, 3)
-    return [_line(style, world.bodies[index], world, path) for index, path in zip(moving, paths)]
+    bodies = [world.bodies[index] for index in moving]
+    return [
+        _line(style, body, world, _until_it_falls(body, world, path)) for body, path in zip(bodies, paths)
+    ]
+
+
+def _until_it_falls(body: Body, world: World, paths: Array) -> Array:
+    """Up to its first point in touch with a heavier body. On rails, the world foresees no merger."""
+    heavier = [other.index for other in world.bodies if other.gm > body.gm]
+    reach = body.radius + np.array([world.bodies[index].radius for index in heavier])
+    gaps = np.linalg.norm(paths[1:, heavier] - paths[1:, body.index, None], axis=-1) - reach
+    touching = np.flatnonzero((gaps < 0).any(axis=1))
+    return paths[: touching[0] + 2] if len(touching) else paths
 
 
 def _line(style: Style, body: Body, world: World, paths: Array) -> Trail:

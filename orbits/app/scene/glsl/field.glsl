@@ -30,6 +30,14 @@ vec4 field() {
     float contour = fading(0.2, 1.0, abs(fract(octaves + 0.5) - 0.5) / max(fwidth(octaves), 1e-6));
     return vec4(heat(pull.z), 1.0) * 0.75 * arrow + vec4(heat(octaves), 1.0) * (0.08 + 0.25 * contour) * (1.0 - arrow);
 }
+
+// Blurred and then cut at a half, the samples' staircase becomes a curve.
+vec4 owner() {
+    vec2 texel = 0.6 / vec2(textureSize(owners, 0));
+    vec4 blurred = (texture(owners, at + texel) + texture(owners, at - texel)
+                    + texture(owners, at + vec2(texel.x, -texel.y)) + texture(owners, at - vec2(texel.x, -texel.y))) / 4.0;
+    return blurred / max(blurred.a, 1e-6) * smoothstep(0.42, 0.58, blurred.a);
+}
 #endif
 
 void main() {
@@ -38,7 +46,7 @@ void main() {
     gl_Position = project((p3d_ModelMatrix * vec4(2.0 * at - 1.0, 0.0, 1.0)).xyz);
 #else
     vec4 arrows = field() * shown.x;
-    pixel = (arrows + texture(owners, at) * 0.38 * shown.y * (1.0 - arrows.a)) * fading(0.38, 0.5, length(at - 0.5));
+    pixel = (arrows + owner() * 0.38 * shown.y * (1.0 - arrows.a)) * fading(0.38, 0.5, length(at - 0.5));
     gl_FragDepth = 0.0;
 #endif
 }
