@@ -4,6 +4,7 @@ Each hint is one step, which works if it is taken at its word and a second late.
 """
 
 import math
+from collections.abc import Container
 
 from ballistics.kernels.vector import Vec, across, dot, norm, unit, vec
 from orbits.errors import plain
@@ -30,8 +31,9 @@ REACTION_SECONDS = 2.0
 ABOVE_THE_HILLS = math.sin(math.radians(15))
 
 
-def hint_for(game: GameState, player: Player) -> str:
-    left = [task.key for task in game.guide.tasks if not task.done]
+def hint_for(game: GameState, player: Player, done_before: Container[str] = ()) -> str:
+    """`done_before` has the keys of the tasks that were done in other games."""
+    left = [task.key for task in game.guide.tasks if not (task.done or task.key in done_before)]
     if ship := player.ship:
         return _in_the_seat(game, player, ship, left) if player.seated else _in_the_cabin(ship, left)
     lock = player.lock

@@ -150,6 +150,18 @@ def test_progress_outlasts_a_restart_an_earlier_save_and_an_edit_that_takes_it_a
     session.compose(0)
     assert stages(session) == {"Gate": "found", "Cave": "unknown", "Face": "unknown", "BACK": "found"}
     assert [pin.body for pin in session.expedition.pins] == ["Far"]
+    assert "2 of 4 landmarks found" in session.expedition.plaque.words
+
+
+def test_the_guides_ticks_outlast_a_load_and_a_restart_which_says_what_was_kept(start, home):
+    file, world = find_world("lantern"), orbits.load_world("lantern")
+    app = start(world, file)
+    assert app.session.expedition.plaque.caption == "Welcome to"
+    keys(app, "f5", "y", *["f3"] * 6, "f9")
+    assert texts(app).count("✓") == 1 and not app.session.game.guide.progress.done
+    app = start(world, file)
+    app.frame(0.0)
+    assert texts(app).count("✓") == 1 and "{load}" in app.session.expedition.plaque.words
 
 
 def test_each_world_has_its_own_log_and_a_replay_has_none(file, home):
@@ -176,8 +188,11 @@ def test_each_shipped_world_opens_on_what_it_names_with_words_whose_keys_exist(n
     assert session.map_open == (opening.view == "map")
     assert session.expedition.plaque.words == opening.words
     assert set() < set(re.findall(r"\{(.*?)\}", opening.words)) <= CONTROLS.keys()
+    session.compose(3.0)
+    if session.map_open:
+        shown = {each.name for each in session.sightings if each.ahead and math.hypot(each.x, each.y) < 1}
+        assert {body.name for body in world.bodies if f"{body.name}," in opening.words} <= shown
     if opening.facing:
-        session.compose(3.0)
         body, _, target = opening.facing.partition(":")
         point = world.locate(world.target(body, target), 0)[0] if target else world.position(body, 0)
         assert math.hypot(*session.camera.project(vec(point))) < 0.5

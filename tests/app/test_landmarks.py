@@ -93,7 +93,9 @@ def test_walker_and_runner_fall_from_the_plank_in_the_same_time_and_through_thei
         up = rotate(challenge(session, won).attitude, vec((0, 0, 1)))
         falls.append(np.polyfit(np.arange(15) / 10, np.array(heights) @ up, 2)[0])
         wait(session, 3)
+        session.compose(0.0)
         assert record(session, won) and record(session, other) is None
+        assert won in said(session) and other not in said(session)
     assert falls[0] == pytest.approx(falls[1], rel=0.03)
 
 

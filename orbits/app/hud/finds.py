@@ -49,7 +49,8 @@ def signals(labels: Labels, session: Session) -> None:
         return
     x, y = sheet.surface.from_picture(0, 0)
     radius = TUNED * y
-    sheet.ring(x, y, radius, faded(VIOLET, 0.9 if finder.tuned else 0.5), 1.5)
+    sheet.ring(x, y, radius + 1.5, OUTLINE, 5)
+    sheet.ring(x, y, radius, faded(VIOLET, 1.0 if finder.tuned else 0.8), 2)
     for signal in finder.signals:
         right, ahead, up = unrotate(camera.attitude, signal.way)
         if signal.off_axis * camera.zoom < TUNED:
@@ -58,18 +59,27 @@ def signals(labels: Labels, session: Session) -> None:
             # In whole degrees and units, a tick seldom has to be moved.
             angle, length = (
                 math.radians(round(math.degrees(math.atan2(-up, right)))),
-                round(4 + 26 * signal.strength**2),
+                round(8 + 26 * signal.strength**2),
             )
             across, down = math.cos(angle), math.sin(angle)
             colour = VIOLET if signal.stage == "unknown" else HEARD
-            sheet.line(x + across * radius, y + down * radius, across * length, down * length, colour, 3)
+            tick = x + across * radius, y + down * radius, across * length, down * length
+            if signal is finder.signals[0]:
+                sheet.line(*tick, OUTLINE, 7)
+            sheet.line(*tick, colour, 4)
     top, strength = y + radius + 44, finder.signals[0].strength if finder.signals else 0.0
     sheet.box(labels.reserve(Rect(x - METER_WIDTH / 2 - 3, top, METER_WIDTH + 6, 12)), TAG, 6)
     sheet.box(Rect(x - METER_WIDTH / 2, top + 3, 6 + (METER_WIDTH - 6) * strength, 6), VIOLET, 3)
     if tuned := finder.tuned:
         _tag(labels, x, top + 27, _titled(session, tuned.landmark, tuned.distance), VIOLET)
-    elif not finder.signals:
-        _tag(labels, x, top + 27, "No signal", VIOLET)
+    else:
+        _tag(
+            labels,
+            x,
+            top + 27,
+            "Signal finder: turn toward a tick" if finder.signals else "No signal",
+            VIOLET,
+        )
     _dwell(sheet, x, top - 8, finder.dwelt)
 
 

@@ -26,7 +26,7 @@ from orbits.app.hud.style import (
 )
 from orbits.app.play import wording
 from orbits.app.play.bindings import Bindings
-from orbits.app.play.exploring.log_screen import LogRow, LogScreen
+from orbits.app.play.exploring.log_screen import LogRow, LogScreen, tally
 from orbits.app.play.gamepad.buttons import label, merged
 from orbits.app.play.session import Session
 from orbits.game.exploring.logbook import Pin
@@ -68,7 +68,14 @@ def plaque(sheet: Sheet, session: Session, bindings: Bindings) -> None:
 
 def log(sheet: Sheet, screen: LogScreen, session: Session, bindings: Bindings) -> None:
     rect = dialogue(sheet, *LOG_SIZE, f"Log of {wording.name(session.game.world.name)}")
-    sheet.text(rect.right - 24, rect.y + 28, screen.tally, SMALL, DIM, "right")
+    sheet.text(
+        rect.right - 24,
+        rect.y + 28,
+        tally(session.game.world, session.expedition.logbook),
+        SMALL,
+        DIM,
+        "right",
+    )
     listing = Rect(rect.x + 12, rect.y + 52, LIST_WIDTH, rect.height - 90)
     if row := screen.row:
         _rows(sheet, listing, screen, session)

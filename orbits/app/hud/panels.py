@@ -1,5 +1,7 @@
 """The panels round the edge of the window."""
 
+from dataclasses import replace
+
 from orbits.app.hud.prose import LINE, Paragraph, TextRun, caps_width, draw_caps, with_keys
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import (
@@ -169,9 +171,12 @@ def guide(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         or not session.game.guide.tasks
     ):
         return
-    tasks, inner = session.game.guide.tasks, GUIDE_WIDTH - 2 * PAD
+    expedition, inner = session.expedition, GUIDE_WIDTH - 2 * PAD
+    logged = expedition.logbook.entries.tasks
+    tasks = [replace(task, done=task.done or task.key in logged) for task in session.game.guide.tasks]
     listed = tasks if session.checklist.shown == "list" else []
-    hint = Paragraph(sheet, with_keys(hint_for(session.game, session.player), bindings), inner, most_lines=6)
+    advice = expedition.advice or hint_for(session.game, session.player, logged)
+    hint = Paragraph(sheet, with_keys(advice, bindings), inner, most_lines=6)
     rect = Rect(MARGIN, MARGIN, GUIDE_WIDTH, 38 + (18 * len(listed) + 6) * bool(listed) + hint.height)
     sheet.panel(rect)
     end = draw_caps(sheet, rect.x + PAD, rect.y + 17, [bindings.cap("guide")], DIM)
@@ -193,7 +198,9 @@ def messages(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     notes = [([TextRun(message.text)], TONES[message.tone]) for message in session.messages.shown]
     notes += [
         ([TextRun(headline), *with_keys(advice and "\n" + advice, bindings)], AMBER)
-        for headline, advice in session.collisions.bulletins(session.player, can_rewind=not session.replay)
+        for headline, advice in session.collisions.bulletins(
+            session.player, can_rewind=not session.replay, on_map=session.map_open
+        )
     ]
     for runs, colour in notes:
         words = Paragraph(sheet, runs, min(last - first, 620) - 2 * PAD, most_lines=6)

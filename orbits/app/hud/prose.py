@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from orbits.app.hud.sheet import Rect, Sheet
-from orbits.app.hud.style import AMBER, BODY, CAPTION, CYAN, GREEN, INK, RED, Colour, Type, faded
+from orbits.app.hud.style import AMBER, BODY, CAPTION, CYAN, GREEN, INK, RED, STRONG, Colour, Type, faded
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.gamepad.buttons import PadCap, merged
 
 LINE = 20
 CAP_GAP = 3
+SPECKS = frozenset(".,;'")
+"""Keys whose signs need larger type to be told apart."""
 TINTS: dict[str, Colour] = {
     "green": GREEN,
     "red": RED,
@@ -40,7 +42,7 @@ def draw_caps(sheet: Sheet, x: float, y: float, caps: Sequence[str], colour: Col
         width = cap_width(sheet, text)
         radius, ink = (8.5, TINTS.get(text.tint, colour)) if isinstance(text, PadCap) else (4, colour)
         sheet.box(Rect(x, y - 8.5, width, 17), faded(ink, 0.13), radius, faded(ink, 0.5))
-        sheet.text(x + width / 2, y, text, CAPTION, ink, "centre")
+        sheet.text(x + width / 2, y, text, STRONG if text in SPECKS else CAPTION, ink, "centre")
         x += width + CAP_GAP
     return x - CAP_GAP
 

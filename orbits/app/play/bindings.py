@@ -78,7 +78,8 @@ class Bindings:
         """What is printed on each of an action's keys."""
         if self.pad:
             return self.pad.caps(action)
-        return [self.printed.get(key, _CAPS[key]) for key in self.keys[action]] or ["no key"]
+        caps = (self.printed.get(key, _CAPS[key]) for key in self.keys[action])
+        return ["` ~" if cap == "`" else cap for cap in caps] or ["no key"]  # alone, it is a speck
 
     def cap(self, action: str) -> str:
         return self.caps(action)[0]

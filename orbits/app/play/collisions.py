@@ -86,7 +86,7 @@ class CollisionWatch:
             raise InputError("There has been no collision to rewind to")
         return Game.restored(self.checkpoints[-1], like=game.world)
 
-    def bulletins(self, player: Player, can_rewind: bool) -> list[Bulletin]:
+    def bulletins(self, player: Player, can_rewind: bool, on_map: bool = False) -> list[Bulletin]:
         found, latest, now = [], self._latest, player.sim.time
         if latest and now - latest.time < AFTERMATH_SECONDS:
             advice = ["The ground melted, and you were carried clear."] * _among(player, latest)
@@ -100,7 +100,7 @@ class CollisionWatch:
             left = wording.clock(math.ceil(merger.time - now))
             headline = f"{wording.name(merger.absorbed)} will hit {wording.name(merger.survivor)} in {left}."
             danger = "The ground here will melt. " * _is_in_the_way(player, merger)
-            found.append(Bulletin(headline, danger + "The map, {map}, shows where."))
+            found.append(Bulletin(headline, (danger + "The map, {map}, shows where." * (not on_map)).strip()))
         return found
 
 

@@ -2,6 +2,7 @@
 
 from ballistics.kernels.vector import ZERO, Vec, vec
 from orbits.app.play.exploring.expedition import Plaque
+from orbits.app.play.exploring.log_screen import tally
 from orbits.app.play.session import Session
 from orbits.game.actions import Look
 from orbits.world.bodies import Body
@@ -32,6 +33,18 @@ def open_world(session: Session) -> None:
         open_map(session, body, opening.map_distance)
     if opening.words:
         session.expedition.read(Plaque("Welcome to", world.name, opening.words))
+
+
+def welcome_back(session: Session, has_save: bool) -> None:
+    """Say what has been kept from earlier games, in place of the opening's words."""
+    world, expedition = session.game.world, session.expedition
+    entries, words = expedition.logbook.entries, list[str]()
+    if entries.landmarks or entries.records or entries.pins:
+        words.append(f"Your log ({{log}}) has {tally(world, expedition.logbook) or 'your pins'}.")
+    if has_save:
+        words.append("{load} goes on from your quick save.")
+    if words:
+        expedition.read(Plaque("Welcome back to", world.name, " ".join(words)))
 
 
 def open_map(session: Session, focus: Body | None, distance: float | None) -> None:

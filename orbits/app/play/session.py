@@ -250,6 +250,7 @@ class Session:
             self.pacer.warp = 1
         elif event.kind == "notice":
             self.checklist.celebrate()
+            self.expedition.logbook.note_tasks(self.game.guide.progress.done)
 
     def _glancing(self) -> bool:
         if "glance" in self.steering.held or self.rig.riding or self.replay or self.peering:

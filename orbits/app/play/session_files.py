@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import platformdirs
 
 from orbits.app.play.file_watcher import FileWatcher
-from orbits.app.play.opening import open_world
+from orbits.app.play.opening import open_world, welcome_back
 from orbits.app.play.session import Session
 from orbits.errors import InputError
 from orbits.files import is_there, make_folder_for
@@ -110,6 +110,7 @@ class SessionFiles:
         """Only a world that has a file keeps a log, so nothing is gained by watching a replay."""
         self.session.expedition.begin(Logbook(self.save_file.with_suffix(".log")))
         open_world(self.session)
+        welcome_back(self.session, has_save=is_there(self.save_file))
 
     def _watch_models(self, broken: bool = False) -> None:
         """After a `broken` edit, also those that it names and their folders, for a missing file."""

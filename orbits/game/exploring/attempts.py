@@ -47,14 +47,20 @@ class Attempt:
         if isinstance(mover, Projectile):
             # The thrower has recoiled since.
             self._speed = math.dist(mover.velocity, player.muzzle[1]) / (1 + mover.mass / player.mass)
-        self.took_off = isinstance(mover, Projectile)
-        """Until then it may be no attempt at all, but someone walking away from the mark."""
+        self._took_off = isinstance(mover, Projectile)
+        self.outdone = False
+        """Whether another that began on the same mark has been won, and so was the one meant."""
         spec, target = challenge.spec, challenge.target
         self._scored, self._limits = SCORES[spec.feat], spec.limits
         self._home = self._sim.world.body(challenge.body).index
         self._circuit = Circuit(unit(self._from_centre())) if spec.lap or spec.at_yourself else None
         self._target = TargetGroup(challenge.goal, [target]) if challenge.goal and target else None
         self._from_player: Vec | None = None
+
+    @property
+    def under_way(self) -> bool:
+        """Until take-off it may be no attempt at all, but someone walking away from the mark."""
+        return self._took_off and not self.outdone
 
     @property
     def scores(self) -> dict[Score, float]:
@@ -91,10 +97,10 @@ class Attempt:
         elif _was_moved(before, self._fix):
             return "lost"
         elif isinstance(mover, Player):
-            self.took_off |= not mover.grounded
+            self._took_off |= not mover.grounded
             arrived, lost = self._passes_goal(before) or self._stands_on_goal(mover), mover.ship is not None
         else:
-            self.took_off |= not mover.grounded
+            self._took_off |= not mover.grounded
             arrived, lost = self._rests_at_goal(mover), mover.wrecked
         return "won" if arrived and self._has_lapped() else "lost" if lost else "going"
 

@@ -132,11 +132,10 @@ class Explorer:
             self.shots.remove(attempt)
         else:
             del self.journeys[challenge]
-        if overrun and attempt.took_off:
+        if overrun and attempt.under_way:
             self.results.append(outcome)
         elif fate == "won" and not overrun:
             self.logbook.note_win(challenge, outcome.scores)
             self.results.append(outcome)
-            # Challenges that share a mark are tried at once, and the others have not been lost.
             for other in self.journeys.values():
-                other.took_off = False
+                other.outdone |= other.challenge.point == challenge.point

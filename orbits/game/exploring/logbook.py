@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -45,6 +45,8 @@ class Entries(BaseModel):
     records: dict[str, dict[Score, FiniteFloat]] = {}
     """The least of each score, among the attempts that counted."""
     pins: Annotated[list[Pin], Field(max_length=MAX_PINS)] = []
+    tasks: list[str] = []
+    """The keys of the guide's things to try that have been done, oldest first."""
 
 
 Change = Callable[[Entries], None]
@@ -88,6 +90,13 @@ class Logbook:
             best.update({score: min(value, best.get(score, value)) for score, value in scores.items()})
 
         self._make(change)
+
+    def note_tasks(self, keys: Sequence[str]) -> None:
+        def change(entries: Entries) -> None:
+            entries.tasks = list(dict.fromkeys([*entries.tasks, *keys]))
+
+        if not set(keys) <= set(self.entries.tasks):
+            self._make(change)
 
     def add_pin(self, site: Site) -> Pin:
         if len(self.entries.pins) >= MAX_PINS:

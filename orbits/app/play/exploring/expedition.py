@@ -54,13 +54,26 @@ class Expedition:
     def plaque(self) -> Plaque | None:
         """A challenge in hand comes before something to read, which the log keeps."""
         explorer, logbook = self.explorer, self.logbook
-        flying = {each.challenge: each for each in explorer.journeys.values() if each.took_off}
+        flying = {each.challenge: each for each in explorer.journeys.values() if each.under_way}
         flying |= {each.challenge: each for each in explorer.shots if each.challenge in explorer.marks}
         in_hand = [*flying, *(each for each in explorer.marks if not (self._reading and each.spec.land))]
         if not in_hand:
             return self._reading
         challenge = next((each for each in in_hand if logbook.best(each) is None), in_hand[-1])
         return self._challenge_plaque(challenge, flying.get(challenge))
+
+    @property
+    def advice(self) -> str:
+        """At a landmark, in place of the guide's hint, which would lead away from it."""
+        explorer, landmark = self.explorer, self.explorer.nearby
+        if self._game.active_player.ship:
+            return ""
+        if explorer.marks or any(each.under_way for each in explorer.journeys.values()):
+            return "This is a challenge. Its rules are under the clock."
+        here = (each for each in self._level.challenges if landmark and each.body == landmark.body)
+        if any(self.logbook.best(each) is None for each in here):
+            return "Stand on a violet ring to begin a challenge. The log ({log}) can point you to each."
+        return ""
 
     def begin(self, logbook: Logbook) -> None:
         """In another world, whose log this is."""

@@ -45,14 +45,6 @@ class LogScreen:
             self.rows = self._listed()
             self.selected = max(min(self.selected, len(self.rows) - 1), 0)
 
-    @property
-    def tally(self) -> str:
-        level, logbook = self._world.level, self._logbook
-        found = sum(logbook.stage(each) == "found" for each in level.landmarks)
-        won = sum(logbook.best(each) is not None for each in level.challenges)
-        counts = ((found, level.landmarks, "landmarks found"), (won, level.challenges, "challenges won"))
-        return ", ".join(f"{done} of {len(every)} {words}" for done, every, words in counts if every)
-
     def _listed(self) -> list[LogRow]:
         """A body's challenges follow its landmarks, once one of those has been found."""
         level, logbook, rows = self._world.level, self._logbook, list[LogRow]()
@@ -78,6 +70,14 @@ class LogScreen:
         spec, record = challenge.spec, self._logbook.best(challenge)
         status = "Not yet won" if record is None else f"Record: {score_words(spec.score, record)}"
         return LogRow(challenge, spec.name, challenge.body, record is not None, status, briefing(challenge))
+
+
+def tally(world: World, logbook: Logbook) -> str:
+    level = world.level
+    found = sum(logbook.stage(each) == "found" for each in level.landmarks)
+    won = sum(logbook.best(each) is not None for each in level.challenges)
+    counts = ((found, level.landmarks, "landmarks found"), (won, level.challenges, "challenges won"))
+    return ", ".join(f"{done} of {len(every)} {words}" for done, every, words in counts if every)
 
 
 def pins_in(world: World, logbook: Logbook) -> list[Pin]:
