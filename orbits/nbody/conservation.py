@@ -32,7 +32,8 @@ class ConservationErrors(NamedTuple):
 def energy(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
     """G × the total energy of one system. The vectors may have leading axes, such as time."""
     totals = _totals(gm, positions, velocities)
-    return totals["kinetic"] - totals["binding"]
+    difference: Array = totals["kinetic"] - totals["binding"]
+    return difference
 
 
 def angular_momentum(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Array:
@@ -64,8 +65,9 @@ def _totals(gm: ArrayLike, positions: ArrayLike, velocities: ArrayLike) -> Recor
     vectors = np.broadcast_arrays(positions, velocities)
     totals = np.empty(vectors[0].shape[:-2], _TOTALS)
     # A kernel is compiled anew for an array that is strided or read-only.
-    rows = (np.require(part, requirements="CW").reshape(totals.size, len(gm), 3) for part in vectors)
-    _add_up(gm.copy(), *rows, totals.reshape(-1))
+    shape = totals.size, len(gm), 3
+    positions, velocities = (np.require(part, requirements=["C", "W"]).reshape(shape) for part in vectors)
+    _add_up(gm.copy(), positions, velocities, totals.reshape(-1))
     return totals
 
 

@@ -43,7 +43,7 @@ def aligned_zeros(*shape: int) -> Array:
     """Zeros placed so that no group of lanes straddles two cache lines."""
     size = math.prod(shape)
     spare = np.zeros(size + _CACHE_LINE // 8)
-    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare)) % _CACHE_LINE // 8
+    skip = -ctypes.addressof(ctypes.c_char.from_buffer(spare.data)) % _CACHE_LINE // 8
     return spare[skip : skip + size].reshape(shape)
 
 

@@ -85,8 +85,8 @@ def _rows_for(flags: bytes) -> tuple[NDArray[np.int64], Array, NDArray[np.int64]
     sources = np.flatnonzero(massive[1:] & (blocks > 1))
     watched = np.full((blocks, _SOURCES + len(sources), WIDTH), -1)
     _assign_rows(pairs_among(massive), len(massive) - 1, massive[1:].cumsum() - 1, watched)
-    watched = watched.reshape(-1, WIDTH)
-    return sources, aligned_copy(np.where(watched < 0, _FAR_APART, 0.0)), watched
+    rows = watched.reshape(-1, WIDTH)
+    return sources, aligned_copy(np.where(rows < 0, _FAR_APART, 0.0)), rows
 
 
 @kernel

@@ -112,7 +112,7 @@ class Tangent(NamedTuple):
 
     def clear_first(self, count: int) -> None:
         for vectors in self.state:
-            vectors *= in_lanes(np.arange(len(vectors) * WIDTH) >= count)[:, None]
+            vectors *= in_lanes(np.where(np.arange(len(vectors) * WIDTH) < count, 0.0, 1.0))[:, None]
 
 
 def same_side(count: int, leaders: int) -> NDArray[np.bool_]:
