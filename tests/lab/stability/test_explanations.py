@@ -72,7 +72,9 @@ def test_a_pluto_librates_about_180_degrees_and_a_near_miss_does_not():
         180, abs=3
     )
     assert not angle(1.53 ** (2 / 3), 100, 1e-6).librates
-    assert not angle(1.5 ** (2 / 3), 20).librates  # it has not yet turned back
+    early = angle(1.5 ** (2 / 3), 20)
+    assert not early.librates  # it has not yet turned back
+    assert early.angle == found.angle  # Neptune's circle has no periapsis
 
 
 def test_three_moons_have_laplaces_angle():

@@ -24,6 +24,7 @@ RATIOS = [(p, q) for p in range(1, 10) for q in range(max(p - 3, 1), p + 1) if m
 _CHAINS = [(a, b) for a in range(1, 6) for b in range(1, 6) if math.gcd(a, b) == 1]
 _NEAR = 0.025
 _FEWEST_SAMPLES = 64
+_LEAST_ECCENTRICITY = 1e-7
 _LEAST_GAP_DEG = 15.0
 _FEWEST_PASSES = 3
 _MINOR = 0.01  # of the mass of the heaviest in the family
@@ -54,6 +55,8 @@ class _Longitudes(NamedTuple):
     mean: Array
     periapsis: Array
     rate: float
+    circular: bool
+    """If so, its periapsis is only rounding."""
 
 
 def resonant_angles(release: Release, outcome: Outcome) -> list[ResonantAngle]:
@@ -109,12 +112,19 @@ def _longitudes(
         release.names[release.hierarchy.primary[bodies[0]]],
     )
     return history.times[:count], [
-        _Longitudes(name, name.removeprefix(f"{star} "), mean, periapsis, float(rate[: count // 4].mean()))
-        for name, (mean, periapsis, rate) in zip(names, series[..., :count])
+        _Longitudes(
+            name,
+            name.removeprefix(f"{star} "),
+            mean,
+            periapsis,
+            float(rate[: count // 4].mean()),
+            bool(eccentricity.max() < _LEAST_ECCENTRICITY),
+        )
+        for name, (mean, periapsis, rate, eccentricity) in zip(names, series[..., :count])
     ]
 
 
-def _elements(release: Release, history: History, body: int, plane: Array) -> tuple[Array, Array, Array]:
+def _elements(release: Release, history: History, body: int, plane: Array) -> tuple[Array, ...]:
     offset, motion = (vectors @ plane.T for vectors in release.seen_from_hosts(history, body))
     gm, distance = release.hierarchy.gm[body], np.linalg.norm(offset, axis=1)
     orbit = osculating_elements(offset, motion, gm)
@@ -122,7 +132,7 @@ def _elements(release: Release, history: History, body: int, plane: Array) -> tu
     sine, cosine = (offset * motion).sum(axis=1) / np.sqrt(gm * size), 1 - distance / size  # e sin E, e cos E
     eccentric = np.arctan2(y, x) - 2 * np.arctan2(sine, np.sqrt(1 - orbit.eccentricity**2) + distance / size)
     rate = np.where(orbit.normal[:, 2] > 0, math.tau / orbit.period, math.nan)
-    return eccentric - sine, eccentric - np.arctan2(sine, cosine), rate
+    return eccentric - sine, eccentric - np.arctan2(sine, cosine), rate, orbit.eccentricity
 
 
 def _two_body_angle(times: Array, bodies: list[_Longitudes]) -> ResonantAngle | None:
@@ -131,7 +141,7 @@ def _two_body_angle(times: Array, bodies: list[_Longitudes]) -> ResonantAngle | 
     (inner, outer), found = bodies, []
     for p, q in RATIOS:
         if abs(inner.rate * q / (outer.rate * p) - 1) < _NEAR:
-            for apse in bodies:
+            for apse in (body for body in bodies if p == q or not body.circular):
                 terms = [(p, "λ", outer), (-q, "λ", inner), (q - p, "ϖ", apse)]
                 found.append(_measured(times, bodies, (p, q), terms))
 
