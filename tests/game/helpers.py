@@ -12,8 +12,10 @@ from orbits.game.actions import (
     AddCrew,
     Fire,
     FireSolved,
+    FlyBurn,
     FlyTo,
     Hold,
+    HoldHeading,
     LockOn,
     Look,
     ReleaseRails,
@@ -25,6 +27,7 @@ from orbits.game.actions import (
     Stand,
     SwitchPlayer,
     Travel,
+    WorkHatch,
 )
 from orbits.game.game import Game
 from orbits.sim.state import saved_tables
@@ -115,10 +118,14 @@ def eventful_game():
     act(game, Hold(thrust=(0, 0.1, 1), torque=(0, 0, 0.1)))
     game.step(60)
     act(game, Hold())
+    act(game, HoldHeading("prograde"))
+    assert act(game, FlyBurn(game.sim.time + 30, (1, 0, 0))) is None
+    game.step(5)
     act(game, LockOn("Moon"))
     act(game, FlyTo("Moon"))
     act(game, ReleaseRails())
     act(game, Stand())
+    act(game, WorkHatch())
     act(game, SetReaction(False))
     act(game, SetCabinGravity(False))
     game.step(30)

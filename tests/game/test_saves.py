@@ -194,9 +194,10 @@ def test_a_file_from_a_release_with_other_records_opens(busy, saved):
 
 def test_every_column_of_format_1_keeps_its_name(busy, saved, cases):
     old, new = (read_lines(path)[1]["simulation"]["tables"] for path in (cases / "format-1.save", saved))
-    assert {title: columns.keys() - new[title].keys() for title, columns in old.items()} == {
-        title: set() for title in old
+    gone = {
+        f"{title}.{name}" for title, columns in old.items() for name in columns.keys() - new[title].keys()
     }
+    assert gone == {"clock.contacts"}  # counted bodies inside each other, which now merge
 
 
 def with_heading(**heading):

@@ -24,7 +24,8 @@ class ViewsAhead:
 
 
 def _build(world: World, indices: set[int]) -> list[BodyView]:
-    assert len(world.body_table)  # packs the tables that the simulation will want
+    start = world.released_at or 0.0
+    world.tables(start, start)  # packs what the simulation will want
     views = [BodyView(NodePath("ahead"), world, world.bodies[index]) for index in indices]
     for view in views:
         view.ground.prepare()
