@@ -1,6 +1,7 @@
 """The integrators beside the fastest modes of REBOUND and heyoka, and beside their plain ones."""
 
 from collections.abc import Iterator
+from functools import partial
 from unittest import mock
 
 import heyoka
@@ -98,18 +99,20 @@ def whfast512():
     system, step, steps = eight_planets(), 6 / 365.25 * YEAR, 20_000
     times, settings = np.arange(1, 11) * steps * step, {"corrector": 17, "concatenate_steps": steps}
 
+    def ours():
+        return with_ours(*system, times, "wisdom-holman", step)
+
     def theirs():
         return with_rebound(*system, times, "whfast512", step, **settings)
 
+    job = "Wisdom-Holman, 8 planets, 200,000 steps"
+    scalar = partial(with_rebound, *system, times, "whfast", step, **CORRECTED)
+    yield race(job, ours, "WHFast, corrector 17", scalar, system)
     try:
         theirs()
     except (AttributeError, RuntimeError, ValueError) as error:
         print(f"WHFast512 is NOT RACED: it needs REBOUND 5.2 and a processor with AVX-512 ({error})")
         return
-    job, ours = (
-        "Wisdom-Holman, 8 planets, 200,000 steps",
-        lambda: with_ours(*system, times, "wisdom-holman", step),
-    )
     yield race(job, ours, "WHFast512, corrector 17", theirs, system, target=1)
 
 

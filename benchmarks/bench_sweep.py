@@ -1,4 +1,4 @@
-"""Sweeps and copies on one core, beside the sweeps of another checkout, such as one of version 0.1.0.
+"""Verdicts, sweeps and copies on one core, beside those of another checkout, such as one of version 0.1.0.
 
     BASELINE=../pocket-orbits-0.1.0 python -m benchmarks sweep
 
@@ -31,6 +31,17 @@ SWEEPS = {
     # Nearby starts, which is what copies of this world are.
     "16 copies of lantern, 100 orbits": ("lantern", {"Dune.orbit.phase": np.linspace(170, 170.1, 16)}, 100),
 }
+VERDICTS = {
+    "solar-system, 1,000 orbits of Jupiter": ("solar-system", "Jupiter", 1000),
+    "lantern, 1,000 orbits of Meadow": ("lantern", "Meadow", 1000),
+}
+
+
+def judging(job: str) -> Callable[[], object]:
+    """The whole report, so ours includes the forecast."""
+    name, body, count = VERDICTS[job]
+    world = orbits.load_world(ROOT / "models" / "worlds" / f"{name}.toml")
+    return lambda: orbits.check_stability(world, orbits=count, of=body).verdict
 
 
 def sweeping(job: str) -> Callable[[], object]:
@@ -54,7 +65,8 @@ def cpu_seconds(run: Callable[[], object]) -> float:
 def comparisons() -> Iterator[Comparison]:
     from orbits.nbody import watched_run  # which a baseline need not have
 
-    ours = {job: (copying if "copies" in job else sweeping)(job) for job in SWEEPS}
+    ours = {job: judging(job) for job in VERDICTS}
+    ours |= {job: (copying if "copies" in job else sweeping)(job) for job in SWEEPS}
     if not os.environ.get("BASELINE"):
         for job, run in ours.items():
             seconds, peer = side_by_side(run, mock.patch.object(watched_run, "MOST_BODIES", 0)(run), rounds=2)
@@ -71,9 +83,10 @@ def comparisons() -> Iterator[Comparison]:
 
         for job, run in ours.items():
             seconds, peer_seconds = np.min([(cpu_seconds(run), theirs(job)) for _ in range(3)], axis=0)
-            yield Comparison(job, seconds, "the baseline's sweep", peer_seconds, 5, str(run()))
+            target = 10 if job in VERDICTS else 5
+            yield Comparison(job, seconds, "the baseline", peer_seconds, target, str(run()))
 
 
 if __name__ == "__main__":
-    for line in sys.stdin:
-        print(cpu_seconds(sweeping(line.strip())), flush=True)
+    for job in map(str.strip, sys.stdin):
+        print(cpu_seconds((judging if job in VERDICTS else sweeping)(job)), flush=True)
