@@ -77,7 +77,9 @@ def _on_the_map(session: Session) -> list[Hint]:
 
 def _flying(session: Session) -> list[Hint]:
     ship, locked = session.player.flown_ship, session.player.lock is not None
-    if ship and ship.autopilot.phase:
+    if ship and ship.wrecked:
+        rows = []
+    elif ship and ship.autopilot.phase:
         rows = [Hint("slower faster", "time warp"), Hint("autopilot", "autopilot off")]
     else:
         rows = (

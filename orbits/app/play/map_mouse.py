@@ -34,6 +34,7 @@ class MapMouse:
 
     def move(self, session: Session, right: float, down: float) -> None:
         """A drag turns the map, unless it began on the burn."""
+        session.navigator.pointer = self._pointer
         if not self.button:
             return
         if not self._dragged and self.button == "mouse1" and not session.replay:

@@ -62,7 +62,7 @@ def surroundings(traveller: Traveller, status: str) -> Card:
             title, status = wording.name(world.level.zones[row].shape.name), f"{title}, {status}"
             gravity = vec(felt_in_body(world, body, middle, sim.time)[0])
     figures = [
-        ("Height", wording.length(height(traveller, body))),
+        ("To ground", wording.length(height(traveller, body))),
         ("Speed", wording.speed(norm(motion))),
         ("Gravity", wording.acceleration(norm(gravity))),
     ]

@@ -170,7 +170,7 @@ class Session:
         self.ride.update(in_flight(self.rig.riding), seconds)
         ship = self.player.ship if self.kernels_ready else None
         self.navigator.update(ship, self.course, self.reference, self.steering.held, seconds)
-        self.steering.throttle = self.navigator.throttle
+        self.steering.throttle, self.steering.trim = self.navigator.throttle, self.navigator.trim
         self.trails = []
         turn, held = MAP_TURN_RATE * seconds, self.steering.held
         right, up = turn * axis(held, "look_right", "look_left"), turn * axis(held, "look_up", "look_down")

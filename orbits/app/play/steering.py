@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from ballistics.kernels.vector import ZERO, Vec
 from orbits.game.actions import Hold
 from orbits.game.game import Game
 from orbits.game.jetpack import climb_throttle
@@ -40,6 +41,8 @@ class Steering:
         """The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
         self.throttle: Mapping[str, float] = {}
         """The share of a ship's full thrust for each action that is not to have its usual one."""
+        self.trim = ZERO
+        """A further share, in the ship's axes."""
         self._keys: dict[str, float] = {}
         self._tilts: dict[str, float] = {}
         self._pressed: dict[str, float] = {}
@@ -91,11 +94,11 @@ class Steering:
         if deaf:
             held = {action: tilt for action, tilt in held.items() if seated and action not in LOOKING}
         before, rest = self._steered
-        changed = rest != (self._stick, seated, self.throttle) or _jolted(before, held)
+        changed = rest != (self._stick, seated, self.throttle, self.trim) or _jolted(before, held)
         if changed or (game.sim.ticks % AGENT_TICKS == 0 and held and not (seated and held == before)):
-            self._steered = held, (self._stick, seated, self.throttle)
+            self._steered = held, (self._stick, seated, self.throttle, self.trim)
             if seated:
-                _fly(game, held, self._stick, self.throttle)
+                _fly(game, held, self._stick, self.throttle, self.trim)
             else:
                 self._walk(game, held)
         return tapped
@@ -136,11 +139,14 @@ def _jolted(before: Held, now: Held) -> bool:
     return before.keys() != now.keys() or any(abs(now[key] - before[key]) > SUDDEN_TILT for key in now)
 
 
-def _fly(game: Game, held: Held, stick: tuple[float, float], throttle: Mapping[str, float]) -> None:
+def _fly(
+    game: Game, held: Held, stick: tuple[float, float], throttle: Mapping[str, float], trim: Vec
+) -> None:
     power, lift = (1.0, 1.0) if "run" in held else (GENTLE_THRUST, GENTLE_LIFT)
     pushes = {key: tilt * throttle.get(key, lift if key == "jump" else power) for key, tilt in held.items()}
+    thrust = Vec(axis(pushes, "right", "left"), axis(pushes, "forward", "back"), axis(pushes, "jump", "sink"))
     action = Hold(
-        thrust=(axis(pushes, "right", "left"), axis(pushes, "forward", "back"), axis(pushes, "jump", "sink")),
+        thrust=thrust + trim if held else thrust,
         torque=(
             axis(held, "look_up", "look_down") + stick[1],
             axis(held, "roll_right", "roll_left"),
