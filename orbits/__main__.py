@@ -1,5 +1,6 @@
 """The `orbits` command, which is also `python -m orbits`."""
 
+import gc
 import sys
 
 from orbits.process import INTERRUPTED, stop_promptly_on_interrupt, tune_process
@@ -15,6 +16,8 @@ def main() -> None:
         run(sys.argv[1:])
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # spares the exit a walk of all that Numba and Matplotlib have built
 
 
 if __name__ == "__main__":
