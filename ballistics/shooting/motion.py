@@ -19,6 +19,9 @@ STRENGTH, FALLOFF, RADIUS, CORE = 3, 4, 5, 6
 _EDGE_SHARE, _EDGE_CAUTION = 1e-3, 1e3
 # Smaller changes of acceleration are taken for a function's rounding, which may be float32's.
 _FUNCTION_NOISE = 1e-6
+# A step that errs by more than the first is searched for an edge, down to the second share of itself. One
+# that is too far to coast to is approached by the third share of the way.
+_EDGE_ERROR, _EDGE_GLANCE, _EDGE_SHORT = 30.0, 1 / 100, 0.99
 
 
 class Forces(NamedTuple):
@@ -152,6 +155,66 @@ def _smooth_step(motion: Motion, here: Moment, step: float) -> tuple[Moment, flo
     return Moment(here.time + step, position, velocity, gravity, here.turn, here.plunge), share
 
 
+class _Bracket(NamedTuple):
+    """Two times from now, and the gravity at each along the parabola that the flight is on."""
+
+    early: float
+    late: float
+    before: Vec
+    after: Vec
+
+
+@inlined
+def _coasted(forces: Forces, here: Moment, time: float) -> tuple[Vec, Vec]:
+    """Position and velocity, if the acceleration stayed as it is."""
+    gain = (here.gravity - slowing(forces, here.velocity)) * time
+    return here.position + (here.velocity + gain * 0.5) * time, here.velocity + gain
+
+
+@jitable
+def _ahead(forces: Forces, here: Moment, time: float) -> Vec:
+    position, velocity = _coasted(forces, here, time)
+    return gravity_at(forces, position - velocity * forces.lag)
+
+
+@jitable
+def _halved(forces: Forces, here: Moment, bracket: _Bracket, width: float) -> _Bracket:
+    """Narrowed to a width, round the greatest change of gravity."""
+    early, late, before, after = bracket
+    while late - early > width:
+        middle = 0.5 * (early + late)
+        gravity = _ahead(forces, here, middle)
+        if norm(gravity - before) > norm(after - gravity):
+            late, after = middle, gravity
+        else:
+            early, before = middle, gravity
+    return _Bracket(early, late, before, after)
+
+
+@jitable
+def _edge_within(motion: Motion, here: Moment, step: float) -> tuple[_Bracket, bool]:
+    """Where a function's gravity jumps in a step that failed, and whether the flight can coast to there.
+
+    Halving costs one call where shortening the step costs six. The bracket is NaN if there is no jump.
+    """
+    forces, accuracy = motion.forces, motion.accuracy
+    whole = _Bracket(0.0, step, here.gravity, _ahead(forces, here, step))
+    edge = _halved(forces, here, whole, _EDGE_GLANCE * step)
+    jump = norm(edge.after - edge.before)
+    if not jump > max(0.25 * norm(whole.after - whole.before), _FUNCTION_NOISE * norm(edge.before)):
+        return _Bracket(math.nan, math.nan, ZERO, ZERO), False
+    dragged = slowing(forces, _coasted(forces, here, edge.late)[1]) - slowing(forces, here.velocity)
+    pace = norm(here.velocity) + math.sqrt(jump * accuracy.length)
+    drift = (norm(edge.before - here.gravity) + norm(dragged)) * edge.late
+    if drift > accuracy.tolerance * pace:
+        return edge, False
+    width = max(0.1 * accuracy.tolerance * pace / jump, 1e-14 * (here.time + step))
+    edge = _halved(forces, here, edge, width)
+    # What looked like a jump may have been only steep.
+    sharp = norm(edge.before - here.gravity) * edge.late <= accuracy.tolerance * pace
+    return edge, sharp
+
+
 @inlined
 def _turn(forces: Forces, before: Vec, after: Vec) -> float:
     if len(forces.radials) == 0 and forces.callback == 0:
@@ -172,6 +235,16 @@ def _plunge(motion: Motion, position: Vec, gravity: Vec) -> float:
     if motion.forces.callback != 0:
         square = max(square, norm(gravity) / motion.accuracy.crushing)
     return math.sqrt(square)
+
+
+@inlined
+def _moved_on(
+    motion: Motion, here: Moment, time: float, position: Vec, velocity: Vec, gravity: Vec
+) -> Moment:
+    turn = here.turn + _turn(motion.forces, here.gravity, gravity)
+    return Moment(
+        time, position, velocity, gravity, turn, max(here.plunge, _plunge(motion, position, gravity))
+    )
 
 
 @inlined
@@ -199,6 +272,8 @@ def fly(
     here, count = Moment(0.0, ZERO, velocity, gravity, 0.0, 0.0), 1
     _write(record, 0, here)
     step = 0.3 * accuracy.length / (norm(velocity) + math.sqrt(norm(gravity) * accuracy.length))
+    # Near an edge: the step to take up again past it, and the one that will cross it.
+    cruise = approach = 0.0
     for _ in range(accuracy.most_steps):
         if here.time >= time or here.turn > most_turn or here.plunge > most_plunge:
             break
@@ -215,10 +290,30 @@ def fly(
             last = not step < time - here.time
             step = time - here.time if last else step
             after, error = _smooth_step(motion, here, step)
+            if forces.callback != 0 and error > _EDGE_ERROR:
+                edge, coasts = _edge_within(motion, here, step)
+                cruise = max(cruise, step)
+                if coasts:
+                    start = here
+                    for time_on, gravity in ((edge.early, edge.before), (edge.late, edge.after)):
+                        if start.time + time_on > here.time:
+                            position, mean = _coasted(forces, start, time_on)
+                            here = _moved_on(
+                                motion, here, min(start.time + time_on, time), position, mean, gravity
+                            )
+                            _write(record, count, here)
+                            count += 1
+                    step, cruise = cruise, 0.0
+                    continue
+                if edge.early > 0.0:
+                    step, approach = _EDGE_SHORT * edge.early, 2.0 * (edge.late - _EDGE_SHORT * edge.early)
+                    continue
             # A step within the clock's rounding is as close to an edge as a flight can come.
             smallest = step < 1e-14 * here.time
             step *= min(5.0, max(0.2, 0.85 * error**-0.2)) if error >= 0.0 else 0.2
-            if not error <= 1.0:
+            if error <= 1.0:
+                step, cruise, approach = approach or step, cruise if approach else 0.0, 0.0
+            else:
                 if not smallest:
                     continue
                 if forces.callback == 0 or not error < 1e6:
@@ -226,10 +321,7 @@ def fly(
                 step *= 10.0
             now = time if last else after.time
             position, mean, gravity = after.position, after.velocity, after.gravity
-        turn = here.turn + _turn(forces, here.gravity, gravity)
-        here = Moment(
-            now, position, mean, gravity, turn, max(here.plunge, _plunge(motion, position, gravity))
-        )
+        here = _moved_on(motion, here, now, position, mean, gravity)
         _write(record, count, here)
         count += 1
     return here, count
