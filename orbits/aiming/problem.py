@@ -262,8 +262,9 @@ class AimProblem:
         reach += self.rounding + 1e-14 * abs(shooter.time) * norm(shooter.velocity)
         must_touch = point.normal != ZERO
         overtime = must_touch * min(2.0 * reach / (norm(launch.arrival) + 1e-30), launch.time)
-        if (hit := self.predict(launch.velocity, launch.time + overtime).hit) is None:
-            return GRAZED if must_touch else None
+        flight = self.predict(launch.velocity, launch.time + overtime)
+        if (hit := flight.hit) is None:
+            return UNSTEADY if flight.cut_short else GRAZED if must_touch else None
         if self._is_arrival(*self._predictor.touched):
             return None
         if math.dist(hit.position, point.at(self.space, hit.time)[0]) <= reach:
@@ -277,6 +278,10 @@ class AimProblem:
             position, velocity = np.array(self.target(0.0))
             self._predictor.start(POINT, position, velocity, self.shooter.time)
             end, hit = "target", self._predictor.run(self.scenery, INSTANT).hit
+            other = self._predictor.touched[0]
+            if hit and other != self.aim_point.frame_id and not is_collider(self.space, other):
+                moving = self.world.frame(hit.body, self.shooter.time).velocity != self.target(0.0)[1]
+                hit = None if moving else hit  # It may have passed by the time that a shot arrives.
         return (end, Obstacle(hit.body, hit.part)) if hit else None
 
     def _is_arrival(self, frame_id: int, solid: int) -> bool:

@@ -123,6 +123,8 @@ def _judged(problem: AimProblem, arc: Launch) -> Answer:
         return Answer(reason=f"it takes only {arc.speed:.3g} m/s, and the least is {least:g}")
     if (obstacle := problem.obstacle(arc)) is GRAZED:
         return Answer(reason="it would only graze the target, and fly on")
+    if obstacle is UNSTEADY:
+        return Answer(reason="the flight is too long to follow")
     return Answer((), f"blocked by {obstacle}", None, obstacle.body) if obstacle else Answer((arc,))
 
 

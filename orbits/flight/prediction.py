@@ -40,6 +40,8 @@ class Prediction:
     """The first thing touched."""
     landing: Hit | None
     """Where it came to rest: the hit, unless it bounces. None if it was still moving at the end."""
+    cut_short: bool = False
+    """Whether it ran out of steps while still moving, before its time was up."""
 
 
 @jitable
@@ -132,7 +134,8 @@ class Predictor:
         if flight["stopped"]:
             bounced = flight["impact_count"] > 1
             landing = describe_impact(flight["last_impact"], scenery) if bounced else hit
-        return Prediction(self._points[:count], self._times[:count], hit, landing)
+        cut_short = bool(state["time"] < end and not flight["stopped"])
+        return Prediction(self._points[:count], self._times[:count], hit, landing, cut_short)
 
     @property
     def touched(self) -> tuple[int, int]:
