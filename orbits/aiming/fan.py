@@ -30,7 +30,7 @@ STAGES = 16
 SLOWEST = 0.8
 """Of the speed limit, in open space."""
 LEVEL_SPEEDS = np.array([0.2, 0.5, 1.4, 3.0])
-"""Of the `natural_speed`."""
+"""Of the `_natural_speed`."""
 SHARES = (0.0, 0.12, 0.82, 1.0)
 """Of a volley, that is slower than each of those."""
 LOB = 30.0
@@ -164,7 +164,8 @@ class Fan:
     def _is_known(self, launch: Launch) -> bool:
         # In a level a family is smooth. In open space, flights that start alike may differ by whole orbits.
         share = 0.5 * STRIDE if self._in_level else 0.05 * STRIDE
-        return any(are_alike(known, launch, share) for known in self._known)
+        early, late = launch.time / (1.0 + share), launch.time / (1.0 - share)
+        return any(are_alike(known, launch, share) for known in self._known if early <= known.time <= late)
 
     def _fly(self, velocities: Array, after: Array | float) -> Records:
         seconds, longest = self.goal.seconds, self.problem.longest
@@ -190,13 +191,13 @@ class Fan:
         problem, limit = self.problem, INSIDE * self.limit
         if not self._in_level:
             return SLOWEST * limit, limit
-        natural, least = natural_speed(problem), problem.shooter.least_speed
+        natural, least = _natural_speed(problem), problem.shooter.least_speed
         fastest = min(LEVEL_SPEEDS[-1] * max(natural, least), limit)
         speeds = np.minimum(LEVEL_SPEEDS[:-1] * natural, np.array([0.4, 0.6, 1.0]) * fastest)
         return tuple(np.maximum([*speeds, fastest], max(min(least, fastest), 1e-30)).tolist())
 
 
-def natural_speed(problem: AimProblem) -> float:
+def _natural_speed(problem: AimProblem) -> float:
     """The speed of a fall through the distance to the aim point, in the strongest gravity about."""
     zones = problem.space.world.zones
     pulls = np.linalg.norm(zones["gravity"], axis=1) + abs(zones["pull"])

@@ -133,7 +133,8 @@ class RouteSearch:
                     if test(launch):
                         return launch
                     grid.rule_out(cell)
-            if self.problem.is_trapped(limit):
+            # A way round the sun is no answer to a throw across a level.
+            if self.problem.is_trapped(limit) or (self.problem.in_one_level and self.problem.home.gm > 0.0):
                 break
         return None
 

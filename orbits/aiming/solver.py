@@ -8,7 +8,7 @@ from itertools import islice
 from ballistics.kernels.vector import ZERO
 from orbits.aiming.direct_arcs import direct_arc, too_slow
 from orbits.aiming.families import are_alike
-from orbits.aiming.fan import VOLLEYS, Fan, natural_speed
+from orbits.aiming.fan import VOLLEYS, Fan
 from orbits.aiming.forgiveness import is_forgiving, sensitivity
 from orbits.aiming.goals import AimGoal, Answer, AnyRoute
 from orbits.aiming.problem import GRAZED, UNSTEADY, AimProblem, Launch, Obstacle, longest_flight, rounded_up
@@ -34,9 +34,9 @@ CREEPS = 2.0
 FURTHER = 4.0
 """How many times its limit on the flight time a refusal looks ahead, in case that is the cause."""
 FEW_VOLLEYS = 3
-"""For aim assist, and for finding how much speed a refused throw needs."""
-STIFLED = (3.0, 2.0, 0.7)
-"""Of a level's natural speed: a limit under each of these earns one more such volley."""
+"""For aim assist, and for finding how much speed a refused throw off a moon needs."""
+LEVEL_VOLLEYS = 2
+"""For finding how much speed a refused throw through a level needs."""
 ALIKE = 0.1
 """The share within which a second shot through a level adds nothing to the first."""
 FAMILY = 12
@@ -190,11 +190,8 @@ def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch
     if untried and (found := next(search.fan(goal, limit).launches(), None)):
         return found
     in_level = problem.in_one_level or (problem.in_level and least is None)
-    # A request that is about as fast as the level suggests has had much of this search already.
-    volleys = (
-        FEW_VOLLEYS if creeps else in_level * sum(limit < share * natural_speed(problem) for share in STIFLED)
-    )
     # As in the descent by conics, these owe nothing to the shooter's top speed.
+    volleys = FEW_VOLLEYS if creeps else LEVEL_VOLLEYS * in_level
     bound = CREEPS * problem.home.escape_speed if creeps else math.inf
     bound, found = min(bound, FAN_SLOWER * least.speed if least else math.inf), None
     while volleys and bound > 0.0:
