@@ -13,6 +13,8 @@ from ballistics.kernels.vector import Vec, capped, norm
 
 _MOST_SUBSTEPS = 1000
 
+_Real = float | np.float32
+
 
 class _Rule(NamedTuple):
     law: Literal["1 - d h", "1 / (1 + d h)", "(1 - d) ^ h", "d ^ h"]
@@ -130,22 +132,22 @@ def _stepping(engine: Engine) -> Stepping:
         lost_by_speed=damping * step if rule.multibody else 0.0,
         max_speed=engine.max_speed or min(rule.max_speed, rule.max_move / step),
         caps_axes=rule.multibody,
-        single_kept=rule.single * float(_share_kept(rule, *np.float32([damping, damped]))),
+        single_kept=rule.single * _share_kept(rule, np.float32(damping), np.float32(damped)),
         moves_once=rule.moves_once,
     )
 
 
-def _share_kept(rule: _Rule, damping: float, time: float) -> float:
+def _share_kept(rule: _Rule, damping: _Real, time: _Real) -> float:
     """In the precision of its arguments."""
     match rule.law:
         case "1 - d h":
-            return 1.0 - damping * time
+            return float(1.0 - damping * time)
         case "1 / (1 + d h)":
-            return 1.0 / (1.0 + damping * time)
+            return float(1.0 / (1.0 + damping * time))
         case "(1 - d) ^ h":
-            return max(0.0, 1.0 - damping) ** time
+            return float((1.0 - damping) ** time) if damping < 1.0 else 0.0
         case "d ^ h":
-            return damping**time if damping <= 1.0 else damping
+            return float(damping**time if damping <= 1.0 else damping)
 
 
 @inlined

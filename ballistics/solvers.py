@@ -89,7 +89,9 @@ def solve_time(
     if time == 0.0:
         return Solutions(reason="no flight takes no time")
     shots = problem.at_time(time)
-    return Solutions(shots, problem.obstacle or "that flight time takes a speed beyond all reason")
+    unfound = "no shot with that flight time was found"
+    reason = unfound if callable(gravity) else "that flight time takes a speed beyond all reason"
+    return Solutions(shots, problem.obstacle or reason)
 
 
 def solve_apex(

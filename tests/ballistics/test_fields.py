@@ -239,3 +239,53 @@ def test_batches_are_the_single_solves():
                 shots = getattr(b, name)(POLE, target, value, gravity, **keywords)
                 assert row[:count].tolist() == [shot.velocity.tolist() for shot in shots]
                 assert np.isnan(row[count:]).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_slanting_edge_is_crossed_exactly_and_in_few_calls(seed):
+    rng, calls = np.random.default_rng(seed), []
+    velocity, beyond = np.array([15, 0, 12]) + rng.normal(size=3), rng.normal(size=3) * 3
+    edge, crossing = velocity * 0.7 + G * 0.245, velocity + G * 0.7
+    normal = crossing + rng.normal(size=3) * 3
+
+    def pull(position):
+        calls.append(position)
+        return beyond if (position - edge) @ normal > 0 else G
+
+    def end(gravity):
+        calls.clear()
+        return b.sample_arc(np.empty((2, 3)), ORIGIN, velocity, 1.5, gravity).points[-1]
+
+    end(lambda position: (pull(position), G)[1])
+    smooth = len(calls)
+    assert end(pull) == approx(edge + crossing * 0.8 + beyond * 0.32, abs=1e-8)
+    # Thirty halvings and a few steps. Shortening the step instead takes over 300 calls.
+    assert len(calls) < 1.1 * smooth + 100
+
+
+@pytest.mark.parametrize("width", [1e-1, 1e-3, 1e-5])
+def test_a_steep_change_is_not_taken_for_an_edge(width):
+    """It pulls only across x, so the level speed is steady, and far beyond it the path is a line."""
+
+    def pull(position):
+        return 0, 0, -5 * (1 - math.tanh((position[0] - 10) / width))
+
+    end = b.sample_arc(np.empty((2, 3)), ORIGIN, (10, 0, 0), 2, pull).points[-1]
+    assert end == approx([20, 0, -15 + 10 * (math.pi * width / 10) ** 2 / 24], abs=1e-8)
+
+
+def test_drag_goes_on_across_an_edge():
+    drag = b.Drag(0.1, 0.01, (0, 3, 0))
+
+    def pull(position):
+        return np.array([2, 5, 4]) if position[0] > 9 else G
+
+    def edge(_, state):
+        return state[0] - 9
+
+    edge.terminal = True
+    first = fly(ORIGIN, (15, 0, 12), 2, G, drag, events=edge)
+    state, left = first(first.t_max), 2 - first.t_max
+    expected = fly(state[:3], state[3:], left, (2, 5, 4), drag)(left)[:3]
+    arc = b.sample_arc(np.empty((2, 3)), ORIGIN, (15, 0, 12), 2, pull, drag=drag)
+    assert arc.points[-1] == approx(expected, abs=1e-6)
