@@ -42,6 +42,8 @@ MOST_SENSITIVITY = 3e5
 """Metres of miss per m/s of launch. Past this, the integrator's own error could spoil a centimetre."""
 TRAPPED = 0.8
 """Of escape speed: a slower throw cannot go round any other primary and come back."""
+CONFINED = 0.45
+"""Of Hill's radius. A tide can free a throw that would otherwise rise to two thirds of it."""
 LEAST_DEFAULT_FLIGHT, LONGEST_FLIGHT = 600.0, 1e9
 MOST_SEGMENTS = 2000
 """Of a free world's motion, all of which a search holds in memory."""
@@ -208,11 +210,28 @@ class AimProblem:
 
     def falls_back(self, speed: float) -> bool:
         """Whether a throw at that speed would stay close to the shooter's body, however long it flew."""
+        return self._climb(speed)[1] < TRAPPED
+
+    def is_confined(self, speed: float) -> bool:
+        """Whether it would stay so close that no other body's tide could draw it away."""
+        (distance, share), home, time = self._climb(speed), self.home, self.shooter.time
+        gaps = np.linalg.norm(
+            self.world.motions(time)["position"] - self.world.position(home.name, time), axis=1
+        )
+        # Hill's radius or, beside a lighter body, the distance to it.
+        room = min(
+            gap * (home.gm / max(3.0 * other.gm, home.gm, 1e-300)) ** (1 / 3)
+            for other, gap in zip(self.world.bodies, gaps)
+            if other.index != home.index
+        )
+        return bool(distance < CONFINED * room * (1.0 - share * share))
+
+    def _climb(self, speed: float) -> tuple[float, float]:
+        """The shooter's distance from its body's centre, and a throw's greatest share of escape speed."""
         centre, drift = AimPoint(self.home.index).at(self.space, self.shooter.time)
         distance = max(norm(self.shooter.position - centre), self.home.radius)
-        return speed + norm(self.shooter.velocity - drift) < TRAPPED * math.sqrt(
-            2.0 * self.home.gm / distance
-        )
+        escape = math.sqrt(2.0 * self.home.gm / distance)
+        return distance, (speed + norm(self.shooter.velocity - drift)) / escape if escape else math.inf
 
     def fly(self, velocity: Vec, time: float, /, tolerance: float = TOLERANCE) -> Arrival:
         leg = self._legs[0]

@@ -29,14 +29,16 @@ from orbits.world.tables import NONE
 
 SLOWER, FAN_SLOWER = 0.9999, 0.98
 """Of the slowest launch so far: the most that the next may be, by conics and by the fan."""
+DROP = 1e-3
+"""Metres a second. Where a mere drop would hit, ever slower launches have no end."""
 CREEPS = 2.0
 """Of escape speed: the most at which conics may fail between a planet and its moons."""
 FURTHER = 4.0
 """How many times its limit on the flight time a refusal looks ahead, in case that is the cause."""
 FEW_VOLLEYS = 3
-"""For aim assist, and for finding how much speed a refused throw off a moon needs."""
-LEVEL_VOLLEYS = 2
-"""For finding how much speed a refused throw through a level needs."""
+"""For aim assist, and for other ways through a level."""
+REFUSAL_VOLLEYS = 2
+"""For finding how much speed a refused throw needs."""
 ALIKE = 0.1
 """The share within which a second shot through a level adds nothing to the first."""
 FAMILY = 12
@@ -186,12 +188,14 @@ def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch
     if least is None and _coincide(problem):
         return AT_ONCE  # No throw comes back, but none is needed.
     creeps = problem.creeps
-    untried = not problem.in_level and limit > 0.0 and (creeps or least is None)
+    untried = (
+        not problem.in_level and limit > 0.0 and (not problem.is_confined(limit) if creeps else least is None)
+    )
     if untried and (found := next(search.fan(goal, limit).launches(), None)):
         return found
     in_level = problem.in_one_level or (problem.in_level and least is None)
     # As in the descent by conics, these owe nothing to the shooter's top speed.
-    volleys = FEW_VOLLEYS if creeps else LEVEL_VOLLEYS * in_level
+    volleys = REFUSAL_VOLLEYS if creeps or in_level else 0
     bound = CREEPS * problem.home.escape_speed if creeps else math.inf
     bound, found = min(bound, FAN_SLOWER * least.speed if least else math.inf), None
     while volleys and bound > 0.0:
@@ -201,7 +205,7 @@ def _by_fan(search: RouteSearch, goal: AnyRoute, least: Launch | None) -> Launch
             break
         found = min([seed, *fan.along(seed, FAMILY)], key=lambda launch: launch.speed)
         found = found if goal.seconds else search.eased(found)
-        bound = FAN_SLOWER * found.speed if found.speed > limit else 0.0
+        bound = FAN_SLOWER * found.speed if found.speed > max(limit, DROP) else 0.0
     return found
 
 

@@ -56,7 +56,7 @@ def known_throws(world, count, seed):
             launch = direction * rng.uniform(1.2 * home.escape_speed, 150)
             launch, hit = steer(fly, launch, duration, world.position(other.name, time + duration))
         else:
-            launch = direction * home.escape_speed * rng.uniform(0.3, 1.1)
+            launch = direction * (home.escape_speed or 10) * rng.uniform(0.3, 1.1)
             hit = fly(launch, 590).hit
         if hit and (hit.body == other.name if far else not world.body(hit.body).star):
             found.append(ending_short(world, origin, time, launch, hit))

@@ -6,12 +6,15 @@ import numpy as np
 import pytest
 
 from orbits import Simulation, Site, aim, load_world, predict
+from orbits.aiming.fan import Fan
 from orbits.aiming.goals import FixedSpeed
+from orbits.aiming.search import RouteSearch
 from orbits.lab import trial
 from orbits.lab.aim_plots import flight_figure
 from orbits.sim.assist.aim_assist import AimAssist
 from orbits.sim.assist.targets import site_target
 from orbits.world.kinds import BUILT_IN_KINDS
+from tests.level.levels import level, piece, site
 
 HOME, NEAR_SIDE = Site("Home", 0, 0, 2), Site("Moon", 0, 180)
 
@@ -98,3 +101,31 @@ def test_no_two_bodies_share_a_colour_in_a_plot(smooth_lantern):
     lines = flight_figure(throws.request, throws).axes[0].lines
     colours = [tuple(line.get_color()) for line in lines if line.get_linestyle() == ":"]
     assert len(set(colours)) == len(colours) == 5
+
+
+def test_a_refusal_ends_where_a_mere_drop_would_hit():
+    world, above = level([piece((0, 0, 5), 10, gravity=[0, 0, -5])], gravity=0), site((0, 0, 3))
+    assert aim(world, above, site((0, 0, 1)), max_speed=0).needed_speed <= 1e-3
+
+
+def test_the_speed_needed_in_a_level_owes_nothing_to_the_request(monkeypatch):
+    world, volleys = level([], [piece((0, 10, 2), 4, shape="cylinder", bore=3)]), []
+    monkeypatch.setattr(Fan, "volley", lambda fan, number: volleys.append((fan.limit, number)) or iter(()))
+    monkeypatch.setattr(RouteSearch, "find", lambda *_: None)
+    for limit in (2, 20, 200):
+        aim(world, site((0, 0, 2)), site((0, 10, 2)), max_speed=limit)
+    assert [number for limit, number in volleys if limit == math.inf] == [0, 1] * 3
+
+
+@pytest.mark.parametrize(("home", "other"), [("Meadow", "Pebble"), ("Frost", "Halo")])
+def test_a_throw_that_is_taken_to_be_confined_stays_by_its_body(smooth_lantern, home, other):
+    world, origin, rng = smooth_lantern, Site(home, 0, 0, 2), np.random.default_rng(0)
+    problem = aim(world, origin, Site(other, 0, 0), max_speed=200).request.problem(0)
+    escape = world.body(home).escape_speed
+    speed = max(filter(problem.is_confined, np.linspace(0, escape, 50)))
+    assert speed > 0.3 * escape
+    position, velocity = world.locate(origin, 0)
+    for way in rng.normal(size=(100, 3)):
+        assert (
+            predict(world, position, velocity + way * speed / math.hypot(*way), duration=600).hit.body == home
+        )

@@ -59,11 +59,11 @@ def test_a_solver_that_aims_badly_fails_the_trial(smooth_lantern, monkeypatch):
         return answer._replace(launches=(launch._replace(velocity=launch.velocity * 1.1),))
 
     monkeypatch.setattr(firing, "solve", off)
-    assert not trial(smooth_lantern, shots=2, bodies="Halo", targets="still").passed
+    assert not trial(smooth_lantern, shots=2, bodies="Dune", targets="still").passed
 
 
 def test_targets_out_of_reach_are_counted_and_not_fired_at(smooth_lantern):
-    report = trial(smooth_lantern, shots=2, bodies="Halo", targets="other-planet", max_speed=5)
+    report = trial(smooth_lantern, shots=2, bodies="Dune", targets="other-planet", max_speed=5)
     assert not report.passed
     assert {(s.fired, s.unreachable, s.hit_rate) for s in report.scores()} == {(0, 2, None)}
 
