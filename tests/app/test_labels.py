@@ -13,7 +13,7 @@ from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
 from orbits.game.actions import LockOn
 from orbits.game.game import Game
-from tests.app.playing import face, tap
+from tests.app.playing import face, run, tap
 
 HOME = {"name": "Home", "radius": 100, "surface_gravity": 9}
 
@@ -129,3 +129,30 @@ def test_hills_hide_names_just_where_they_stop_a_ray(under):
             outcomes.add((sighting.covered, sighting.hidden))
             assert (sighting.covered or sighting.hidden) == (lowest < 0)
     assert outcomes >= {(True, False), (False, False)}
+
+
+def test_the_pointer_to_a_lock_keeps_out_from_under_panels_and_its_label_follows_it(
+    sheet, under, monkeypatch
+):
+    session, panel, arrows = under(("Far", 30, (0, 0, 9000))), Rect(0, 150, 310, 390), []
+    session.apply(LockOn("Far"))
+    session.compose(0)
+    monkeypatch.setattr("orbits.app.hud.markers.arrow", lambda _, x, y, *rest: arrows.append((x, y)))
+    session.sightings = [one._replace(x=-9.0, y=-4.0, ahead=True) for one in session.sightings]
+    with sheet:
+        markers(sheet, session, Bindings(), [panel])
+    ((x, y),), label = arrows, next(rect for text, rect in sheet.words if text.startswith("Far"))
+    assert panel.right + 9 < x < panel.right + 30 and x < label.x < x + 40 and abs(label.y - y) < 40
+
+
+def test_on_the_map_the_lock_s_label_gives_way_to_the_player(sheet, under):
+    session = under(("Near", 5, (0, 0, 130)))
+    session.apply(LockOn("Near"))
+    tap(session, "map")
+    run(session, 1.5)
+    lock = next(one for one in session.sightings if one.name == "Near")
+    x, y = session.camera.project(vec(session.player.position))
+    session.sightings = [lock._replace(x=x - 0.2, y=y + 0.05)]
+    with sheet:
+        markers(sheet, session, Bindings(), [])
+    assert {"You", "Near"} <= {text.split("  ")[0] for text, _ in sheet.words}

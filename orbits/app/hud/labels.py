@@ -10,6 +10,7 @@ from orbits.app.scene.rendering.camera import Camera, axes_of
 
 TAG = faded(GLASS, 0.8)
 LINE_HEIGHT, TAG_PADDING = 16.0, 4.0
+RETREATS = 24
 GAPS = (4.0, 14.0)
 """From the edge of a mark to its label: close, or else just beyond whatever is drawn round that mark."""
 
@@ -21,6 +22,7 @@ class Labels:
         self.sheet, self._camera = sheet, camera
         self._width, self._height = sheet.surface.width, sheet.surface.height
         self._taken = [(x, y, x + width, y + height) for x, y, width, height in panels]
+        self._panels = self._taken.copy()
 
     @cached_property
     def _lens(self) -> tuple[list[list[float]], float]:
@@ -37,6 +39,18 @@ class Labels:
         x = self._width / 2 + (right[0] * dx + right[1] * dy + right[2] * dz) * scale
         y = self._height / 2 - (up[0] * dx + up[1] * dy + up[2] * dz) * scale
         return (x, y) if 0 < x < self._width and 0 < y < self._height else None
+
+    def clear_of_panels(self, x: float, y: float, radius: float) -> tuple[float, float]:
+        """The place for a round mark, moved toward the middle of the window until no panel covers it."""
+        dx, dy = (self._width / 2 - x) / RETREATS, (self._height / 2 - y) / RETREATS
+        for _ in range(RETREATS):
+            if not any(
+                left - radius < x < right + radius and top - radius < y < bottom + radius
+                for left, top, right, bottom in self._panels
+            ):
+                break
+            x, y = x + dx, y + dy
+        return x, y
 
     def put(
         self,
