@@ -7,7 +7,11 @@ import pytest
 
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Vec
 from orbits.app.hud import navball
+from orbits.app.hud.flight_panels import cue_panel
 from orbits.app.pictures import Studio
+from orbits.app.play import burn_handles
+from orbits.app.play.bindings import Bindings
+from orbits.app.play.flying.burns import Burn
 from orbits.game.actions import LockOn
 from orbits.sim.entities.ship import place_ship
 from orbits.world.frames import facing
@@ -66,6 +70,24 @@ def test_the_readings_are_on_screen_and_no_panel_covers_another(studio, world, k
     assert {f"{apoapsis.height:.0f} m", f"in {math.ceil(apoapsis.time - session.game.sim.time)} s"} <= set(
         words
     )
-    assert any(text.startswith("Δv") for text in words) == bool(keys)
+    assert any("Δv" in text for text in words) == bool(keys)
+    assert any(text.startswith("Drag") for text in words) == bool(keys)
     rects = [rect for sheet in studio.hud.panels for rect in sheet.panels]
     assert [pair for pair in itertools.combinations(rects, 2) if pair[0].overlaps(pair[1])] == []
+
+
+def test_the_cue_gives_way_to_a_burn_s_handles(studio, world):
+    session = flying(world, (ORBIT, 0, 0), (0, SPEED, 0))
+    tap(session, "hold_prograde", "map")
+    session.map_view.zoom(5)
+    run(session, 1.5)
+    surface, lowest = studio.hud.surface, 0
+    for seconds in range(4, 44, 4):
+        session.navigator.place(Burn(1, 0, 0, session.game.sim.time + seconds))
+        run(session, 0.1)
+        with (sheet := studio.hud.cover):
+            cue_panel(sheet, session, Bindings())
+        points = [surface.from_picture(mark.x, mark.y) for mark in burn_handles.handles(session)]
+        assert not any(sheet.panels[0].holds(*point) for point in points)
+        lowest = max(lowest, *(y for _, y in points))
+    assert lowest > surface.height - 120

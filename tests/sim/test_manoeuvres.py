@@ -114,3 +114,16 @@ def test_from_outside_twin_stars_the_primary_is_both():
     assert [member.name for member in primary.members] == ["Amber", "Azure"]
     speeds = np.linalg.norm(primary.track(np.linspace(0, 100, 9))[1], axis=1)
     assert speeds.max() < 0.01 * np.linalg.norm(world.velocity("Amber", 0))
+
+
+def test_a_level_hold_outlasts_a_bounce_and_ends_at_rest(make_world):
+    ship = Simulation(make_world({"name": "Home", "radius": 50, "surface_gravity": 5})).add_ship(
+        (0, 0, 60), (0, 0, -5)
+    )
+    ship.autopilot.hold = "level"
+    while not ship.grounded:
+        ship.sim.step(1)
+    ship.sim.step(20)
+    assert not ship.grounded and ship.autopilot.hold == "level"
+    ship.sim.step(600)
+    assert ship.landed and ship.autopilot.hold is None

@@ -5,7 +5,7 @@ import math
 from ballistics.kernels.vector import norm, unit, vec
 from orbits.app.hud.flight_panels import HANDLE_COLOURS, MAGENTA
 from orbits.app.hud.labels import Labels
-from orbits.app.hud.style import CAPTION, CYAN, DIM, GREEN, NIGHT, RED, Colour, faded
+from orbits.app.hud.style import CAPTION, CYAN, DIM, GREEN, INK, NIGHT, RED, Colour, faded
 from orbits.app.play import burn_handles, wording
 from orbits.app.play.flying.apsides import OrbitReading
 from orbits.app.play.session import Session
@@ -13,6 +13,7 @@ from orbits.app.play.trails import Trail
 from orbits.sim.physics.ship_manoeuvres import LEAST_SPEED
 from orbits.world.frames import rotate
 
+SAME_HEIGHT = 0.05
 MOST_PAIRS = 4
 LEAST_PAIR = 0.03
 """Of the camera's distance: a moon any nearer its planet would be lost in its own Lagrange points."""
@@ -22,7 +23,7 @@ def flight_marks(labels: Labels, session: Session) -> None:
     navigator, at = session.navigator, session.navigator.situation
     if not (at and at.orbit and session.course) or not (session.map_open or session.player.seated):
         return
-    if not (session.map_open or session.rig.riding or at.ship.autopilot.phase):
+    if not (session.map_open or session.rig.riding or at.ship.autopilot.phase or navigator.descending):
         _heading(labels, session)
     trail, orbit, colour = session.course.trail, at.orbit, CYAN
     if navigator.planned_course and navigator.planned_orbit:
@@ -43,22 +44,28 @@ def _heading(labels: Labels, session: Session) -> None:
         for dx, dy in ((-1, 0), (1, 0), (0, -1)):
             sheet.line(place[0] + 9 * dx, place[1] + 9 * dy, 6 * dx, 6 * dy, GREEN, 2)
         sheet.ring(*place, 9, GREEN, 2)
+        labels.put(*place, "forward (prograde)", GREEN, radius=15, tag=True)
         labels.keep_clear(*place, 15)
     elif place := labels.at(camera.position - way):
         for dy in (-1, 1):
             sheet.line(place[0] - 5, place[1] - 5 * dy, 10, 10 * dy, RED, 2)
         sheet.ring(*place, 9, RED, 2)
+        labels.put(*place, "backward (retrograde)", INK, radius=10, tag=True)
         labels.keep_clear(*place, 10)
 
 
 def _path_points(labels: Labels, session: Session, trail: Trail, orbit: OrbitReading, colour: Colour) -> None:
     """Of one path only, since those of two would crowd the picture."""
     now = session.view.time
-    for title, point in (("Ap", orbit.apoapsis), ("Pe", orbit.periapsis), ("Closest", orbit.approach)):
+    at = session.navigator.situation
+    height = at.altitude if at and orbit is at.orbit else math.nan
+    highest = None if orbit.apoapsis and orbit.apoapsis.height < height - SAME_HEIGHT else orbit.apoapsis
+    lowest = None if orbit.periapsis and orbit.periapsis.height > height + SAME_HEIGHT else orbit.periapsis
+    for title, point in (("Highest", highest), ("Lowest", lowest), ("Closest", orbit.approach)):
         if not point or point.time < now or (point is orbit.approach and orbit.approach.hits):
             continue
         if place := labels.at(burn_handles.on_trail(session, trail, point.time)):
-            labels.sheet.ring(*place, 4, colour, 1.5, colour if title == "Ap" else NIGHT)
+            labels.sheet.ring(*place, 4, colour, 1.5, colour if title == "Highest" else NIGHT)
             labels.put(*place, f"{title} {wording.length(point.height)}", colour, radius=4, tag=True)
     gap = session.navigator.gap
     if session.map_open and gap and orbit.approach and orbit.approach.body.index != gap.frame_id:

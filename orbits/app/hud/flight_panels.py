@@ -13,6 +13,7 @@ from orbits.app.hud.style import (
     GREEN,
     INK,
     MARGIN,
+    NIGHT,
     PAD,
     RED,
     SMALL,
@@ -21,7 +22,7 @@ from orbits.app.hud.style import (
     Colour,
     faded,
 )
-from orbits.app.play import wording
+from orbits.app.play import burn_handles, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.flying.apsides import Apsis, OrbitReading
 from orbits.app.play.flying.burns import HANDLES
@@ -31,32 +32,52 @@ from orbits.sim.physics.ship_step import CRASH_SPEED
 
 MAGENTA: Colour = (0.93, 0.62, 1.0, 1.0)
 HANDLE_COLOURS = {"prograde": GREEN, "normal": MAGENTA, "radial": CYAN, "time": INK}
+HIGHEST, LOWEST = "Highest (apoapsis)", "Lowest (periapsis)"
+HOLDS = {"prograde": "FORWARD", "retrograde": "BACKWARD", "level": "LEVEL"}
+PARTS = {
+    "prograde": "Forward (prograde)",
+    "normal": "Sideways (normal)",
+    "radial": "Outward (radial)",
+    "time": "Time",
+}
+ALARM: Colour = (0.42, 0.03, 0.04, 0.97)
+"""A warning's ground. Red words on glass are lost against the hull."""
 WIDTH, ROW = 296, 18
 ABOVE_CARD, ABOVE_BAR = 88, 64
 """The room that the panels along the bottom take."""
-CUE_WIDTH = 364
+CUE_WIDTH, UNDER_MESSAGES = 364, 72
 TOOLS_WIDTH, TOOLS_TOP = 168, 104
 VERDICT_WIDTH = 260
+BURN_KEYS = "{next_handle} next  {fly_burn} fly  {remove_burn} remove"
 TOOLS = {"turning": "Turn with it", "lagrange": "Lagrange", "verdict": "Will it last?"}
 
 Reading = tuple[str, str, str, Colour]
 """A caption, a figure, and when."""
 
 
-def readings(orbit: OrbitReading, now: float) -> list[Reading]:
+def readings(orbit: OrbitReading, now: float, height: float | None = None) -> list[Reading]:
+    """The ship's present `height` has a row, and stands in for an apsis that it is beyond."""
+
     def soon(time: float) -> str:
         return f"in {wording.countdown(time - now)}" if math.isfinite(time) else ""
 
-    def apsis(caption: str, point: Apsis | None) -> Reading:
-        return (
-            (caption, wording.length(point.height), soon(point.time), INK)
-            if point
-            else (caption, "none", "", DIM)
-        )
+    def apsis(caption: str, point: Apsis | None, sign: int) -> Reading:
+        if not point:
+            return caption, "none", "", DIM
+        if height is not None and sign * (height - point.height) > 0:
+            return caption, wording.length(height), "now", INK
+        return caption, wording.length(point.height), soon(point.time), INK
 
-    rows = [apsis("Apoapsis", orbit.apoapsis), apsis("Periapsis", orbit.periapsis)]
+    rows = [apsis(HIGHEST, orbit.apoapsis, 1), apsis(LOWEST, orbit.periapsis, -1)]
     if orbit.escape_time is not None and not orbit.apoapsis:
-        rows[0] = ("Apoapsis", "escape", soon(orbit.escape_time), AMBER)
+        rows[0] = (HIGHEST, "escape", soon(orbit.escape_time), AMBER)
+    elif (
+        not orbit.apoapsis
+        and orbit.impact
+        and height is not None
+        and orbit.impact.body == orbit.primary.body.name
+    ):
+        rows[0] = (HIGHEST, wording.length(height), "now", INK)
     near = orbit.approach
     if (hit := orbit.impact) and not (near and near.hits):
         own = hit.body == orbit.primary.body.name and not orbit.periapsis
@@ -64,26 +85,33 @@ def readings(orbit: OrbitReading, now: float) -> list[Reading]:
             "Impact" if own else f"Hits {wording.name(hit.body)}",
             wording.speed(hit.speed),
             soon(hit.time),
-            RED if hit.speed > HARD_SHARE * CRASH_SPEED else INK,
+            RED if _is_hard(hit.speed) else INK,
         )
         rows[1 if own else 2 :] = [impact]
     if near and near.hits:
+        verb, colour = ("Hits", RED) if _is_hard(near.speed) or near.body.star else ("Meets", CYAN)
         rows.append(
-            (f"Meets {wording.name(near.body.name)}", wording.speed(near.speed), soon(near.time), CYAN)
+            (f"{verb} {wording.name(near.body.name)}", wording.speed(near.speed), soon(near.time), colour)
         )
     elif near:
         rows.append(
-            (f"Closest to {wording.name(near.body.name)}", wording.length(near.height), soon(near.time), CYAN)
+            (f"Will pass {wording.name(near.body.name)}", wording.length(near.height), soon(near.time), CYAN)
         )
+    if height is not None:
+        rows.insert(1, ("Altitude", wording.length(height), "now", DIM))
     return rows
+
+
+def _is_hard(speed: float) -> bool:
+    return speed > HARD_SHARE * CRASH_SPEED
 
 
 def _rows(sheet: Sheet, rect: Rect, top: float, rows: list[Reading]) -> None:
     for number, (caption, figure, when, colour) in enumerate(rows):
-        y, right = top + ROW * (number + 0.5), rect.right - PAD - 80
+        y, right = top + ROW * (number + 0.5), rect.right - PAD - 66
         room = right - rect.x - PAD - sheet.text(right, y, figure, STRONG, colour, "right") - 6
         sheet.text(rect.x + PAD, y, sheet.clipped(caption, SMALL, room), SMALL, DIM)
-        sheet.text(rect.right - PAD, y, sheet.clipped(when, SMALL, 76), SMALL, DIM, "right")
+        sheet.text(rect.right - PAD, y, sheet.clipped(when, SMALL, 62), SMALL, DIM, "right")
 
 
 def orbit_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
@@ -91,7 +119,7 @@ def orbit_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     at = session.navigator.situation
     if not (at and at.orbit and (session.map_open or session.player.seated)) or session.rig.riding:
         return
-    rows, ship = readings(at.orbit, session.game.sim.time), at.ship
+    rows, ship = readings(at.orbit, session.game.sim.time, at.altitude), at.ship
     cards = 1 + (not session.map_open and not (ship.reaction and ship.cabin_gravity))
     height = 34 + ROW * len(rows)
     rect = Rect(MARGIN, sheet.surface.height - MARGIN - cards * ABOVE_CARD - height, WIDTH, height)
@@ -99,7 +127,7 @@ def orbit_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     title = " AND ".join(wording.name(body.name).upper() for body in at.primary.members[:2])
     hold = ship.autopilot.hold
     used = (
-        sheet.text(rect.right - PAD, rect.y + 16, f"HOLDING {hold.upper()}", CAPTION, GREEN, "right")
+        sheet.text(rect.right - PAD, rect.y + 16, f"NOSE {HOLDS[hold]}", CAPTION, GREEN, "right")
         if hold
         else 0
     )
@@ -130,15 +158,19 @@ def cue_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         notes.append((navigator.warning, RED))
     middle = max(surface.width / 2, MARGIN + WIDTH + 10 + CUE_WIDTH / 2)
     bottom = surface.height - MARGIN - ABOVE_BAR
+    handles = burn_handles.handles(session) if notes and session.map_open else []
+    aloft = bool(handles) and surface.from_picture(handles[0].x, handles[0].y)[1] > 0.55 * surface.height
+    if aloft:
+        # Out of the way of the burn's handles, and under any messages.
+        bottom = MARGIN + UNDER_MESSAGES
     for text, colour in notes:
         words = Paragraph(sheet, with_keys(text, bindings), CUE_WIDTH - 2 * PAD, STRONG, most_lines=3)
         height = words.height + LINE / 2
-        rect = Rect(middle - CUE_WIDTH / 2, bottom - height, CUE_WIDTH, height)
-        sheet.panel(rect, outline=faded(colour, 0.6))
-        words.draw(
-            middle - words.width / 2 if words.height == LINE else rect.x + PAD, rect.y + LINE / 4, colour
-        )
-        bottom = rect.y - 6
+        rect = Rect(middle - CUE_WIDTH / 2, bottom if aloft else bottom - height, CUE_WIDTH, height)
+        sheet.panel(rect, ALARM if colour is RED else faded(NIGHT, 0.9), faded(colour, 0.6))
+        left = middle - words.width / 2 if words.height == LINE else rect.x + PAD
+        words.draw(left, rect.y + LINE / 4, INK if colour is RED else colour)
+        bottom = rect.bottom + 6 if aloft else rect.y - 6
 
 
 def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
@@ -147,28 +179,30 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     if not (session.map_open and (plan := navigator.plan) and navigator.planned_orbit):
         return
     after = readings(navigator.planned_orbit, now)
-    rect = Rect(MARGIN, MARGIN, WIDTH - 26, 30 + ROW * (len(HANDLES) + 2 + len(after)) + 12)
+    rect = Rect(MARGIN, MARGIN, WIDTH - 26, 30 + ROW * (len(HANDLES) + 3 + len(after)) + 12)
     sheet.panel(rect)
     sheet.text(rect.x + PAD, rect.y + 17, "BURN", CAPTION, MAGENTA)
-    sheet.text(
-        rect.right - PAD, rect.y + 17, f"Δv {wording.speed(norm(plan.delta_v))}", STRONG, MAGENTA, "right"
+    used = sheet.text(
+        rect.right - PAD, rect.y + 17, wording.speed(norm(plan.delta_v)), STRONG, MAGENTA, "right"
     )
+    sheet.text(rect.right - PAD - used - 8, rect.y + 17, "speed change (Δv)", SMALL, DIM, "right")
     for number, (handle, value) in enumerate(zip(HANDLES, plan.burn)):
         y, colour = rect.y + 38 + ROW * number, HANDLE_COLOURS[handle]
         if handle == navigator.handle:
             sheet.box(Rect(rect.x + 5, y - ROW / 2, rect.width - 10, ROW), faded(colour, 0.16), 4)
-            draw_caps(sheet, rect.x + 92, y, bindings.prompt("burn_less burn_more"), colour)
         figure = f"in {wording.duration(max(value - now, 0))}" if handle == "time" else f"{value:+,.2f} m/s"
-        sheet.text(rect.x + PAD, y, handle.title(), SMALL, colour)
+        sheet.text(rect.x + PAD, y, PARTS[handle], SMALL, colour)
         sheet.text(rect.right - PAD, y, figure, STRONG, INK, "right")
     y = rect.y + 41 + ROW * len(HANDLES)
-    keys = with_keys("{next_handle} next  {fly_burn} fly  {remove_burn} remove", bindings)
-    Paragraph(sheet, keys, 2 * rect.width, SMALL, most_lines=1).draw(rect.x + PAD, y - LINE / 2, DIM)
+    for keys in ("Drag a + or − handle, or hold {burn_less} {burn_more}", BURN_KEYS):
+        words = Paragraph(sheet, with_keys(keys, bindings), 2 * rect.width, SMALL, most_lines=1)
+        words.draw(rect.x + PAD, y - LINE / 2, DIM)
+        y += ROW + 1
     title = sheet.clipped(
         f"THEN, ROUND {wording.name(plan.primary.body.name).upper()}", CAPTION, rect.width - 2 * PAD
     )
-    sheet.text(rect.x + PAD, y + ROW + 3, title, CAPTION, MAGENTA)
-    _rows(sheet, rect, y + 1.5 * ROW + 3, after)
+    sheet.text(rect.x + PAD, y + 2, title, CAPTION, MAGENTA)
+    _rows(sheet, rect, y + 0.5 * ROW + 2, after)
 
 
 def map_tools(sheet: Sheet, session: Session, bindings: Bindings) -> None:
@@ -188,9 +222,9 @@ def map_tools(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         draw_caps(sheet, rect.right - PAD - caps_width(sheet, caps), y, caps, colour)
     if "verdict" in overlays:
         job = session.map_view.verdict(session.game)
-        text, holds = job.verdict or (f"Letting gravity run free in the lab: {job.progress:.0%}", None)
+        text, holds = job.verdict or (job.news, None)
         words = Paragraph(sheet, [TextRun(text)], VERDICT_WIDTH - 2 * PAD, SMALL, most_lines=6)
         rect = Rect(rect.right - VERDICT_WIDTH, rect.bottom + 6, VERDICT_WIDTH, words.height + LINE / 2)
         colour = DIM if holds is None else GREEN if holds else RED
-        sheet.panel(rect, outline=faded(colour, 0.45))
+        sheet.panel(rect, faded(NIGHT, 0.9), faded(colour, 0.45))
         words.draw(rect.x + PAD, rect.y + LINE / 4, colour)

@@ -36,7 +36,7 @@ from orbits.world.frames import unrotate
 
 MOST_TARGET_LABELS, TARGET_SIGHT = 8, 40.0
 HARD_LANDING = 12.0
-LANDING_RADIUS = 11.0
+LANDING_RADIUS, POINTER_RADIUS = 11.0, 12.0
 LOCK_INSET = (130, 120)
 """The lock's pointer stays this far inside the window when its target is out of sight."""
 OUTLINE = faded(NIGHT, 0.55)
@@ -92,8 +92,10 @@ def _lock(labels: Labels, session: Session) -> None:
     dx, dy = target.x * middle_y, -target.y * middle_y
     beyond = max(abs(dx) / (middle_x - LOCK_INSET[0]), abs(dy) / (middle_y - LOCK_INSET[1]), 1e-9)
     in_sight = target.ahead and abs(dx) < middle_x and abs(dy) < middle_y
-    x, y = (middle_x + dx, middle_y + dy) if in_sight else (middle_x + dx / beyond, middle_y + dy / beyond)
-    radius = min(max(target.radius * middle_y + 6, 14), 90) if in_sight else 12
+    x, y = middle_x + dx, middle_y + dy
+    if not in_sight:
+        x, y = labels.clear_of_panels(middle_x + dx / beyond, middle_y + dy / beyond, POINTER_RADIUS)
+    radius = min(max(target.radius * middle_y + 6, 14), 90) if in_sight else POINTER_RADIUS
     bearing = readouts.bearing(session.traveller, lock, session.view)
     if not in_sight:
         arrow(sheet, x, y, math.atan2(dy, dx), -9, 9, CYAN)
@@ -106,19 +108,25 @@ def _lock(labels: Labels, session: Session) -> None:
             length = 12 + 9 * math.log1p(drift)
             arrow(sheet, x, y, math.atan2(-up, right), 5, length, AMBER)
             labels.keep_clear(x + (length - 4) * right / drift, y - (length - 4) * up / drift, 5)
-    _lock_figures(labels, x, y, radius, target.name, bearing)
+    # Over a body, the card has the height above its ground; a second figure would seem to differ.
+    over = lock == session.traveller.dominant_id or session.navigator.descending
+    distance = "" if over else f"  {wording.length(bearing.distance)}"
+    _lock_figures(labels, x, y, radius, wording.name(target.name) + distance, bearing, not in_sight)
     labels.keep_clear(x, y, radius)
 
 
 def _lock_figures(
-    labels: Labels, x: float, y: float, radius: float, name: str, bearing: readouts.Bearing
+    labels: Labels, x: float, y: float, radius: float, title: str, bearing: readouts.Bearing, pointer: bool
 ) -> None:
-    """Beside the mark where there is room, and else near the middle of the window."""
-    sheet, title = labels.sheet, f"{wording.name(name)}  {wording.length(bearing.distance)}"
+    """Beside the mark, or behind a `pointer`; where there is no room, nearer the middle of the window."""
+    sheet = labels.sheet
     closing = f"{'closing' if bearing.closing >= 0 else 'receding'} {wording.speed(abs(bearing.closing))}"
     size = max(sheet.width(title, STRONG), 124) + 16, 60
-    middle = sheet.surface.width / 2, sheet.surface.height / 2
-    if rect := labels.beside(x, y, radius + 10, *size) or labels.beside(*middle, 70, *size):
+    middle_x, middle_y = sheet.surface.width / 2, sheet.surface.height / 2
+    leftward = pointer and x > middle_x
+    places = ((x + (middle_x - x) * share, y + (middle_y - y) * share) for share in (0, 0.15, 0.3, 0.5))
+    rect = next(filter(None, (labels.beside(*at, radius + 10, *size, leftward) for at in places)), None)
+    if rect := rect or labels.beside(middle_x, middle_y, 70, *size):
         sheet.box(rect, TAG, 6)
         sheet.text(rect.x + 8, rect.y + 14, title, STRONG, CYAN)
         sheet.text(rect.x + 8, rect.y + 31, closing, SMALL)
@@ -147,6 +155,7 @@ def _travellers(labels: Labels, session: Session) -> None:
         if labels.claim(x - width / 2, y - 39, width, 16):
             labels.sheet.text(x, y - 31, "You", SMALL, AMBER, "centre", shadow=True)
         labels.keep_clear(x, y - 16, 5)
+        labels.keep_clear(x, y, 8)
 
 
 def _landings(labels: Labels, session: Session) -> None:
@@ -203,8 +212,8 @@ MARKERS: tuple[Callable[[Labels, Session], None], ...] = (
     finds.signals,
     burn_marks,
     _ride,
-    _lock,
     _travellers,
+    _lock,
     _landings,
     collision_label,
     flight_marks,

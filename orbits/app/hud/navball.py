@@ -1,6 +1,6 @@
 """The navball: the horizon, prograde or retrograde, the lock and the burn, as the ship's nose sees them."""
 
-from ballistics.kernels.vector import X_AXIS, Z_AXIS, ZERO, across, norm, unit
+from ballistics.kernels.vector import X_AXIS, Z_AXIS, ZERO, across, dot, norm, unit
 from orbits.app.hud.log import PLAQUE_WIDTH
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import CAPTION, INK, MARGIN
@@ -11,7 +11,7 @@ from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.physics.ship_manoeuvres import LEAST_SPEED
 from orbits.world.frames import unrotate
 
-RADIUS = 46
+RADIUS, WIDTH = 46, 136
 FROM_RIGHT, FROM_TOP = MARGIN + 84, 172
 
 
@@ -22,6 +22,9 @@ def navball(sheet: Sheet, session: Session, _: Bindings) -> None:
     own, lock, plan = session.view.frame_of(at.ship), session.shown_lock, navigator.plan
     # These two turn slowly, so the last reading serves; it is the ship that swings.
     zenith, motion = at.zenith, at.motion
+    if navigator.descending and lock != NO_FRAME:
+        ground = session.view.frame(lock)
+        zenith, motion = unit(own.origin - ground.origin), own.velocity - ground.velocity
     north = across(Z_AXIS if abs(zenith.z) < 0.999 else X_AXIS, zenith)
     ways = {
         "zenith": zenith,
@@ -30,10 +33,12 @@ def navball(sheet: Sheet, session: Session, _: Bindings) -> None:
         "target": ZERO if lock == NO_FRAME else session.view.placement(lock, False)[0] - own.origin,
         "burn": plan.delta_v if plan else ZERO,
     }
-    aside = MARGIN + PLAQUE_WIDTH + RADIUS + 12
+    aside = MARGIN + PLAQUE_WIDTH + WIDTH / 2 + 4
     x, y = sheet.surface.width - (aside if session.expedition.plaque else FROM_RIGHT), FROM_TOP
     seen = {name: unrotate(own.attitude, unit(way)) if any(way) else way for name, way in ways.items()}
     sheet.dial("navball", x, y, RADIUS, seen)
-    sheet.panels.append(Rect(x - RADIUS - 8, y - RADIUS - 8, 2 * RADIUS + 16, 2 * RADIUS + 34))
-    climb = f"{'▲' if at.climb >= 0 else '▼'} {wording.speed(abs(at.climb))}"
-    sheet.text(x, y + RADIUS + 17, climb, CAPTION, INK, "centre", shadow=True)
+    sheet.panels.append(Rect(x - WIDTH / 2, y - RADIUS - 8, WIDTH, 2 * RADIUS + 50))
+    rate = dot(motion, zenith)
+    climb = f"{'rising' if rate >= 0 else 'falling'} {wording.speed(abs(rate))}"
+    sheet.text(x, y + RADIUS + 17, "sky and ground ahead", CAPTION, INK, "centre", shadow=True)
+    sheet.text(x, y + RADIUS + 32, climb, CAPTION, INK, "centre", shadow=True)

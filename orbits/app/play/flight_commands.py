@@ -1,10 +1,12 @@
 """What the keys for flying by hand do, and those that the map adds. `controls.py` lists them."""
 
-from orbits.app.play import commands, wording
+from orbits.app.play import burn_handles, commands, wording
 from orbits.app.play.flying.burns import HANDLES, Burn, burn_of
 from orbits.app.play.session import Session
 from orbits.game import actions
 from orbits.sim.entities.autopilot import Heading
+
+POINTING_RADIUS = 2 * burn_handles.GRIP_RADIUS
 
 
 def hold(heading: Heading, session: Session) -> None:
@@ -25,11 +27,13 @@ def hold(heading: Heading, session: Session) -> None:
 
 
 def place_burn(session: Session) -> None:
-    """The burn that the cue asks for, or else an empty one. Once there is one, it goes to the next apsis."""
+    """Under the pointer, if that is on the path. Else it is the cue's burn, or goes to the next apsis."""
     navigator = session.navigator
     at, burn, cue = navigator.situation, navigator.burn, navigator.cue
     if not (at and at.coast and at.orbit):
         session.messages.say("A burn goes on the ship's path: board it and lift off first", topic="burn")
+    elif (time := _pointed_time(session)) is not None:
+        change_burn(session, (burn or Burn(0.0, 0.0, 0.0, time))._replace(time=time))
     elif not burn and cue and cue.burn:
         change_burn(session, burn_of(at.primary.world, at.coast, *cue.burn))
     else:
@@ -37,6 +41,13 @@ def place_burn(session: Session) -> None:
         times = sorted(one.time for one in points if one) or [(at.now + at.coast.end) / 2]
         later = next((time for time in times if not burn or time > burn.time + 0.5), times[0])
         change_burn(session, (burn or Burn(0.0, 0.0, 0.0, later))._replace(time=later))
+
+
+def _pointed_time(session: Session) -> float | None:
+    """A pointer counts once, so that one which is left lying on the path does not hold the burn there."""
+    pointer, session.navigator.pointer = session.navigator.pointer, None
+    nearest = burn_handles.nearest_on_course(session, *pointer) if pointer else None
+    return nearest[0] if nearest and nearest[1] < POINTING_RADIUS else None
 
 
 def change_burn(session: Session, burn: Burn | None) -> None:
@@ -63,6 +74,7 @@ def nudge_burn(sign: int, session: Session) -> None:
 def fly_burn(session: Session) -> None:
     navigator, ship, say = session.navigator, session.player.ship, session.messages.say
     if not (navigator.burn or (ship and ship.autopilot.burn)) and navigator.cue and navigator.cue.burn:
+        navigator.pointer = None
         place_burn(session)
     navigator.settle()
     if ship and ship.autopilot.burn:

@@ -9,10 +9,13 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from orbits.app.play import wording
 from orbits.errors import InputError
 from orbits.process import tune_process
 from orbits.world.world import World
@@ -29,6 +32,7 @@ class VerdictJob:
 
     def __init__(self, world: World) -> None:
         self.world, self.progress = world, 0.0
+        self._began = time.monotonic()
         self.verdict: WorldVerdict | None = None
         # With -P and our own path, it runs the same code as we do, whatever the working folder holds.
         child = subprocess.Popen(
@@ -43,6 +47,14 @@ class VerdictJob:
             target=_converse, args=(weakref.ref(self), child, pickle.dumps(world)), daemon=True
         )
         self._listener.start()
+
+    @property
+    def news(self) -> str:
+        """Until there is a verdict. The lab may take longer to start than to run."""
+        if not self.progress:
+            return f"Starting the lab: {wording.countdown(time.monotonic() - self._began)} so far"
+        running = f"Letting gravity run free: {self.progress:.0%}"
+        return running if self.progress < 0.995 else "Looking farther ahead"
 
     def wait(self) -> None:
         self._listener.join()
@@ -66,12 +78,20 @@ def _converse(owner: "weakref.ref[VerdictJob]", child: "subprocess.Popen[bytes]"
     note(verdict=verdict)
 
 
-def _judge(world: World) -> WorldVerdict:
+def judge(world: World, progress: Callable[[float], None] | None = None) -> WorldVerdict:
     from orbits.lab import check_stability
+    from orbits.lab.stability.verdicts.events import when
 
     try:
-        report = check_stability(world, progress=lambda share: print(float(share), flush=True))
-        return WorldVerdict(str(report), report.holds and not report.forecast.expects_fall)
+        report = check_stability(world, progress=progress)
+        text, start = str(report), world.released_at
+        for seconds in (*(event.time for event in report.events), report.simulated):
+            # The lab counts from the release, in the units of the world's file.
+            moment = f"{wording.countdown(seconds)} after release"
+            if start is not None:
+                moment = f"at {wording.clock(start + seconds)} on the clock"
+            text = text.replace(f"at {when(seconds, world.units)}", moment)
+        return WorldVerdict(text, report.holds and not report.forecast.expects_fall)
     except InputError as error:
         return WorldVerdict(f"No verdict: {error}", None)
 
@@ -80,4 +100,4 @@ if __name__ == "__main__":
     tune_process()
     if hasattr(os, "nice"):
         os.nice(10)
-    print(json.dumps(_judge(pickle.load(sys.stdin.buffer))))
+    print(json.dumps(judge(pickle.load(sys.stdin.buffer), lambda share: print(float(share), flush=True))))

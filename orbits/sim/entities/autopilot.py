@@ -12,7 +12,7 @@ from orbits.errors import InputError, suggest
 from orbits.sim.parking import level_sites, resting_pose
 from orbits.sim.physics.clinging import FAINTEST_DOWN
 from orbits.sim.physics.ship_guidance import HEAVIEST, keep_out_radius
-from orbits.sim.physics.ship_manoeuvres import burn_start
+from orbits.sim.physics.ship_manoeuvres import burn_start, moons_way
 from orbits.sim.state import (
     ARRIVED,
     BURN_FLOWN,
@@ -89,6 +89,11 @@ class Autopilot:
         if heading is not None and str(heading) not in codes:
             raise InputError(f"there is no heading called {heading!r}; {suggest(str(heading), codes)}")
         self._ship.record["hold"] = NO_HOLD if heading is None else codes[heading]
+
+    def launch_heading(self, body: Body, zenith: Vec) -> Vec:
+        """Where a level hold points the nose on a hop from a body: its moon's way. Zero if it has none."""
+        world, now = self._ship.sim.world, self._ship.sim.time
+        return moons_way(world.body_table, world.motions(now), body.index, self._ship.lock_id, zenith)
 
     @property
     def burn(self) -> ScheduledBurn | None:

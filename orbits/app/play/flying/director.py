@@ -6,10 +6,10 @@ from functools import lru_cache
 from ballistics.kernels.vector import ZERO, Vec, norm, vec
 from orbits.app.play import wording
 from orbits.app.play.flying import orbit_cues
-from orbits.app.play.flying.burns import BurnPlan, burn_of
-from orbits.app.play.flying.landing_cues import land
+from orbits.app.play.flying.burns import BurnPlan
+from orbits.app.play.flying.landing_cues import is_arriving, land
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
-from orbits.app.play.flying.transfers import Intercept, find_intercept
+from orbits.app.play.flying.transfers import Intercept, find_intercept, is_foreseen
 from orbits.app.play.trails import Forecaster
 from orbits.flight.coasts import Coast
 from orbits.sim.entities.autopilot import landing_obstacle
@@ -22,7 +22,11 @@ RETRY_SHARE = 0.05
 REVIEW_SHARE = 0.4
 """A path that still misses is corrected after this much of the time that is left."""
 LINGER_SECONDS = 4.0
+REMINDER_SECONDS = 12.0
+"""For so long after a heading is let go, the way back to the cues is shown."""
 LEAST_TOLERANCE = 0.05
+OVERSPEND = 0.4
+"""A transfer is given up once it needs this share of the circular speed more than was planned."""
 OUT_OF_ROUND = 3 * orbit_cues.ROUND
 """An orbit that has been rounded may be pulled this far out of shape before the pilot is troubled again."""
 
@@ -38,12 +42,12 @@ class Director:
         self._rounded = False
         self._made: tuple[BurnPlan | None, Coast | None, Vec] = None, None, ZERO
         self._intercept: Intercept | None = None
-        self._search_at = self._review_at = self._done_at = -math.inf
+        self._search_at = self._review_at = self._done_at = self._held_at = -math.inf
 
     def advise(self, at: ShipSituation, lock: Body | None, plan: BurnPlan | None) -> None:
         ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
-        if lock is not self._home or (ship.grounded and lock is here):
-            self._home = lock if ship.grounded and lock is here else None
+        if lock is not self._home or (ship.landed and lock is here):
+            self._home = lock if ship.landed and lock is here else None
         target = None if lock is self._home else lock
         if self._intercept and (self._intercept.target is not target or ship.grounded or autopilot.phase):
             self._intercept = None
@@ -53,7 +57,7 @@ class Director:
             text = f"The ship burns {wording.speed(burn.left)}"
             waits = at.now < burn.start
             self.cue = (
-                at.waiting(f"{text} in {at.until(burn.start)}", burn.start)
+                at.biding(f"{text} in {at.until(burn.start)}", burn.start)
                 if waits
                 else FlightCue(f"{text} now")
             )
@@ -61,35 +65,44 @@ class Director:
             self.cue = self._planned(at, plan)
         elif self.cue and self.cue.step == "done" and at.now < self._done_at + LINGER_SECONDS:
             pass
+        elif ship.grounded and target is here:
+            self.cue = FlightCue("Touchdown. Let go of every key, and the ship will settle", "good")
         elif autopilot.hold:
-            self.cue = self._next_step(at, target)
-        elif ship.grounded and lock is here:
-            again = ". {hold_level} gives cues back to orbit" * bool(ship.landed and self._has_room(at))
+            self.cue, self._held_at = self._next_step(at, target), at.now
+        elif ship.landed and lock is here:
+            again = ". {hold_level} gives cues back to orbit" * self._has_room(at)
             self.cue = FlightCue(f"Landed on {named(here)}{again}", "good")
         elif ship.landed and (target or self._has_room(at)):
             goal = named(target) if target else "orbit"
             self.cue = FlightCue(f"Press {{hold_level}} for cues to fly to {goal} by hand")
+        elif not ship.grounded and at.now < self._held_at + REMINDER_SECONDS:
+            self.cue = FlightCue("Press {hold_level} to have the cues back")
         else:
             self.cue = None
 
     def _next_step(self, at: ShipSituation, target: Body | None) -> FlightCue:
         orbit, last, here = at.orbit, self.cue, at.primary.body
         step = last.step if last else ""
-        hits = orbit and orbit.approach and orbit.approach.hits
-        if orbit and target and step != "transfer" and (target is here or hits):
-            if reason := landing_obstacle(target, at.full):
-                if target is not here:
-                    return FlightCue(f"Turn aside: {wording.literal(reason)}", "bad")
+        if orbit and target and is_arriving(at, target, last):
+            if not (reason := landing_obstacle(target, at.full)):
+                if (landing := land(at, target, last)).step:
+                    self._intercept = None
+                return landing
+            if target is here:
                 target = None
-            else:
-                return land(at, target, last)
-        if self._intercept and (cue := self._transfer(at, self._intercept)):
-            return cue
+            elif orbit.approach and orbit.approach.hits:
+                return FlightCue(f"Turn aside: {wording.literal(reason)}", "bad")
+        if plan := self._intercept:
+            if cue := self._transfer(at, plan):
+                return cue
+            if orbit and at.now >= plan.departure and is_arriving(at, plan.target, last, astray=True):
+                return land(at, plan.target, last)
         beyond = target if target and not _circles(at, target) else None
         if beyond and (step == "escape" or (orbit and orbit.escape_time) or not self._has_room(at)):
             return orbit_cues.escape(at, beyond, last)
         if not self._has_room(at):
-            return FlightCue(f"{named(here)} has no room for an orbit. Lock on to where you would go")
+            news = f"Landed on {named(here)}, which" if at.ship.landed else named(here)
+            return FlightCue(f"{news} has no room for an orbit. Lock on to where you would go")
         safe = orbit_cues.is_safe(at)
         if step == "circle" or not safe or (not target and self._is_lopsided(at)):
             cue = None if step == "circle" else orbit_cues.climb(at, last)
@@ -110,7 +123,7 @@ class Director:
         here = at.primary.body
         moons = (body for body in at.primary.world.bodies if body.parent is here and not body.star)
         onward = (
-            f"To fly to {named(moon)}, click it on the map, {{map}}"
+            f"To fly to {named(moon)}, click it on the map ({{map}})"
             if (moon := next(moons, None))
             else "Lock on to it to land"
         )
@@ -120,6 +133,8 @@ class Director:
         if reason := landing_obstacle(target, at.full):
             return FlightCue(f"Cannot land there: {wording.literal(reason)}")
         if at.coast and at.now >= self._search_at:
+            if not is_foreseen(at.coast, at.primary, at.distance, target):
+                return FlightCue(f"Looking for a way to {named(target)}", due=at.now)
             earliest, self._review_at = at.now + NOTICE_SECONDS, -math.inf
             self._intercept = find_intercept(
                 self._forecaster, at.coast, at.primary, target, earliest, at.parking.floor
@@ -133,23 +148,25 @@ class Director:
         """None once the plan has failed, which forgets it."""
         self._intercept, name = plan, named(plan.target)
         if not (self.cue and self.cue.step == "transfer"):
-            if at.now < self._review_at < plan.arrival:
+            impact = at.orbit.impact if at.orbit else None
+            if at.now < self._review_at < plan.arrival and not (impact and impact.time < plan.arrival):
                 text = f"Bound for {name}. A correction in {at.until(self._review_at)}"
-                return at.waiting(text, self._review_at)
-            if at.coast and at.now < plan.departure and (foreseen := _departure(plan, at.coast)):
-                burn, way = foreseen
+                return at.biding(text, self._review_at)
+            if at.now < plan.departure:
+                burn = _departure(plan, at.coast) if at.coast else None
+                if burn is None or not _affordable(at, plan, burn):
+                    self._intercept = None
+                    return None
                 if at.now < (start := orbit_cues.start_of(plan.departure, norm(burn), at.full)):
-                    text = f"Burn {way} for {name} in {at.until(start)}: {wording.speed(norm(burn))}"
-                    return at.waiting(text, start, (plan.departure, burn))
-            elif at.now < plan.departure:
-                self._intercept = None
-                return None
+                    key, news = at.key_at(plan.departure, burn), f"Waiting for {name} to line up."
+                    return at.waiting(news, "to head for it", key, start, (plan.departure, burn))
             self._intercept = plan.corrected(self._forecaster, at.position, at.velocity, at.now)
         return self._transfer_burn(at, self._intercept) if self._intercept else None
 
     def _transfer_burn(self, at: ShipSituation, plan: Intercept) -> FlightCue | None:
         name, left = named(plan.target), plan.arrival - at.now
-        if (gain := plan.velocity_to_gain(at.position, at.velocity, at.now)) is None:
+        gain = plan.velocity_to_gain(at.position, at.velocity, at.now)
+        if gain is None or not _affordable(at, plan, gain):
             self._intercept = None
             return None
         tolerance = max(0.15 * plan.target.radius / left, LEAST_TOLERANCE)
@@ -163,7 +180,9 @@ class Director:
         """The pilot's own burn, flown by hand."""
         size = norm(plan.delta_v)
         if at.now < (start := orbit_cues.start_of(plan.burn.time, size, at.full)):
-            text = f"Your burn in {at.until(start)}: {wording.speed(size)}. {{fly_burn}} flies it"
+            text = f"Your burn in {at.until(start)}: {wording.speed(size)}. {{fly_burn}} flies it for you"
+            if at.coast and at.coast.covers(plan.burn.time):
+                text += f", or hold {{{at.key_at(plan.burn.time, plan.delta_v)}}} then"
             return FlightCue(text, due=start)
         # Whatever the ship has gained on its last predicted path came from its thrusters.
         known, coast, made = self._made
@@ -188,13 +207,13 @@ def _circles(at: ShipSituation, body: Body) -> bool:
     )
 
 
+def _affordable(at: ShipSituation, plan: Intercept, gain: Vec) -> bool:
+    """The later a transfer is left, the more it takes, without limit."""
+    return norm(gain) < plan.cost + OVERSPEND * at.circular_speed
+
+
 @lru_cache(maxsize=1)
-def _departure(plan: Intercept, coast: Coast) -> tuple[Vec, str] | None:
-    """The burn that it will take from a path, and a word for its direction."""
-    if not coast.covers(time := plan.departure):
-        return None
-    if (gain := plan.velocity_to_gain(*coast.state_at(time), time)) is None:
-        return None
-    prograde, normal, radial, _ = burn_of(plan.primary.world, coast, time, gain)
-    ways = {"prograde": prograde, "retrograde": -prograde, "outward": radial, "inward": -radial}
-    return gain, max(ways, key=ways.__getitem__) if abs(normal) < max(ways.values()) else "sideways"
+def _departure(plan: Intercept, coast: Coast) -> Vec | None:
+    """The burn that it will take from a path."""
+    time = plan.departure
+    return plan.velocity_to_gain(*coast.state_at(time), time) if coast.covers(time) else None

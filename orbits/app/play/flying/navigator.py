@@ -1,20 +1,19 @@
 """The instruments of the ship that the player is aboard, renewed whenever its course is."""
 
 import math
-from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
 
-from ballistics.kernels.vector import ZERO, norm, vec
+from ballistics.kernels.vector import ZERO, Vec, norm, vec
 from orbits.app.play.flying import orbit_cues
 from orbits.app.play.flying.apsides import OrbitReading, read_orbit
 from orbits.app.play.flying.burns import HANDLES, Burn, BurnHandle, BurnPlan, burn_of, plan_burn, speed_step
 from orbits.app.play.flying.director import Director
 from orbits.app.play.flying.landing_cues import impact_warning
 from orbits.app.play.flying.situation import FlightCue, ShipSituation
-from orbits.app.play.flying.thrust_cues import KEYS
-from orbits.app.play.steering import GENTLE_THRUST
+from orbits.app.play.flying.thrust_cues import KEYS, part_of
+from orbits.app.play.steering import GENTLE_THRUST, Held
 from orbits.app.play.trails import Forecast, Forecaster, Trail
 from orbits.flight.coasts import Coast
 from orbits.sim.entities.handles import NO_FRAME, FrameId
@@ -31,6 +30,10 @@ OVERDUE_SECONDS = 15.0
 """A burn that nobody flies is forgotten after this long."""
 FINE_SECONDS = 12.0
 """While a heading is held, gentle thrust takes this long to add the circular speed."""
+GRACE_SECONDS = 2.5
+"""A pilot who is late may press a key for this long after its cue has ended."""
+EARLIEST_SECONDS = 15.0
+"""A key that is pressed no sooner than this before its cue waits for it."""
 TIME_STEP = 0.015
 """In radians of the orbit."""
 REPEAT_DELAY, REPEAT_RATE, DOUBLING_SECONDS, MOST_REPEATS = 0.3, 12.0, 0.7, 1000.0
@@ -59,15 +62,25 @@ class Navigator:
         self._forecaster = Forecaster()
         self._director = Director(self._forecaster)
         self._world: World | None = None
-        self._cued: set[str] = set()
-        """The keys that have been cued since they went down."""
+        self._cued: dict[str, float] = {}
+        """The keys that are cued or lately were, and when each is the pilot's own again."""
+        self._obeyed = self._braking = False
+        self._held: Held = {}
         self._scheduled, self._piloted, self._nudging = False, False, 0.0
         self._inputs: tuple[object, ...] = ()
         self._since = math.inf
 
     @property
     def cue(self) -> FlightCue | None:
-        return self._director.cue if self.situation else None
+        cue = self._director.cue if self.situation else None
+        if cue and self._braking and cue.key != "match" and math.isfinite(cue.due):
+            return replace(cue, text="Let go of {match}. " + cue.text)
+        return cue
+
+    @property
+    def descending(self) -> bool:
+        """To the locked body, whose ground is then what matters, even if it is not yet the primary."""
+        return bool(self.situation and (cue := self._director.cue) and cue.step == "descend")
 
     @property
     def primary_id(self) -> FrameId:
@@ -115,7 +128,7 @@ class Navigator:
         ship: Ship | None,
         course: Forecast | None,
         seen_from: FrameId,
-        held: Container[str],
+        held: Held,
         seconds: float,
     ) -> None:
         self._since += seconds
@@ -131,7 +144,8 @@ class Navigator:
         ):
             self._since = 0.0
             self._renew(ship, coast, seen_from)
-        if self.situation and (self._cued or self._director.cue or self.throttle):
+        if self.situation and (not self._since or held != self._held):
+            self._held = held
             self._set_throttle(self.situation, held)
 
     def _repeat_nudge(self, sign: int, seconds: float) -> None:
@@ -146,6 +160,7 @@ class Navigator:
         """A burn that the ship is to fly comes back from its autopilot."""
         self.situation = self.burn = self.plan = self.planned_course = self.planned_orbit = None
         self.warning, self.throttle, self.gap, self._inputs = "", {}, None, ()
+        self.trim, self._cued = ZERO, {}
         self._director, self._scheduled, self._since = Director(self._forecaster), False, math.inf
 
     def _renew(self, ship: Ship, coast: Coast | None, seen_from: FrameId) -> None:
@@ -161,8 +176,8 @@ class Navigator:
             self._draw_plan(at, lock, seen_from)
         self._piloted = ship.pilot is not None
         self._director.advise(at, lock, self.plan)
-        guided = ship.autopilot.phase or (self.cue and self.cue.step and (self._cued or ship.controls.match))
-        self.warning = "" if guided else impact_warning(at)
+        guided = ship.autopilot.phase or (self.cue and self.cue.key and (self._obeyed or ship.controls.match))
+        self.warning = "" if guided else impact_warning(at, self.cue)
 
     def _renew_plan(self, at: ShipSituation) -> bool:
         """Returns whether it has changed."""
@@ -211,18 +226,28 @@ class Navigator:
                 ends -= world.position(world.bodies[seen_from].name, near.time)
             self.gap = Trail("gap", ends, seen_from, times=np.full(2, near.time))
 
-    def _set_throttle(self, at: ShipSituation, held: Container[str]) -> None:
-        """A key whose cue has ended does nothing more until it is let go. Full thrust overrides all."""
-        thrusts = self.cue.thrusts if self.cue else {}
-        self._cued = {key for key in (*self._cued, *thrusts) if key in held}
-        self.throttle = {}
+    def _set_throttle(self, at: ShipSituation, held: Held) -> None:
+        """Before and after its cue, a key does nothing until it is let go. Full thrust overrides all."""
+        cue, key = self._director.cue, ""
+        if cue and cue.key in KEYS and (cue.step or cue.due - at.now < EARLIEST_SECONDS):
+            key = cue.key
+        self._cued = {one: end for one, end in self._cued.items() if one in held or at.now < end}
+        self._obeyed, self._braking = key in held, "match" in held
+        self.throttle, self.trim = {}, ZERO
+        if key:
+            self._cued[key] = at.now + GRACE_SECONDS
         if "run" in held:
             return
-        if self.cue and at.orbit and at.ship.autopilot.hold:
-            fine = min(max(at.circular_speed / FINE_SECONDS, 1.0) / at.full, GENTLE_THRUST)
-            self.throttle = {key: round(fine, 2) for key in KEYS if key != "jump"}
-        for key in (*self._cued, *thrusts):
-            self.throttle[key] = round(thrusts.get(key, 0.0) / at.full, 4)
+        if cue and at.orbit and at.ship.autopilot.hold:
+            fine = round(min(max(at.circular_speed / FINE_SECONDS, 1.0) / at.full, GENTLE_THRUST), 2)
+            led = cue.key or cue.tone == "good" or math.isfinite(cue.due)
+            self.throttle = {one: fine for one in KEYS if led or one != "jump"}
+        self.throttle |= dict.fromkeys(self._cued, 0.0)
+        if cue and key:
+            share = Vec(*(round(part / at.full, 4) for part in cue.push))
+            self.throttle[key] = part_of(key, share)
+            aside = Vec(*(part * (axis != KEYS[key][0]) for axis, part in enumerate(share)))
+            self.trim = aside * held.get(key, 0.0)
 
 
 def _other(lock: Body | None, primary: Primary) -> Body | None:

@@ -7,6 +7,7 @@ from orbits.app.play import wording
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.thrust_cues import burn_seconds
 from orbits.nbody.elements import osculating_elements
+from orbits.sim.physics.ship_manoeuvres import HOP_SPEED
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
 
@@ -55,7 +56,7 @@ def climb(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
     # Aimed at the goal itself, the taper would use up the time that the ship takes to get there.
     aim = goal + 0.12 * (goal - at.primary.radius)
     needed = math.sqrt(rising**2 + 2 * at.primary.gm * (1 / top - 1 / aim))
-    purpose = f"to raise apoapsis to {wording.length(goal - at.primary.radius)}"
+    purpose = f"to climb to {wording.length(goal - at.primary.radius)}"
     return at.thrust("climb", purpose, at.zenith * (needed - at.climb), 0.002 * at.circular_speed, last)
 
 
@@ -68,8 +69,9 @@ def circularise(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
             gain = _to_circle(at, *at.primary.relative(*at.coast.state_at(apoapsis.time), apoapsis.time))
             start = start_of(apoapsis.time, norm(gain), at.full)
             if at.now < start and (is_safe(at) or not (periapsis and periapsis.time < apoapsis.time)):
-                text = f"Burn prograde at apoapsis, in {at.until(start)}: {wording.speed(norm(gain))}"
-                return at.waiting(text, start, (apoapsis.time, gain))
+                key = "back" if at.ship.autopilot.hold == "retrograde" else "forward"
+                news = "Coasting to your highest point."
+                return at.waiting(news, "to round the orbit", key, start, (apoapsis.time, gain))
         elif at.climb > 0 and at.distance < at.parking.floor:
             return FlightCue("Coast up, clear of the ground and the air", due=at.now)
     gain = _to_circle(at, at.offset, at.motion)
@@ -87,12 +89,14 @@ def escape(at: ShipSituation, target: Body, last: FlightCue | None) -> FlightCue
     if cue and (not leaving or (last and last.step == "escape")):
         return cue
     when = f" in {at.until(leaving)}" if leaving and math.isfinite(leaving) else ""
-    return at.waiting(f"Leaving {home}{when}, for {named(target)}", leaving or math.inf)
+    return at.biding(f"Leaving {home}{when}, for {named(target)}", leaving or math.inf)
 
 
 def _to_circle(at: ShipSituation, offset: Vec, motion: Vec) -> Vec:
-    """A ship that hardly moves sideways yet goes the way that it faces."""
-    speed, along = math.sqrt(at.primary.gm / norm(offset)), across(motion, unit(offset))
-    if norm(along) < 0.25 * speed and at.ship.autopilot.hold == "level":
-        along = across(rotate(at.ship.attitude, Y_AXIS), unit(offset))
+    """A ship that hardly moves sideways yet goes the moon's way, or else the way that it faces."""
+    speed, up = math.sqrt(at.primary.gm / norm(offset)), unit(offset)
+    along = across(motion, up)
+    if norm(along) < HOP_SPEED * speed and at.ship.autopilot.hold == "level":
+        along = at.ship.autopilot.launch_heading(at.primary.body, up)
+        along = along if any(along) else across(rotate(at.ship.attitude, Y_AXIS), up)
     return unit(along) * speed - motion

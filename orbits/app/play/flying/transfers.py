@@ -25,7 +25,7 @@ WIDEST_ARC = math.radians(155)
 """Toward a half turn, the plane of a transfer swings wildly with the least error."""
 IMPATIENCE = 0.25
 """Waiting for a whole turn counts as this share of the orbital speed."""
-ARRIVAL_WEIGHT = 0.15
+ARRIVAL_WEIGHT = 0.5
 """One key takes out the speed at arrival, so it counts for less than a burn that must be aimed."""
 MOST_TRIES, MOST_CORRECTIONS = 4, 5
 
@@ -37,6 +37,8 @@ class Intercept(NamedTuple):
     arrival: float
     aim: Vec
     """From the primary."""
+    cost: float
+    """The Δv that it was chosen for."""
 
     def velocity_to_gain(self, position: Vec, velocity: Vec, t: float) -> Vec | None:
         """None if no arc leads there in the time that is left."""
@@ -75,11 +77,8 @@ def find_intercept(
     rows = rows[:: len(rows) // DEPARTURES + 1]
     offsets = coast.points - primary.track(coast.times)[0]
     starts, motions = offsets[rows], np.gradient(offsets, coast.times, axis=0)[rows]
-    near, far = (
-        norm(vec(starts[0])),
-        math.dist(world.position(target.name, earliest), primary.track(np.array([earliest]))[0][0]),
-    )
-    flights = FLIGHT_TIMES * foresight(world, math.pi * math.sqrt(((near + far) / 2) ** 3 / primary.gm))
+    near = norm(vec(starts[0]))
+    flights = FLIGHT_TIMES * _hohmann_seconds(primary, near, target, earliest)
     departures = np.repeat(coast.times[rows], len(flights))
     starts, motions = (np.repeat(each, len(flights), axis=0) for each in (starts, motions))
     arrivals = departures + np.tile(flights, len(rows))
@@ -90,7 +89,7 @@ def find_intercept(
     arcs = batch.lambert(starts, ends, arrivals - departures, primary.gm, axis=axis)
     launches, speed = arcs.velocity[:, 0], math.sqrt(primary.gm / near)
     gains, meeting = launches - motions, arcs.arrival_velocity[:, 0] + drifts - track["velocity"]
-    costs = _lengths(gains) + _lengths(np.cross(gains, motions)) / _lengths(motions)  # one key is best
+    costs = _lengths(gains) + _lengths(np.cross(gains, motions)) / _lengths(motions)  # best along the path
     costs += ARRIVAL_WEIGHT * _lengths(meeting)
     costs += IMPATIENCE * speed * (departures - earliest) / (math.tau * near / speed)
     orbits = osculating_elements(starts, launches, primary.gm)
@@ -101,11 +100,30 @@ def find_intercept(
     for _ in range(MOST_TRIES):
         if not math.isfinite(costs[best := int(costs.argmin())]):
             break
-        guess = Intercept(primary, target, float(departures[best]), float(arrivals[best]), vec(ends[best]))
+        times = float(departures[best]), float(arrivals[best])
+        guess = Intercept(primary, target, *times, vec(ends[best]), norm(vec(gains[best])))
         if found := guess.corrected(forecaster, *coast.state_at(guess.departure), guess.departure):
             return found
         costs[abs(departures - guess.departure) < 0.3 * near / speed] = math.inf
     return None
+
+
+def is_foreseen(coast: Coast, primary: Primary, distance: float, target: Body) -> bool:
+    """Whether a free world is integrated as far as a search from a distance would look.
+
+    If not, this takes it one segment farther: all at once would stall a frame.
+    """
+    world, now = primary.world, float(coast.times[0])
+    end = coast.end + _hohmann_seconds(primary, distance, target, now)
+    if missing := world.remoteness(end):
+        world.next_merger(now, max(end - missing * world.look_ahead, now))
+    return not (missing or coast.partial)
+
+
+def _hohmann_seconds(primary: Primary, near: float, target: Body, t: float) -> float:
+    world = primary.world
+    far = math.dist(world.position(target.name, t), primary.track(np.array([t]))[0][0])
+    return foresight(world, math.pi * math.sqrt(((near + far) / 2) ** 3 / (primary.gm or 1.0)))
 
 
 def _lengths(vectors: Array) -> Array:
