@@ -1,6 +1,6 @@
 """What the keys for flying by hand do, and those that the map adds. `controls.py` lists them."""
 
-from orbits.app.play import burn_handles, commands, wording
+from orbits.app.play import burn_handles, commands
 from orbits.app.play.flying.burns import HANDLES, Burn, burn_of
 from orbits.app.play.session import Session
 from orbits.game import actions
@@ -93,11 +93,3 @@ def lock_focus(session: Session) -> None:
     commands.lock_on(
         session, next(one for one in session.sightings if one.frame_id == session.map_view.focus)
     )
-
-
-def toggle_turning(session: Session) -> None:
-    chart = session.map_view
-    chart.toggle("turning")
-    if "turning" in chart.overlays and not chart.pair(session.game.sim):
-        name = wording.name(session.game.world.bodies[chart.focus].name)
-        session.messages.say(f"{name} goes round nothing: focus on a planet or a moon", topic="map")
