@@ -194,7 +194,8 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         sheet.text(rect.x + PAD, y, PARTS[handle], SMALL, colour)
         sheet.text(rect.right - PAD, y, figure, STRONG, INK, "right")
     y = rect.y + 41 + ROW * len(HANDLES)
-    for keys in ("Drag a + or − handle, or hold {burn_less} {burn_more}", BURN_KEYS):
+    sizing = "To size it," if bindings.pad else "Drag a + or − handle, or"
+    for keys in (sizing + " hold {burn_less} {burn_more}", BURN_KEYS):
         words = Paragraph(sheet, with_keys(keys, bindings), 2 * rect.width, SMALL, most_lines=1)
         words.draw(rect.x + PAD, y - LINE / 2, DIM)
         y += ROW + 1

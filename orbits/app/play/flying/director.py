@@ -66,7 +66,7 @@ class Director:
         elif self.cue and self.cue.step == "done" and at.now < self._done_at + LINGER_SECONDS:
             pass
         elif ship.grounded and target is here:
-            self.cue = FlightCue("Touchdown. Let go of every key, and the ship will settle", "good")
+            self.cue = FlightCue("Touchdown. Let go, and the ship will settle", "good")
         elif autopilot.hold:
             self.cue, self._held_at = self._next_step(at, target), at.now
         elif ship.landed and lock is here:
