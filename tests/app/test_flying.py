@@ -150,6 +150,16 @@ def test_a_transfer_that_is_left_too_late_is_given_up_before_its_cost_runs_away(
     assert cue.text.startswith("Waiting for Pebble") or cue.step == "descend"
 
 
+def test_an_orbit_that_a_moon_keeps_out_of_round_is_not_rounded_over_and_over(smooth_lantern):
+    session = flying(smooth_lantern, (210, 0, 0), (0, -19.44, 0), "Meadow")
+    tap(session, "hold_level")
+    run(session, 0.2)
+    novice = Novice(session, 0.4, impatient=2)
+    while session.game.sim.time < 80:
+        novice.fly_until("never", 1)
+    assert 1 <= sum(text.startswith("Hold") for _, text in novice.read) <= 2
+
+
 def test_a_search_for_a_transfer_integrates_a_free_world_a_little_at_a_time(smooth_lantern):
     world = smooth_lantern.released()
     session = flying(world, (2000, 0, 0), (0, -7, 0), "Meadow")

@@ -7,7 +7,7 @@ from ballistics.kernels.vector import ZERO, Vec, norm, vec
 from orbits.app.play import wording
 from orbits.app.play.flying import orbit_cues
 from orbits.app.play.flying.burns import BurnPlan
-from orbits.app.play.flying.landing_cues import is_arriving, land
+from orbits.app.play.flying.landing_cues import is_arriving, land, settle
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.transfers import Intercept, find_intercept, is_foreseen
 from orbits.app.play.trails import Forecaster
@@ -48,6 +48,8 @@ class Director:
         ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
         if lock is not self._home or (ship.landed and lock is here):
             self._home = lock if ship.landed and lock is here else None
+        if here is not self._home:
+            self._home = None
         target = None if lock is self._home else lock
         if self._intercept and (self._intercept.target is not target or ship.grounded or autopilot.phase):
             self._intercept = None
@@ -65,8 +67,8 @@ class Director:
             self.cue = self._planned(at, plan)
         elif self.cue and self.cue.step == "done" and at.now < self._done_at + LINGER_SECONDS:
             pass
-        elif ship.grounded and target is here:
-            self.cue = FlightCue("Touchdown. Let go, and the ship will settle", "good")
+        elif target is here and (settling := settle(at, self.cue)):
+            self.cue = settling
         elif autopilot.hold:
             self.cue, self._held_at = self._next_step(at, target), at.now
         elif ship.landed and lock is here:
@@ -106,7 +108,7 @@ class Director:
         safe = orbit_cues.is_safe(at)
         if step == "circle" or not safe or (not target and self._is_lopsided(at)):
             cue = None if step == "circle" else orbit_cues.climb(at, last)
-            if cue := cue or (orbit and orbit_cues.circularise(at, last)):
+            if cue := cue or (orbit and orbit_cues.circularise(at, last, self._rounded)):
                 self._rounded = cue.step == "circle"
                 return cue
         if beyond:

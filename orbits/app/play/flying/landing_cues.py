@@ -103,6 +103,14 @@ def land(at: ShipSituation, body: Body, last: FlightCue | None) -> FlightCue:
     return FlightCue(text, step="descend", key="jump", push=push, due=at.now)
 
 
+def settle(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
+    """From the first touch, and through any small bounce."""
+    bouncing = last and last.step == "settle" and readouts.height(at.ship, at.primary.body) < FLARE_HEIGHT
+    if not (at.ship.grounded or (bouncing and at.orbit and at.orbit.impact)):
+        return None
+    return FlightCue("Touchdown. Let the ship settle", "good", "settle", due=at.now)
+
+
 def _notice_seconds(at: ShipSituation, body: Body, speed: float) -> float:
     return READING_SECONDS + WARNING_SECONDS + stopping_seconds(at, body, speed) / BRAKING
 

@@ -13,6 +13,8 @@ from orbits.world.frames import rotate
 
 TOLERANCE = 0.012
 """Of the circular speed."""
+TIDAL = 8
+"""Within so many tolerances, an orbit is not rounded a second time: a moon's tide would only undo it."""
 ROUND = 0.05
 """The eccentricity of an orbit that counts as circular."""
 LEAD = 0.7
@@ -60,11 +62,15 @@ def climb(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
     return at.thrust("climb", purpose, at.zenith * (needed - at.climb), 0.002 * at.circular_speed, last)
 
 
-def circularise(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
+def circularise(at: ShipSituation, last: FlightCue | None, again: bool) -> FlightCue | None:
     """At apoapsis, or at once if the ship would not live to reach one. None if there is nothing to gain."""
     assert at.orbit and at.coast
     apoapsis, periapsis = at.orbit.apoapsis, at.orbit.periapsis
+    # An error of one part in the speed moves the far side of the orbit by four.
+    tolerance = min(TOLERANCE, 0.1 * (1 - at.parking.floor / at.parking.radius)) * at.circular_speed
     if not (last and last.step == "circle"):
+        if again and not at.orbit.impact and norm(_to_circle(at, at.offset, at.motion)) < TIDAL * tolerance:
+            return None
         if apoapsis and apoapsis.height + at.primary.radius < at.parking.ceiling:
             gain = _to_circle(at, *at.primary.relative(*at.coast.state_at(apoapsis.time), apoapsis.time))
             start = start_of(apoapsis.time, norm(gain), at.full)
@@ -74,10 +80,7 @@ def circularise(at: ShipSituation, last: FlightCue | None) -> FlightCue | None:
                 return at.waiting(news, "to round the orbit", key, start, (apoapsis.time, gain))
         elif at.climb > 0 and at.distance < at.parking.floor:
             return FlightCue("Coast up, clear of the ground and the air", due=at.now)
-    gain = _to_circle(at, at.offset, at.motion)
-    # An error of one part in the speed moves the far side of the orbit by four.
-    tolerance = min(TOLERANCE, 0.1 * (1 - at.parking.floor / at.parking.radius))
-    return at.thrust("circle", "to round the orbit", gain, tolerance * at.circular_speed, last)
+    return at.thrust("circle", "to round the orbit", _to_circle(at, at.offset, at.motion), tolerance, last)
 
 
 def escape(at: ShipSituation, target: Body, last: FlightCue | None) -> FlightCue:
