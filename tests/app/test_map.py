@@ -10,6 +10,7 @@ from orbits import load_world
 from orbits.app.overlays import plane_of
 from orbits.app.play.orbit_lines import free_lines, rail_lines
 from orbits.app.play.session import Session
+from orbits.app.play.trails import Trail
 from orbits.app.play.turning import TurningFrame
 from orbits.app.play.world_verdict import VerdictJob
 from orbits.app.view.frame_view import FrameView
@@ -141,3 +142,12 @@ def test_an_overlay_says_what_it_shows_while_it_is_on(smooth_lantern):
     assert "down" in said(session)
     tap(session, "dominance")
     assert not said(session)
+
+
+def test_a_later_turn_that_passes_the_ship_is_drawn_round():
+    times = np.arange(0, 9, 0.1)
+    circle = 100 * np.stack([np.cos(times), np.sin(times), 0 * times], axis=1)
+    trail = Trail("course", circle, 0, times=times).rounded_near_start()
+    assert np.diff(trail.times)[abs(trail.times[1:] - math.tau) < 0.4].max() < 0.02
+    assert np.linalg.norm(trail.points, axis=1) == pytest.approx(100, abs=0.005)
+    assert len(trail.times) < 2 * len(times)

@@ -25,6 +25,8 @@ EDGE_RING = 0.62
 LEAST_DISC = 0.03
 """On the map, the places on a body that looks smaller than this would be lost in it."""
 MOST_MARKED = 12
+SAME_SPOT = 12.0
+"""Places that look so near share one mark."""
 
 
 def telescope(labels: Labels, session: Session) -> None:
@@ -99,13 +101,18 @@ def places(labels: Labels, session: Session) -> None:
         large = {session.player.body or ""}
     else:
         return
+    marked: list[tuple[float, float]] = []
     for place in [each for each in known if each.body in large and each != tracked][:MOST_MARKED]:
         position = expedition.spot_of(place).position(view)
         if at := labels.at(position):
             colour = faded(
                 _colour(session, place), 1 if in_plain_sight(view, camera.position, position) else 0.5
             )
-            _mark(labels.sheet, *at, place, colour)
+            if all(math.dist(at, other) > SAME_SPOT for other in marked):
+                _mark(labels.sheet, *at, place, colour)
+                marked.append(at)
+            if isinstance(place, Pin):
+                labels.keep_clear(at[0], at[1] - 13, 5)
             labels.put(*at, wording.name(title_of(place, expedition.logbook)), colour, radius=7, tag=True)
 
 

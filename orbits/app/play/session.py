@@ -275,6 +275,8 @@ class Session:
             self.course, self._since_course = None, math.inf
         elif self._since_course >= RENEWAL_SECONDS:
             self.course, self._since_course = self._forecaster.coast(self.traveller, self.reference), 0.0
+            if self.player.flown_ship and not self.map_open:
+                self.course = replace(self.course, trail=self.course.trail.rounded_near_start())
 
 
 def in_flight(shot: Projectile | None) -> Projectile | None:

@@ -36,6 +36,7 @@ NEW_SEGMENTS = 2
 MOST_COURSE_ARCS = 2000
 DISTURBED = 4.0
 """How far round two bodies that merge a path cannot be foreseen, in their distances as they touch."""
+NEAR_STEPS, SUBDIVISIONS = 6.0, np.arange(1, 6)[:, None, None] / 6
 SHIP = POINT.but(drag=ship_step.DRAG)
 PLAYER = POINT.but(drag=player_step.DRAG)
 
@@ -80,6 +81,28 @@ class Trail:
         points, times = self.points[row:].copy(), self.times[row:].copy()
         points[0], times[0] = self.point_at(t), t
         return replace(self, points=points, times=times)
+
+    def rounded_near_start(self) -> "Trail":
+        """With more points where a later turn comes back past its start, since that is where the eye is."""
+        points, times = self.points, self.times
+        if times is None or len(times) < 8:
+            return self
+        steps, offsets = np.diff(points, axis=0), points[:-1] - points[0]
+        near = np.vecdot(offsets, offsets) < NEAR_STEPS**2 * np.vecdot(steps, steps)
+        # The first stretch is seen end on.
+        near[: near.argmin()] = near[-2:] = False
+        if not len(rows := np.flatnonzero(near[1:]) + 1):
+            return self
+        spans, share = (times[rows + 1] - times[rows])[:, None], SUBDIVISIONS
+        leaving, arriving = (
+            (points[at + 1] - points[at - 1]) * spans / (times[at + 1] - times[at - 1])[:, None] - steps[rows]
+            for at in (rows, rows + 1)
+        )
+        bow = share * (1 - share) * ((1 - share) * leaving - share * arriving)
+        between = (points[rows] + share * steps[rows] + bow).reshape(-1, 3)
+        times = np.append(times, times[rows, None] + share * spans)
+        order = times.argsort(kind="stable")
+        return replace(self, points=np.concatenate([points, between])[order], times=times[order])
 
 
 @dataclass(frozen=True, eq=False)
