@@ -11,8 +11,11 @@ from orbits.app.hud.sheet import Rect, Sheet, Surface
 from orbits.app.hud.style import INK
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.session import Session
+from orbits.app.play.trails import Forecaster
+from orbits.flight.prediction import Prediction
 from orbits.game.actions import LockOn
 from orbits.game.game import Game
+from orbits.sim.entities.handles import NO_FRAME
 from tests.app.playing import face, run, tap
 
 HOME = {"name": "Home", "radius": 100, "surface_gravity": 9}
@@ -156,3 +159,14 @@ def test_on_the_map_the_lock_s_label_gives_way_to_the_player(sheet, under):
     with sheet:
         markers(sheet, session, Bindings(), [])
     assert {"You", "Near"} <= {text.split("  ")[0] for text, _ in sheet.words}
+
+
+@pytest.mark.parametrize("cut_short", [False, True])
+def test_a_path_whose_prediction_ran_out_of_steps_says_that_it_goes_on(sheet, under, cut_short):
+    session, points = under(), np.array([(0.0, 0, 102), (0, 0, 300)])
+    flight = Prediction(points, np.array([0.0, 5]), None, None, cut_short)
+    face(session, points[1] + (20, 0, 0))
+    session.weapons.forecast = Forecaster().shot(session.game.sim, flight, 0, NO_FRAME)
+    with sheet:
+        markers(sheet, session, Bindings(), [])
+    assert ("the path goes on" in dict(sheet.words)) == cut_short

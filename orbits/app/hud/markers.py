@@ -27,6 +27,7 @@ from orbits.app.hud.style import (
 )
 from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
+from orbits.app.play.burn_handles import on_trail
 from orbits.app.play.ghosts import GHOST_COLOURS
 from orbits.app.play.session import Session
 from orbits.game.hatch import workable_hatch
@@ -161,6 +162,10 @@ def _travellers(labels: Labels, session: Session) -> None:
 def _landings(labels: Labels, session: Session) -> None:
     for forecast in session.forecasts:
         landing = forecast.landing
+        if forecast.cut_short and not landing:
+            end = on_trail(session, forecast.trail, math.inf)
+            if at := labels.at(end):
+                labels.put(*at, "the path goes on", AMBER, tag=True)
         if not (landing and (at := labels.at(landing.placed(session.view)[0]))):
             continue
         text, colour = wording.duration(forecast.seconds_left(session.game.sim.time)), AMBER

@@ -125,6 +125,8 @@ class Forecast:
     landing: Landing | None
     coast: Coast | None = None
     """For a ship: the path itself, which is the same object for as long as the ship keeps to it."""
+    cut_short: bool = False
+    """The prediction of a shot or a player ran out of steps, so the path goes on beyond the trail."""
 
     def seconds_left(self, now: float) -> float:
         return max(self.landing.hit.time - now, 0.0) if self.landing else math.inf
@@ -143,7 +145,7 @@ class Forecaster:
         if frame_id >= len(sim.world.bodies) and not sim.ship_with_frame(frame_id):
             frame_id = home
         spins = frame_id >= len(sim.world.bodies) or (landing is not None and frame_id == home)
-        return Forecast(self.trail("aim", sim, flight, frame_id, spins), landing)
+        return Forecast(self.trail("aim", sim, flight, frame_id, spins), landing, cut_short=flight.cut_short)
 
     def coast(self, thing: Projectile | Traveller, seen_from: FrameId, style: Style = "course") -> Forecast:
         """Where a player, ship or projectile will go if nothing but the field acts on it."""
@@ -154,7 +156,8 @@ class Forecaster:
         flight = self._predictor.run(Scenery(sim.world), foresight(sim.world, COURSE_SECONDS))
         flight = _short_of_merger(sim.world, flight)
         landing = _landing(sim, flight.hit)
-        return Forecast(self.trail(style, sim, flight, seen_from, _hops(thing, landing, seen_from)), landing)
+        trail = self.trail(style, sim, flight, seen_from, _hops(thing, landing, seen_from))
+        return Forecast(trail, landing, cut_short=flight.cut_short)
 
     def ship_coast(self, world: World, position: Vec, velocity: Vec, t: float, seconds: float) -> Coast:
         self._predictor.start(SHIP, np.array(position), np.array(velocity), t)
