@@ -54,5 +54,6 @@ def body_colour(body: int) -> str:
 
 
 def logarithmic(axes: Axes) -> None:
-    if axes.dataLim.ymax > 0:
+    """Unless the values span less than a decade, where a plain scale is easier to read."""
+    if axes.dataLim.ymax > 10 * axes.dataLim.minposy:
         axes.set_yscale("log")
