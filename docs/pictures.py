@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from docs import flight_pictures
 from docs.tour import Highlight, tour
 from orbits import Site, load_world
 from orbits.app.pictures import Studio, look, posed, studio
@@ -22,7 +23,6 @@ STILLS = {
     "aiming": "range",
     "cabin": "cabin",
     "arriving": "arrow",
-    "rails released": "map",
 }
 # From each of these highlights: how many frames to film, and the seconds of play between them.
 SCENES = {
@@ -56,10 +56,6 @@ def direct(session: Session, highlight: Highlight) -> None:
         session.weapons.lift(game)
     else:
         session.weapons.mode = "off"
-    if highlight.name == "rails released":
-        session.map_open = True
-        session.map_view.show_all(game)
-        session.map_view.open(game)
 
 
 def shoot(camera: Studio, session: Session) -> Iterator[Image.Image]:
@@ -105,6 +101,9 @@ def shoot_landmarks() -> None:
 def main() -> None:
     shoot_playground()
     shoot_landmarks()
+    flight_pictures.collision().save(IMAGES / "collision.jpg", quality=88)
+    for name, picture in zip(("orbit", "burn"), flight_pictures.in_orbit(SIZE)):
+        picture.save(IMAGES / f"{name}.jpg", quality=88)
     game = Game(load_world("lantern"))
     with studio(game.world, SIZE) as camera:
         first, *rest = shoot(camera, Session(game))
