@@ -15,10 +15,12 @@ import numpy as np
 
 from ballistics.kernels.vector import Array
 from orbits.errors import InputError, plain
-from orbits.nbody.integration import SingularEncounter, integrate
+from orbits.nbody.integration import SingularEncounter
+from orbits.nbody.system import System
 from orbits.world.bodies import Body
 from orbits.world.limits import SHORTEST_TURN
 from orbits.world.tables import Records
+from orbits.world.tight_pairs import integrate_until_tight, overlap, tight_pairs
 
 KNOTS_PER_SEGMENT = 64
 KNOTS_PER_RADIAN = 12
@@ -134,11 +136,15 @@ class FreeMotion:
 
     def _flown(self, start: Records, elapsed: Array) -> Records:
         """Knots at some times after one."""
-        falling, centres = start[self._falling], self._centres[:, self._falling]
-        flown = integrate(self._gm[self._falling], falling["position"], falling["velocity"], elapsed)
+        radii, centres = self._radii[self._falling], self._centres[:, self._falling]
+        flown = integrate_until_tight(self._system(start), radii, elapsed, self.span / MOST_TURNS)
         knots = np.repeat(start[None], len(elapsed), axis=0)
-        knots["position"], knots["velocity"] = centres @ flown.positions, centres @ flown.velocities
+        knots["position"], knots["velocity"] = centres @ flown
         return knots
+
+    def _system(self, state: Records) -> System:
+        falling = state[self._falling]
+        return System.checked(self._gm[self._falling], falling["position"], falling["velocity"])
 
     def _fly(self, start: Records, direction: int) -> tuple[Array, Records]:
         """One segment's knots, and how far through it each is. They crowd together round an encounter."""
@@ -155,20 +161,16 @@ class FreeMotion:
             shares = np.insert(shares, sparse + 1, (shares[sparse] + shares[sparse + 1]) / 2)
 
     def _refuse_tight_pairs(self, start: Records, shortest_turn: float) -> None:
-        """Point masses far inside one another's ground can circle so fast that a segment would never end."""
-        distance, speed = (
-            np.linalg.norm(start[field] - start[field][:, None], axis=2) for field in ("position", "velocity")
-        )
-        gm = (self._gm + self._gm[:, None]) * np.outer(self._falling, self._falling)
-        np.fill_diagonal(gm, 0.0)
-        # Kepler's third law gives the least size of an orbit, and vis-viva the real one, here undivided.
-        least = np.cbrt(gm * (shortest_turn / math.tau) ** 2)
-        if len(tight := np.argwhere(gm * distance < least * (2 * gm - distance * speed**2))):
-            first, second = (plain(self._bodies[index].name) for index in tight[0])
-            raise InputError(
-                f"the centres of {first} and {second}, {distance[tuple(tight[0])]:.3g} m apart, circle each "
-                f"other too fast to follow: a turn must take at least {shortest_turn:.3g} s"
-            )
+        """Any that form later within each other's ground are stepped over, like a meeting of centres."""
+        system, rows = self._system(start), np.flatnonzero(self._falling)
+        for pair in tight_pairs(system, shortest_turn):
+            if start is self.start or not overlap(system, self._radii[rows], pair):
+                first, second = (plain(self._bodies[rows[index]].name) for index in pair)
+                distance = math.dist(*system.positions[list(pair)])
+                raise InputError(
+                    f"the centres of {first} and {second}, {distance:.3g} m apart, circle each other "
+                    f"too fast to follow: a turn must take at least {shortest_turn:.3g} s"
+                )
 
     def _fill(self, knots: Records, times: Array) -> None:
         """Integrate from the first knot through the rest, stepping over any head-on meeting of centres."""

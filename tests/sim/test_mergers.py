@@ -185,3 +185,15 @@ def test_the_lab_takes_up_a_merged_world_where_the_game_has_it(make_world):
         [(one.mass, one.radius, one.semi_major_axis) for one in each.survivors] for each in reports
     )
     assert rest[1] == pytest.approx(whole[1], rel=1e-6) and rest[0][:2] == pytest.approx(whole[0][:2])
+
+
+def test_a_ring_that_falls_together_touches_on_time(make_world):
+    """Past the first touch, its point masses meet in the middle and pair off, far too tightly to follow."""
+    angles = np.arange(6) * math.tau / 6
+    ring = [
+        {"name": f"B{row}", "radius": 40, "gm": 14_400, "position": [x, y, 0.01 * (row == 2)]}
+        for row, (x, y) in enumerate(zip(200 * np.cos(angles), 200 * np.sin(angles)))
+    ]
+    gm, share = 14_400 * sum(0.25 / np.sin(angles[1:] / 2)), 80 / 200
+    fall = math.sqrt(200**3 / (2 * gm)) * (math.sqrt(share * (1 - share)) + math.acos(math.sqrt(share)))
+    assert Simulation(make_world(*ring, motion="free")).next_collision(60).time == pytest.approx(fall)
