@@ -84,6 +84,19 @@ def test_rewinding_goes_back_through_one_collision_after_another(make_world):
     assert files.session.game.sim.time == pytest.approx(first.time - 20, abs=0.3)
 
 
+def test_one_rewind_goes_back_past_collisions_that_came_together(make_world):
+    stones = [
+        {"name": name, "radius": 5, "surface_gravity": 1, "position": [0, 0, height]}
+        for name, height in (("First", 70), ("Second", -75))
+    ]
+    files = SessionFiles(Session(Game(make_world(PLANET, *stones, motion="free"))))
+    run(files.session, 5, fps=10)
+    first, second = files.session.game.world.mergers
+    assert 0.2 < second.time - first.time < 1
+    files.rewind()
+    assert not files.session.game.world.mergers
+
+
 def pictures(display, session):
     painter = Painter(Scene(display.win, session.game.world, "low"))
 

@@ -39,6 +39,7 @@ class CollisionWatch:
         self._found: Merger | None = None
         self._clear_until = -math.inf
         self._checkpoint: dict[str, Any] | None = None
+        self._worth_keeping = False
         self._latest: Event | None = None
         self._wreck: tuple[float, list[Player]] = -math.inf, []
         """When a ship was last lost, and who was aboard."""
@@ -59,6 +60,8 @@ class CollisionWatch:
             self.coming = self._found
             if self._checkpoint is None and self._found.time - now <= REWIND:
                 self._checkpoint = game.snapshot()
+                # One on the heels of another would come again before the player could rewind past it.
+                self._worth_keeping = self._found.time - now > REAL_TIME or not self.checkpoints
 
     @property
     def imminent(self) -> Merger | None:
@@ -75,7 +78,7 @@ class CollisionWatch:
             self._wreck = event.time, ship.crew + crew * (time == event.time)
         if not event.merger:
             return
-        if self._checkpoint:
+        if self._checkpoint and self._worth_keeping:
             self.checkpoints = [*self.checkpoints, self._checkpoint][-MOST_REWINDS:]
         self.coming = self._found = self._checkpoint = None
         self._clear_until, self._latest = -math.inf, event
