@@ -86,7 +86,7 @@ class Game(GameState):
     def reloaded(self, world: World) -> Self:
         """A game in an edited world, at the same time, with the crew, ships and shots where they were."""
         now = self.sim.time
-        game = type(self)(world.merged_until(now) if self.world.mergers else world, now)
+        game = type(self)(world.merged_until(now), now)
         for _ in self.sim.players[1:]:
             add_crewmate(game.sim, None)
         game.guide.take_over(self.guide, carry_over(self.sim, game.sim))

@@ -12,6 +12,7 @@ from orbits.sim.entities.registry import Registry
 from orbits.sim.entities.ship import Ship, place_ship
 from orbits.sim.ship_layout import ship_layout
 from orbits.sim.start import ship_parking
+from orbits.world.bodies import Body
 from orbits.world.frames import (
     Frame,
     compose,
@@ -173,7 +174,25 @@ def _flight_by(thing: Handle, site: Site, edited: World, clearance: float) -> tu
     distance = norm(arm) + edited.body(site.body).radius - world.body(site.body).radius
     ground = edited.ground(site.body, np.array([unrotate(after.attitude, unit(arm))]))["radius"][0]
     distance = max(distance, float(ground) + min(site.height, clearance))
-    return after.origin + unit(arm) * distance, vec(thing.velocity) - before.velocity + after.velocity
+    position, velocity = after.origin + unit(arm) * distance, vec(thing.velocity) - before.velocity
+    # The edit may have put another body there.
+    for other in edited.bodies:
+        if other.name != site.body and (rest := _dug_out(edited, other, position, now, clearance)):
+            return rest
+    return position, velocity + after.velocity
+
+
+def _dug_out(world: World, body: Body, position: Vec, now: float, clearance: float) -> tuple[Vec, Vec] | None:
+    """At rest over a body's ground; None if the position is already clear of it."""
+    frame = world.frame(body.name, now)
+    point = local_point(frame, position)
+    if norm(point) >= world.summits[body.index] + clearance:
+        return None
+    up = unit(point) if norm(point) else Y_AXIS
+    clear = up * (world.ground_radius(body.name, up) + clearance)
+    return (
+        (world_point(frame, clear), world_velocity(frame, clear, ZERO)) if norm(point) < norm(clear) else None
+    )
 
 
 def _is_parked_at_start(ship: Ship) -> bool:

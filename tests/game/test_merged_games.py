@@ -1,11 +1,15 @@
 """Saves and replays across mergers."""
 
+import math
+
 import pytest
 
-from orbits import InputError, Simulation
+from ballistics.kernels.vector import ZERO, Vec
+from orbits import InputError, Simulation, Site
 from orbits.game import actions
 from orbits.game.game import Game
 from orbits.game.replay import Replay
+from orbits.sim.entities.ship import place_ship
 from tests.game.helpers import bits, read_lines, write_lines
 
 HOME = {
@@ -113,3 +117,22 @@ def test_an_edit_of_a_free_world_keeps_its_mergers(make_world):
     edited = game.reloaded(make_world(FIRST, HOME | {"look": {"colours": ["#ff0000"]}}, motion="free"))
     assert edited.world.mergers == game.world.mergers != ()
     assert edited.active_player.position == pytest.approx(game.active_player.position, abs=0.01)
+
+
+def test_an_edit_that_brings_a_collision_into_the_past_merges_the_pair(make_world):
+    game = Game(make_world(FIRST | {"position": [0, 0, 5000]}, HOME, motion="free"))
+    game.step(240)
+    edited = game.reloaded(make_world(FIRST, HOME, motion="free"))
+    assert not game.world.mergers and [body.name for body in edited.world.bodies] == ["Home"]
+
+
+def test_an_edit_that_puts_a_body_where_someone_is_flying_lifts_them_out(make_world):
+    home = {"name": "Home", "radius": 50, "surface_gravity": 5}
+    game = Game(make_world(home))
+    place_ship(game.ship, Vec(0, 0, 190), ZERO)
+    game.active_player.move_to(Site("Home", 89, 0, 160))
+    game.step(1)
+    edited = game.reloaded(make_world(home, home | {"name": "New", "position": [0, 0, 200]}))
+    assert [event.kind for event in edited.step(30)] == []
+    for traveller in (edited.ship, edited.active_player):
+        assert 49.9 < math.dist(traveller.position, (0, 0, 200)) < 57
