@@ -49,12 +49,16 @@ class Solutions(Sequence[AnyShot]):
     `needed_speed` is the least speed that would reach the target, where too little speed is the reason.
     """
 
-    __slots__ = ("_shots", "needed_speed", "reason")
+    __slots__ = ("_high", "_shots", "needed_speed", "reason")
 
     def __init__(
-        self, shots: Iterable[AnyShot] = (), reason: str = "", needed_speed: float | None = None
+        self,
+        shots: Iterable[AnyShot] = (),
+        reason: str = "",
+        needed_speed: float | None = None,
+        high: AnyShot | None = None,
     ) -> None:
-        self._shots = sorted(shots, key=_FLIGHT_TIME)
+        self._shots, self._high = sorted(shots, key=_FLIGHT_TIME), high
         self.reason = "" if self._shots else reason
         self.needed_speed = None if self._shots else needed_speed
 
@@ -65,8 +69,8 @@ class Solutions(Sequence[AnyShot]):
 
     @property
     def high(self) -> AnyShot | None:
-        """The longest, highest arc."""
-        return self._shots[-1] if self._shots else None
+        """The longest, highest arc. At a fixed speed round a planet, that is not a longer one through it."""
+        return self._high or (self._shots[-1] if self._shots else None)
 
     @overload
     def __getitem__(self, index: int) -> AnyShot: ...

@@ -55,7 +55,7 @@ def solve_speed(
     problem = _problem(origin, target, gravity, motions, drag, engine)
     speed = number("speed", speed, 0.0)
     if shots := problem.at_speed(speed):
-        return Solutions(shots)
+        return Solutions(shots, high=problem.high_arc(shots))
     obstacle, (needed, time) = problem.obstacle, problem.slowest()
     if obstacle and not speed < needed < math.inf:
         return Solutions(reason=f"no shot at speed {speed:g}: {obstacle}")

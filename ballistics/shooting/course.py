@@ -117,6 +117,14 @@ class Course:
         accuracy = self.accuracy._replace(crushing=strongest / _CORE**2)
         return self._with(forces=self.forces._replace(radials=radials), accuracy=accuracy)
 
+    def grounded(self) -> Self | None:
+        """With a ground through the origin round the nearest planet. None if it has one, or is none."""
+        planets = [(centre, one) for centre, one in zip(self.centres, self.radials) if one.strength > 0.0]
+        centre, nearest = min(planets, key=lambda planet: norm(planet[0]), default=(ZERO, None))
+        if nearest is None or nearest.surface or centre == ZERO:
+            return None
+        return self._with(depths=[_depth(centre, norm(centre), nearest.strength)])
+
     def uncapped(self) -> Self:
         return self._with(stepping=self.stepping._replace(max_speed=math.inf))
 

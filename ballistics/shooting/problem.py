@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ballistics.checks import Vector, leading_vector
+from ballistics.checks import Vector, leading_vector, padded
 from ballistics.drag import Resistance
 from ballistics.engines import Stepping, cap_reason, over_cap
 from ballistics.fields import Gravity
@@ -28,6 +28,8 @@ _SPEED_PATIENCE, _SLOWEST_PATIENCE, _ENDLESS_PATIENCE = 1e4, 30.0, 1e6
 _SAME_SHOT = 1e-4
 # A guess that sinks by more than this share of the ground's radius is not worth perfecting.
 _DEEP = 0.05
+# A shot that sinks by more than this share of the way to the centre, below both of its ends, is no lob.
+_DIP = 0.01
 # An engine's flights jump where a tick meets a hard edge, so a failed guess is tilted by these angles.
 _RETRIES = (0.003, -0.003, 0.01, -0.01)
 _ROUNDING_TRIES = 16
@@ -194,6 +196,15 @@ class FieldProblem(Problem):
                 goals.with_speed(speed, self._slow), self._trace(speed=speed, patience=_SPEED_PATIENCE)
             )
         )
+
+    def high_arc(self, shots: list[Shot]) -> Shot | None:
+        """With no ground, the longest shots dive past the centre. A lob keeps above its lower end."""
+        if len(shots) < 2 or not (course := self._course.grounded()):
+            return None
+        shooter = self._scenario.shooter_velocity
+        launches = np.array([[*(Vec(*padded(shot.velocity)) + shooter), shot.time] for shot in shots])
+        lobs = [shot for shot, depth in zip(shots, course.sinking(launches)) if depth < _DIP]
+        return max(lobs, key=lambda shot: shot.time, default=None)
 
     def at_time(self, time: float) -> list[Shot]:
         check_ticks("time", time, self._course.stepping)

@@ -132,6 +132,10 @@ class Problem:
         times, rows = np.empty(MOST_SHOTS), np.empty((2 * MOST_SHOTS, 3))
         return self._unpacked(find_shots(open_curve(flight, measure), times, rows), times, rows)
 
+    def high_arc(self, shots: list[Shot]) -> Shot | None:
+        """Of shots at one speed, where it may not be the longest."""
+        return None
+
     def slowest(self) -> tuple[float, float]:
         """The least speed that hits, and its flight time: NaN if that speed is only approached."""
         if self.drag is None:

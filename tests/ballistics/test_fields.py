@@ -87,6 +87,13 @@ def test_a_surface_stops_the_shots_that_would_tunnel():
     assert b.solve_min_speed(POLE, site(150), solid).low.speed == approx(CIRCULAR, rel=1e-4)
 
 
+@pytest.mark.parametrize("degrees", [10, 30, 60])
+def test_the_high_arc_is_the_lob_though_longer_shots_dive_through_the_planet(degrees):
+    shots, solid = (b.solve_speed(POLE, site(degrees), 0.9 * CIRCULAR, one) for one in (POINT_MASS, PLANET))
+    assert len(shots) > len(solid) == 2 and shots.high is not shots[-1]
+    assert (shots.low.time, shots.high.time) == approx(times(solid))
+
+
 def test_a_hollow_world_has_its_ground_outside():
     ring, floor, opposite = b.Radial((0, 0), -5, surface=RADIUS), (0, -RADIUS), (30, 40)
     shot = b.solve_apex(floor, opposite, 40, ring).low
