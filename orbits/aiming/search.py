@@ -119,6 +119,11 @@ class RouteSearch:
         self._proven: dict[tuple[RouteGrid, Cell], Launch] = {}
         self._obstacles: list[tuple[float, Obstacle]] = []
 
+    @property
+    def is_undisturbed(self) -> bool:
+        """Whether the flights so far have been much as conics guessed, with nothing in their way."""
+        return not self._obstacles and self._grids[0].error < TRUSTED
+
     def afresh(self) -> "RouteSearch":
         """The same search, knowing nothing but its guesses."""
         other = copy.copy(self)

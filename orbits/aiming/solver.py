@@ -108,14 +108,22 @@ def _distinct(launches: list[Launch]) -> tuple[Launch, ...]:
 def _by_way_of(problem: AimProblem, goal: AnyRoute) -> Answer:
     if problem.buried_end():
         return _search(problem, goal)
-    fan, body = _fan_for(problem, goal), problem.world.bodies[goal.via]
-    direct = solve(problem, goal._replace(via=NONE, depth="glance")).launches
-    by_chance = (launch for seed in direct for launch in fan.along(seed, FAMILY))
-    if launch := next(by_chance, None) or next(swinging_launches(fan, body), None):
+    body = problem.world.bodies[goal.via]
+    if launch := next(_swings(problem, goal), None):
         return Answer((launch,))
     limits = f"{'at' if goal.speed else 'of up to'} {problem.shooter.most_speed:g} m/s"
     sphere = f"{body.gravity_radius:g} m of {plain(body.name)}"
     return Answer(reason=f"no swing: no shot {limits} was found that passes within {sphere}")
+
+
+def _swings(problem: AimProblem, goal: AnyRoute) -> Iterator[Launch]:
+    fan, body = _fan_for(problem, goal), problem.world.bodies[goal.via]
+    for seed in solve(problem, goal._replace(via=NONE, depth="glance")).launches:
+        yield from fan.along(seed, FAMILY)
+    yield from swinging_launches(fan, body)
+    if body.parent is problem.home or problem.home.parent is body:
+        # So near a neighbour, a flight need be like no conic, and shots in all directions often pass it.
+        yield from _fan_for(problem, goal).launches(FEW_VOLLEYS + 1)
 
 
 def _judged(problem: AimProblem, arc: Launch) -> Answer:
@@ -138,7 +146,7 @@ def _search(problem: AimProblem, goal: AnyRoute) -> Answer:
     limit = problem.shooter.most_speed
     glance = RouteSearch(problem, limit, goal.seconds)
     launch = glance.find(limit, quickest if goal.prefer == "quick" else gentlest, QUICK)
-    if problem.in_level and goal.depth != "glance" and (problem.stays_home or not launch):
+    if problem.in_level and goal.depth != "glance" and not (launch and _passes_level_by(glance, launch)):
         if launches := _through_level(glance, goal, launch):
             return Answer(launches)
         if problem.in_one_level and goal.depth == "conics":
@@ -158,6 +166,12 @@ def _search(problem: AimProblem, goal: AnyRoute) -> Answer:
     seen = glance.obstacles(limit) + descent.obstacles(limit if least else math.inf)
     refusal = _refusal(problem, least, seen)
     return _out_of_time(problem, refusal) if goal.depth == "fan" and not goal.seconds else refusal
+
+
+def _passes_level_by(search: RouteSearch, launch: Launch) -> bool:
+    """Whether a launch that conics found will do as it is, though there is a level near its way."""
+    problem = search.problem
+    return not problem.stays_home or (search.is_undisturbed and is_forgiving(problem, launch))
 
 
 def _coincide(problem: AimProblem) -> bool:

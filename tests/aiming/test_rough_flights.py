@@ -72,3 +72,11 @@ def test_a_flight_that_runs_out_of_steps_says_so():
     flight = predictor.run(Scenery(world), 5000.0, most_arcs=5)
     assert flight.cut_short and flight.times[-1] < 5000
     assert not predict(world, *launch, duration=5000).cut_short
+
+
+@pytest.mark.parametrize(("aside", "searched"), [(0, True), (12, False)])
+def test_a_throw_that_passes_a_structure_by_needs_no_volley(aside, searched, monkeypatch):
+    volleys = []
+    monkeypatch.setattr(Fan, "volley", lambda fan, number: volleys.append(number) or iter(()))
+    aim(level([], [piece((aside, 15, 6), [4, 1, 12])]), site((0, 0, 2)), site((0, 30, 2)), max_speed=30)
+    assert bool(volleys) == searched
