@@ -157,7 +157,10 @@ def in_free_fall(scenery: Scenery, end: End, time: float, seconds: float) -> End
 def _moving_end(scenery: Scenery, place: MovingPoint, time: float) -> End:
     frame_id = NONE if place.body is None else scenery.world.body(place.body).index
     point = AimPoint(frame_id, vec(place.position), since=time, drift=vec(place.velocity))
-    return _located(scenery, _figures(point.point), point, time, NONE)
+    end = _located(scenery, _figures(point.point), point, time, NONE)
+    if place.body is None:
+        return end
+    return end._replace(name=_site_name(scenery.world, end.site) + " on the move" * (point.drift != ZERO))
 
 
 def _located(scenery: Scenery, name: str, point: AimPoint, time: float, rider: int) -> End:
@@ -175,7 +178,12 @@ def _site_name(world: World, site: Site) -> str:
     named = (
         f"{body.name}:{target.name}" for target in world.level.targets[body.index] if target.site == site
     )
-    return plain(next(named, f"{body.name} ({site.latitude_deg:g}°, {site.longitude_deg:g}°)"))
+    return plain(
+        next(
+            named,
+            f"{body.name} ({round(site.latitude_deg, 9) + 0:g}°, {round(site.longitude_deg, 9) + 0:g}°)",
+        )
+    )
 
 
 def _resting(world: World, site: Site, radius: float) -> Site:

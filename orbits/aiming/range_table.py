@@ -30,7 +30,7 @@ def range_table(throws: Throws, progress: Callable[[float], None] = lambda done:
     for row, (distance, request, time) in enumerate(_throws_like(throws.request, throws.launch_time)):
         shots = Throws(request, time, throws.prefer)
         for number, shot in enumerate(shots, 1):
-            aimed = shot.azimuth_deg, shot.elevation_deg, shot.speed, shot.time
+            aimed = shot.azimuth_deg, shot.elevation_deg, float(f"{shot.speed:.14g}"), shot.time
             errors = ("" if math.isinf(error) else f"{error:.4g}" for error in astuple(shot.forgiveness))
             table.writerow([f"{distance:.6g}", time, number, *aimed, *errors, ""])
         if not shots:

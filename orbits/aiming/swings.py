@@ -23,9 +23,15 @@ def swings_past(problem: AimProblem, launch: Launch, body: Body) -> bool:
     """Whether a flight nears a body and draws away again, within its gravity radius."""
     flight = problem.predict(launch.velocity, launch.time)
     gaps = np.linalg.norm(flight.points - AimPoint(body.index).track(problem.space, flight.times)[0], axis=1)
+    return (nearest := nearest_pass(gaps)) is not None and bool(gaps[nearest] < body.gravity_radius)
+
+
+def nearest_pass(gaps: Array) -> int | None:
+    """The index of the least of a flight's distances from a body, among those in a dip."""
     # A dip must be more than the wobble of a throw that stays by the body.
     rims = np.minimum(np.maximum.accumulate(gaps), np.maximum.accumulate(gaps[::-1])[::-1])
-    return bool(((gaps < body.gravity_radius) & (rims > 1.1 * gaps)).any())
+    dips = np.flatnonzero(rims > 1.1 * gaps)
+    return int(dips[gaps[dips].argmin()]) if len(dips) else None
 
 
 def swinging_launches(fan: Fan, body: Body) -> Iterator[Launch]:

@@ -11,15 +11,18 @@ from matplotlib.patches import Circle
 from scipy.spatial.transform import Rotation
 
 from ballistics.kernels.vector import ZERO, Array, across, cross, norm, unit, vec
+from orbits.aiming.parent_chain import parent_chain
+from orbits.aiming.problem import AimProblem
 from orbits.aiming.request import AimRequest
 from orbits.aiming.sites import SiteShot
+from orbits.aiming.swings import nearest_pass
 from orbits.lab.level_plot import draw_level
 from orbits.lab.plots import label, new_figure
 from orbits.world.bodies import Body
 from orbits.world.frames import perpendicular
 from orbits.world.site import Site
 from orbits.world.solids import Solid
-from orbits.world.tables import Records
+from orbits.world.tables import NONE, Records
 from orbits.world.world import World
 
 CLOSE_UP_RADII = 2.6
@@ -38,7 +41,10 @@ def flight_figure(request: AimRequest, shots: Sequence[SiteShot]) -> Figure:
     flights = (problem.predict(vec(shot.velocity), shot.time) for shot in shots)
     paths = [(flight.times.copy(), flight.points.copy()) for flight in flights]
     figure = new_figure(f"{request.title}, thrown at t = {shooter.time:g} s", 12, 6.4)
-    if problem.in_one_level:
+    if request.goal.via != NONE:
+        panels = figure.subplot_mosaic([["whole", "swing"]], width_ratios=[3, 2])
+        _swing_views(panels["whole"], panels["swing"], problem, world.bodies[request.goal.via], paths)
+    elif problem.in_one_level:
         figure.set_figheight(7.0)
         panels = figure.subplot_mosaic([["whole", "side"]])
         _level_views(panels["whole"], panels["side"], world, request.origin.site, paths)
@@ -111,6 +117,27 @@ def _footprint(axes: Axes, shot: SiteShot, passes: Records) -> Array:
     flat = across(ahead, unit(normal))
     onward = unit(flat) if norm(flat) > 1e-6 * norm(ahead) else perpendicular(unit(normal))
     return np.asarray(offsets @ np.transpose([cross(onward, unit(normal)), onward]))
+
+
+def _swing_views(whole: Axes, near: Axes, problem: AimProblem, via: Body, paths: Sequence[Path]) -> None:
+    """The flight round what its ends and the body all circle, and its pass as that body sees it."""
+    world, (times, points) = problem.world, paths[0]
+    leaving, arriving = ([world.bodies[body.index] for body in chain] for chain in problem.chains)
+    passed = parent_chain(world, via.index, vec(world.position(via.name, times[0])), times[0])
+    primary = next((body for body in leaving if body in arriving and body in passed), leaving[-1])
+    _overview(whole, world, primary, {leaving[0], arriving[0], via}, paths)
+    offsets = points - world.track(via.name, times)["position"]
+    nearest = nearest_pass(np.linalg.norm(offsets, axis=1)) or 0
+    out, around = unit(vec(offsets[nearest])), offsets[max(nearest - 1, 0) : nearest + 2]
+    onward = unit(across(vec(around[-1] - around[0]), out))
+    x, y = (offsets @ np.transpose([onward, out])).T
+    reach = 1.5 * via.gravity_radius
+    near.plot(np.where(np.linalg.norm(offsets, axis=1) < 3.0 * reach, x, np.nan), y)
+    near.add_patch(_disc(via, np.zeros(2)))
+    near.add_patch(Circle((0, 0), via.gravity_radius, fill=False, ls=":"))
+    title = f"Passing {via.name} at {y[nearest]:,.1f} m, after {times[nearest] - times[0]:,.1f} s"
+    near.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal", title=label(title))
+    near.set(xlabel="along the way (m)", ylabel="m")
 
 
 def _level_views(above: Axes, side: Axes, world: World, site: Site, paths: Sequence[Path]) -> None:

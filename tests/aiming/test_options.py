@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from orbits import InputError, Simulation, Site, aim, predict
 from orbits.aiming import range_table
 from orbits.aiming.ends import MovingPoint
+from orbits.lab.aim_plots import flight_figure
 from tests.aiming.known import scipy_miss
 from tests.level.levels import at, level, piece, site
 
@@ -51,6 +52,12 @@ def test_moving_points_in_empty_space(void):
     assert (*shot.velocity, shot.time) == pytest.approx((4, 3, 0, 10), abs=1e-4)
 
 
+def test_a_moving_point_on_a_body_is_named_by_its_site(make_world):
+    runner = MovingPoint((101 * math.cos(0.1), 101 * math.sin(0.1), 0), (0, 0, 2), "Ball")
+    throws = aim(make_world(BALL), Site("Ball", 0, 0, 1), runner, max_speed=20)
+    assert throws.request.title == "Ball (0°, 0°) to Ball (0°, 5.72958°) on the move"
+
+
 def test_a_player_hits_a_parked_ship_and_a_ship_hits_a_player(smooth_lantern):
     sim = Simulation(smooth_lantern, 50)
     player, ship = sim.add_player(Site("Meadow", 0, 0)), sim.park_ship(Site("Meadow", 20, 0), 90)
@@ -77,12 +84,14 @@ def test_a_ship_is_led_round_its_orbit(make_world):
 
 def test_a_swing_past_a_moon(smooth_lantern):
     ends = Site("Meadow", 10, 20, 2), Site("Meadow", -30, 150, 2)
-    (shot,) = aim(smooth_lantern, *ends, max_speed=60, via="Pebble")
+    (shot,) = throws = aim(smooth_lantern, *ends, max_speed=60, via="Pebble")
     position, velocity = smooth_lantern.locate(ends[0], 0)
     flight = predict(smooth_lantern, position, velocity + shot.velocity, duration=shot.time)
     gaps = np.linalg.norm(flight.points - smooth_lantern.track("Pebble", flight.times)["position"], axis=1)
     assert flight.hit is None and gaps.min() < smooth_lantern.body("Pebble").gravity_radius
     assert scipy_miss(smooth_lantern, *ends, shot) < 0.01
+    title = flight_figure(throws.request, throws).axes[1].get_title()
+    assert title.startswith(f"Passing Pebble at {gaps.min():.1f} m")
     assert aim(smooth_lantern, *ends, max_speed=10, via="Frost").reason.startswith("no swing")
 
 
