@@ -120,18 +120,20 @@ def _conflicts_of_goals(spec: WorldSpec) -> Iterator[str]:
 
     def unknown(text: str, *keys: str) -> str | None:
         body, part = split_place(text, named)
+        choices = [each.name for key in keys for each in getattr(named[body], key)] if body else []
+        if body and (not part or name_key(part) in map(name_key, choices)):
+            return None
         if body is None:
             for owner, key in itertools.product(spec.body, keys):
                 if name_key(text) in (name_key(each.name) for each in getattr(owner, key)):
                     return f'needs the body too; write "{plain(owner.name)}:{plain(text)}"'
+        for owner, key in itertools.product([named[body]] if body else spec.body, ("landmark", "structure")):
+            if name_key(part or text) in (name_key(each.name or "") for each in getattr(owner, key)):
+                return f'"{plain(part or text)}" is a {key}; put a [[body.target]] there, and name that'
+        if body is None:
             typed = text.partition(":")[0]
             return f'no body is called "{plain(typed)}"; {NameIndex(named).remedy(typed)}'
-        choices = [each.name for key in keys for each in getattr(named[body], key)]
-        if part and name_key(part) not in map(name_key, choices):
-            return (
-                f'{plain(body)} has no {" or ".join(keys)} called "{plain(part)}"; {suggest(part, choices)}'
-            )
-        return None
+        return f'{plain(body)} has no {" or ".join(keys)} called "{plain(part)}"; {suggest(part, choices)}'
 
     for key in ("landmark", "challenge"):
         if (count := sum(len(getattr(body, key)) for body in spec.body)) > MAX_FINDS:

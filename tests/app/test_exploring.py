@@ -205,6 +205,16 @@ def keys(app, *names):
         app.frame(0.1)
 
 
+def test_a_pin_outlasts_a_change_of_case_in_its_bodys_name(file):
+    tap(opened(file).session, "pin")
+    file.write_text(TEXT.replace("Home", "HOME"))
+    session = opened(file).session
+    run(session, 0.1)
+    assert [pin.body for pin in session.expedition.pins] == ["HOME"]
+    tap(session, "pin")
+    assert not session.expedition.logbook.entries.pins
+
+
 def test_the_log_stops_time_keeps_secrets_tracks_a_place_and_removes_a_pin(start, file):
     app = start(orbits.load_world(file), file)
     app.frame(0.0)

@@ -131,6 +131,10 @@ def test_a_challenges_target_is_not_one_of_the_guides(yard):
         ({"hit": "Mon"}, r'key challenge\[1\].hit: no body is called "Mon"; did you mean "Moon"'),
         ({"reach": "Yard:Bel"}, 'Yard has no target called "Bel"; did you mean "Bell"'),
         ({"reach": "Bell"}, 'needs the body too; write "Yard:Bell"'),
+        *(
+            ({"reach": goal, "landmarks": [{"name": "Gate", "site": [0, 0]}]}, '"Gate" is a landmark; put a')
+            for goal in ("Gate", "Yard:Gate")
+        ),
         ({"hit": "Moon", "offset": [0, 0, -30]}, r"challenge\[1\]: is 30 m under the ground"),
         ({"reach": "yourself"}, 'no body is called "yourself"'),
         ({"hit": "Moon", "record": "delta_v"}, "has no delta_v; use speed or time"),

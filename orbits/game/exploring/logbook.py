@@ -111,8 +111,10 @@ class Logbook:
         return self.entries.pins[-1]
 
     def remove_pin(self, pin: Pin) -> None:
+        """However its body is spelt."""
+
         def change(entries: Entries) -> None:
-            entries.pins = [other for other in entries.pins if other != pin]
+            entries.pins = [one for one in entries.pins if one != pin.model_copy(update={"body": one.body})]
 
         self._make(change)
 

@@ -7,6 +7,7 @@ from orbits.game.exploring.logbook import Logbook, Pin
 from orbits.world.exploring_schema import Score
 from orbits.world.level import Challenge, Landmark
 from orbits.world.level_summary import SCORE_WORDS, rules
+from orbits.world.names import NameIndex
 from orbits.world.world import World
 
 Place = Landmark | Challenge | Pin
@@ -81,9 +82,11 @@ def tally(world: World, logbook: Logbook) -> str:
 
 
 def pins_in(world: World, logbook: Logbook) -> list[Pin]:
-    """The log also keeps those on bodies that are gone."""
-    names = {body.name for body in world.bodies if not body.star}
-    return [pin for pin in logbook.entries.pins if pin.body in names]
+    """Each body is named as this world spells it. The log also keeps pins on bodies that are gone."""
+    names = NameIndex(body.name for body in world.original.bodies)
+    ground = {body.name for body in world.bodies if not body.star}
+    found = ((pin, names.find(pin.body)) for pin in logbook.entries.pins)
+    return [pin.model_copy(update={"body": name}) for pin, name in found if name in ground]
 
 
 def title_of(place: Place, logbook: Logbook) -> str:
