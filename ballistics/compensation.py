@@ -77,7 +77,9 @@ def compensate(
     if not math.isfinite(norm(end)):
         raise ValueError("velocity cannot be compensated: its flight falls into a centre of gravity")
     target = (Vec(*start) + end)[:size]
-    problem = FieldProblem(start[:size], target, gravity, None, None, None, applied, stepping)
+    problem = FieldProblem(
+        start[:size], target, gravity, None, None, None, applied, stepping, gives_way=False
+    )
     shots = problem.near(launch, time) or problem.at_time(time)
     if not shots:
         reason = problem.obstacle or "no launch in that engine arrives there at that time"

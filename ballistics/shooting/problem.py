@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from ballistics.engines import Stepping, cap_reason, over_cap
 from ballistics.fields import Gravity
 from ballistics.kernels.vector import ZERO, Array, Vec, across, dot, norm, unit
 from ballistics.shooting import goals
-from ballistics.shooting.approach import quarry_at, quarry_of
-from ballistics.shooting.course import UNFELT_ROUNDING, Course, check_ticks
+from ballistics.shooting.aim_off import AimOff
+from ballistics.shooting.course import Course, check_ticks
 from ballistics.shooting.gauges import CROSSED, END_TURN
 from ballistics.shooting.goals import Condition
 from ballistics.shooting.polish import Polisher, launches_of, read_misses
@@ -32,7 +33,6 @@ _DEEP = 0.05
 _DIP = 0.01
 # An engine's flights jump where a tick meets a hard edge, so a failed guess is tilted by these angles.
 _RETRIES = (0.003, -0.003, 0.01, -0.01)
-_ROUNDING_TRIES = 16
 
 
 class FieldProblem(Problem):
@@ -48,12 +48,15 @@ class FieldProblem(Problem):
         shooter: Vector | None,
         drag: Resistance | None,
         stepping: Stepping,
+        *,
+        gives_way: bool = True,
     ) -> None:
+        """`gives_way` lets a goal be missed by a hair where float32 would otherwise miss the target."""
         start, size = leading_vector("origin", origin)
         self._course = Course(start, gravity, drag, stepping, size)
         pull = self._course.start_gravity[:size]
         super().__init__(start[:size], target, pull, velocity, acceleration, shooter, None)
-        self.drag, self._scenario = drag, self.scenario
+        self.drag, self._scenario, self._gives_way = drag, self.scenario, gives_way
         self._course = self._course.between(self._scenario.target - self._scenario.origin)
         self._layout = layout_of(self._course, self._scenario, size)
         self._scale(0.0)
@@ -98,36 +101,7 @@ class FieldProblem(Problem):
         if point is not None and course.depths and course.sinking(self._launches(point))[0] > 0.0:
             self.obstacle = self.obstacle or _UNDERGROUND
             return None
-        return (
-            self._despite_rounding(goal, point)
-            if point is not None and course.stepping.single_kept
-            else point
-        )
-
-    def _despite_rounding(self, goal: Condition, point: Array) -> Array:
-        """Aim off by what float32 adds to the flight. That changes by steps, so the best try is kept."""
-        best, least, allowance = point, math.inf, ZERO
-        for number in range(_ROUNDING_TRIES):
-            tried, miss = point, self._rounded_miss(point)
-            if norm(miss) > UNFELT_ROUNDING and not goal.fixes_time:
-                # It may do as well to pass through the target a little early or late.
-                rate = (self._rounded_miss(point + (0.0, 0.0, 0.0, 1e-6)) - miss) / 1e-6
-                tried = point - (0.0, 0.0, 0.0, dot(miss, rate) / (dot(rate, rate) or math.inf))
-                miss = self._rounded_miss(tried)
-            if norm(miss) < least:
-                best, least = tried, norm(miss)
-            if not least > UNFELT_ROUNDING:
-                break
-            allowance -= miss / (1.0 + 0.25 * number)
-            if (found := self._polish(self._course, goal, point, allowance)) is None:
-                break
-            point = found
-        return best
-
-    def _rounded_miss(self, point: Array) -> Vec:
-        *velocity, time = self._launches(point)[0].tolist()
-        end = self._course.rounded_end(Vec(*velocity), time)
-        return end - quarry_at(quarry_of(self._scenario), time)
+        return point
 
     def _values(self, course: Course, goal: Condition, points: Array) -> Array:
         return goal.measure(read_misses(course, goal, points, self._scenario) if goal.gauge else points)
@@ -180,9 +154,25 @@ class FieldProblem(Problem):
         scale = math.hypot(*a[:3]) + self._slow
         return bool(math.dist(a[:3], b[:3]) / scale + abs(a[3] - b[3]) < _SAME_SHOT)
 
-    def _shots(self, points: list[Array], time: float | None = None) -> list[Shot]:
-        shots = (self._shot(Vec(*point[:3].tolist()), time or math.exp(point[3])) for point in points)
-        return [shot for found in shots for shot in found]
+    def _shots(self, goal: Condition, points: list[Array], time: float | None = None) -> list[Shot]:
+        """A `time` that was asked for is given back as it is, and not through its logarithm."""
+        shots: list[Shot] = []
+        for point in points:
+            if self._course.stepping.single_kept:
+                polish = partial(self._polish, self._course, goal)
+                point = AimOff(self._course, self._scenario, polish, goal.fixes_time, self._gives_way).best(
+                    point
+                )
+            seconds = math.exp(point[3])
+            seconds = time if time and math.isclose(time, seconds, rel_tol=1e-7) else seconds
+            shots += self._shot(Vec(*point[:3].tolist()), seconds)
+        return shots
+
+    def _shot_at(self, point: Array) -> list[Shot]:
+        return self._shots(goals.with_time(math.exp(point[3])), [point])
+
+    def _shots_meeting(self, goal: Condition, curves: Curves, time: float | None = None) -> list[Shot]:
+        return self._shots(goal, self._meeting(goal, curves), time)
 
     def at_speed(self, speed: float) -> list[Shot]:
         if speed == 0.0:
@@ -191,11 +181,8 @@ class FieldProblem(Problem):
                 replace(shot, velocity=0.0 * shot.velocity) for shot in shots if least < 1e-7 * self._pace
             ]
         self._scale(speed)
-        return self._shots(
-            self._meeting(
-                goals.with_speed(speed, self._slow), self._trace(speed=speed, patience=_SPEED_PATIENCE)
-            )
-        )
+        curves = self._trace(speed=speed, patience=_SPEED_PATIENCE)
+        return self._shots_meeting(goals.with_speed(speed, self._slow), curves)
 
     def high_arc(self, shots: list[Shot]) -> Shot | None:
         """With no ground, the longest shots dive past the centre. A lob keeps above its lower end."""
@@ -211,18 +198,18 @@ class FieldProblem(Problem):
         if not self._course.sources and (shots := self.near(launch(chase_of(self._scenario), time), time)):
             return shots
         self._scale(self._layout.distance / time)
-        return self._shots(self._meeting(goals.with_time(time), self._trace(time=time)), time)
+        return self._shots_meeting(goals.with_time(time), self._trace(time=time), time)
 
     def near(self, velocity: Vec, time: float) -> list[Shot]:
         """The shot at that time that a guess leads to."""
         self._scale(norm(velocity))
-        point = self._perfect(goals.with_time(time), np.array([*velocity, math.log(time)]))
-        return [] if point is None else self._shots([point], time)
+        point = self._perfect(goal := goals.with_time(time), np.array([*velocity, math.log(time)]))
+        return [] if point is None else self._shots(goal, [point], time)
 
     def at_apex(self, clearance: float, up: Vec) -> list[Shot]:
         g = norm(self._scenario.gravity)
         self._scale(math.sqrt(2.0 * g * clearance))
-        shots = self._shots(self._meeting(goals.with_apex(clearance, g, self._slow), self._trace()))
+        shots = self._shots_meeting(goals.with_apex(clearance, g, self._slow), self._trace())
         # Within one tick a flight is straight, and has no apex.
         return [shot for shot in shots if shot.time > self._course.stepping.dt]
 
@@ -232,11 +219,11 @@ class FieldProblem(Problem):
         if abs(degrees) == 90.0 and plumb.sum() > 0.9 * len(plumb):
             # The target is straight above or below, so no one speed is the answer.
             return []
-        return self._shots(self._meeting(goal, curves))
+        return self._shots_meeting(goal, curves)
 
     def at_ground_speed(self, speed: float, up: Vec) -> list[Shot]:
         self._scale(speed)
-        return self._shots(self._meeting(goals.with_ground_speed(speed, up, self._slow), self._trace()))
+        return self._shots_meeting(goals.with_ground_speed(speed, up, self._slow), self._trace())
 
     def over_wall(self, top: Vec, margin: float, up: Vec) -> list[Shot] | None:
         """The wall stands along the up of its own place. Round a planet, every wall is on some way."""
@@ -254,7 +241,8 @@ class FieldProblem(Problem):
         if lowest is not None and self._values(self._course, goal, lowest[None])[0] > 1e-6:
             points.append(lowest)
         readings = read_misses(self._course, goal, np.reshape(points, (-1, 4)), self._scenario)
-        return self._shots([point for point, crossed in zip(points, readings[:, CROSSED]) if crossed])
+        kept = [point for point, crossed in zip(points, readings[:, CROSSED]) if crossed]
+        return [shot for point in kept for shot in self._shot_at(point)]
 
     def slowest_shot(self) -> tuple[float, list[Shot]]:
         self._scale(0.0)
@@ -263,7 +251,7 @@ class FieldProblem(Problem):
             speed, point = self._slowest(self._trace(patience=_ENDLESS_PATIENCE))
         if point is None:
             return (speed if speed > 1e-4 * self._pace else 0.0), []
-        return speed, self._shots([point])
+        return speed, self._shot_at(point)
 
     def slowest(self) -> tuple[float, float]:
         speed, shots = self.slowest_shot()

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import ballistics as b
-from ballistics.shooting import problem
+from ballistics.shooting import aim_off
 from tests.ballistics.real_engines import ENGINES, flown
 from tests.ballistics.reference import pull_toward
 
@@ -122,5 +122,22 @@ def test_a_long_lob_allows_for_float32(name, monkeypatch):
         return max(compensated, *(max(misses(shots, engine, origin, g)) for shots in lobs))
 
     assert worst() < 5e-4
-    monkeypatch.setattr(problem, "UNFELT_ROUNDING", 1.0)
+    monkeypatch.setattr(aim_off.AimOff, "best", lambda _, point: point)
     assert worst() > 1e-3
+
+
+def test_a_goal_gives_way_where_float32_skips_the_target(monkeypatch):
+    """With no damping the level speed is steady, and the landing place moves in jumps of millimetres."""
+    engine, g, origin = b.Engine("bullet", DT), np.array([0, -9.81, 0]), np.array([100.0, 0, -140])
+    targets = origin + np.random.default_rng(0).uniform(60, 110, (8, 3)) * (1, 0, -1)
+
+    def worst():
+        lobs = [b.solve_speed(origin, target, 65, g, engine=engine).high for target in targets]
+        assert [lob.speed for lob in lobs] == pytest.approx([65] * 8, rel=1e-3)
+        timed = [b.solve_time(origin, target, 12, g, engine=engine).low for target in targets]
+        assert [lob.time for lob in timed] == pytest.approx([12] * 8, rel=1e-3)
+        return max(misses(lobs + timed, engine, origin, g))
+
+    assert worst() < 1e-3
+    monkeypatch.setattr(aim_off, "WIDEST_MISS", 1.0)
+    assert worst() > 2e-3
