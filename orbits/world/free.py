@@ -202,11 +202,15 @@ class FreeMotion:
         return state
 
     def _pulls(self, positions: Array) -> Array:
-        """Every body's acceleration, for (knots, bodies, 3) positions."""
+        """Every body's acceleration, for (knots, bodies, 3) positions.
+
+        It is softened only well past a touch, and alike for both, so that a merger has the true momenta.
+        """
         pulls = np.zeros_like(positions)
         for body in np.flatnonzero(self._gm):
             offsets = positions[:, [body]] - positions
-            distances = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), self._radii[body])
+            least = (self._radii + self._radii[body])[:, None] / 2
+            distances = np.maximum(np.linalg.norm(offsets, axis=2, keepdims=True), least)
             pulls += offsets * (self._gm[body] / (distances * distances * distances))
         return pulls
 

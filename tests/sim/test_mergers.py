@@ -197,3 +197,14 @@ def test_a_ring_that_falls_together_touches_on_time(make_world):
     gm, share = 14_400 * sum(0.25 / np.sin(angles[1:] / 2)), 80 / 200
     fall = math.sqrt(200**3 / (2 * gm)) * (math.sqrt(share * (1 - share)) + math.acos(math.sqrt(share)))
     assert Simulation(make_world(*ring, motion="free")).next_collision(60).time == pytest.approx(fall)
+
+
+@pytest.mark.parametrize("height", [900, 930, 960])
+def test_a_speck_meets_a_giant_at_the_speed_of_its_fall_and_keeps_its_momentum(make_world, height):
+    """At the ephemeris's next knot, it is already under the giant's ground."""
+    speck = {"name": "Speck", "radius": 1, "gm": 1000, "position": [height, 0, 0], "velocity": [0, 0.1, 0]}
+    world = make_world(SUN, speck, motion="free")
+    merger, gm = world.next_merger(0, 200), 201_000
+    speed = math.sqrt(0.1**2 + 2 * gm * (1 / 101 - 1 / height))
+    assert math.hypot(*merger.velocity) == pytest.approx(speed, rel=1e-6)
+    assert world.merged(merger).velocity("Sun", 200) * gm == pytest.approx([0, 100, 0], abs=1e-6)
