@@ -18,7 +18,8 @@ def tight_pairs(system: System, shortest_turn: float) -> list[tuple[int, int]]:
     gm = np.triu(system.gm + system.gm[:, None], 1)
     # Kepler's third law gives the least size of an orbit, and vis-viva the real one, here undivided.
     least = np.cbrt(gm * (shortest_turn / math.tau) ** 2)
-    return list(map(tuple, np.argwhere(gm * distance < least * (2 * gm - distance * speed**2)).tolist()))
+    firsts, seconds = np.nonzero(gm * distance < least * (2 * gm - distance * speed**2))
+    return list(zip(firsts.tolist(), seconds.tolist()))
 
 
 def overlap(system: System, radii: Array, pair: tuple[int, int]) -> bool:
