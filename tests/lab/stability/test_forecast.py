@@ -7,12 +7,12 @@ from scipy.spatial.transform import Rotation
 
 from orbits import InputError, load_world
 from orbits.lab.stability.forecast import forecast, theory
-from orbits.lab.stability.forecast.measures import logarithms, measure
+from orbits.lab.stability.forecast.measures import Upsets, logarithms, measure
 from orbits.lab.stability.forecast.model import fitted_model
 from orbits.lab.stability.forecast.planets import Planets
 from orbits.lab.stability.forecast.probe import probe
 from orbits.lab.stability.verdicts.release import Release
-from orbits.nbody import integrate
+from orbits.nbody import SingularEncounter, integrate
 
 EARTH, JUPITER = 3e-6, 1e-3
 
@@ -112,6 +112,26 @@ def test_eccentricity_brings_down_planets_that_are_safe_on_circles():
     assert forecast(**system(*evenly(3, 14, 1e-5))).survival > 0.9
     found = forecast(**system(*evenly(3, 14, 1e-5), e=0.06))
     assert found.survival < 0.2
+
+
+def test_a_head_on_meeting_in_the_short_run_is_a_fall(monkeypatch):
+    """Point masses in one plane now and then meet so, but which start does depends on rounding."""
+
+    def meeting_in_a_later_leg(gm, positions, velocities, times, **options):
+        if len(times) == 16:  # from sample 16, at 312 orbits, to sample 32
+            raise SingularEncounter(times[7], (1, 3))
+        return integrate(gm, positions, velocities, times, **options)
+
+    monkeypatch.setattr("orbits.lab.stability.forecast.probe.integrate", meeting_in_a_later_leg)
+    found = forecast(**system(*evenly(3, 14)))
+    assert found.expects_fall and "b and d collide within 500 orbits" in found.reason
+
+
+def test_the_short_run_ends_once_planets_change_places():
+    """All that follows is close encounters, which take fifty times as long to follow."""
+    bodies = system(*evenly(5, 2.6))
+    run = probe(Planets.about_star(*(bodies[key][1:] for key in ("gm", "positions", "velocities"))))
+    assert Upsets.of(run).swapped.any() and run.offsets.shape[1] <= 9
 
 
 def test_units_frame_order_and_massless_bodies_change_nothing():

@@ -16,6 +16,7 @@ from orbits.lab.stability.forecast.model import fitted_model
 from orbits.lab.stability.forecast.planets import RUN_ORBITS, SAMPLES
 from orbits.lab.stability.forecast.probe import probe
 from orbits.lab.stability.forecast.reasons import explain
+from orbits.nbody import SingularEncounter
 from orbits.nbody.system import System, finite
 from orbits.nbody.watched_run import MAX_BODIES
 
@@ -112,11 +113,13 @@ def _judge(census: Census) -> _Answer:
 
 
 def _from_run(census: Census) -> _Answer:
-    run, names = probe(census.planets.levelled()), census.names
-    upsets, sharing = Upsets.of(run), next(scope.shared_orbits(census), None)
-    if sharing:  # such planets change places, and come to no harm by it
-        upsets.swapped[:] = False
-    if upsets.any():
+    names, sharing = census.names, next(scope.shared_orbits(census), None)
+    try:
+        run = probe(census.planets.levelled(), may_swap=bool(sharing))
+    except SingularEncounter as meeting:
+        pair = " and ".join([census.star.name, *names][body] for body in meeting.bodies)
+        return LEAST_DOUBT, f"From this or an almost equal start, {pair} collide {_within(meeting.time)}."
+    if (upsets := Upsets.of(run, may_swap=bool(sharing))).any():
         return _upset(upsets, names)
     if sharing:
         return None, sharing
@@ -152,5 +155,9 @@ def _upset(upsets: Upsets, names: list[str]) -> _Answer:
         *(f"{name} is thrown off its orbit" for name in names),
     ]
     copy, sample, which = np.argwhere(np.concatenate(upsets, axis=-1))[0]
-    what = f"{happenings[which]} within {100 * (sample * RUN_ORBITS // SAMPLES // 100 + 1):,} orbits"
+    what = f"{happenings[which]} {_within(sample * RUN_ORBITS / SAMPLES)}"
     return (LEAST_DOUBT, f"From an almost equal start, {what}.") if copy else (0.0, f"{what}.")
+
+
+def _within(orbits: float) -> str:
+    return f"within {100 * (int(orbits) // 100 + 1):,} orbits"

@@ -27,13 +27,14 @@ class Upsets(NamedTuple):
     thrown: NDArray[np.bool_]
 
     @staticmethod
-    def of(run: Planets) -> "Upsets":
+    def of(run: Planets, *, may_swap: bool = False) -> "Upsets":
+        """Planets on a shared orbit `may_swap`: they change places, and come to no harm by it."""
         axes = run.elements.semi_major_axis
         distance = np.linalg.norm(np.diff(run.positions, axis=-2), axis=-1)
         with np.errstate(invalid="ignore"):
             return Upsets(
                 distance < theory.mutual_hill_radii(run.masses, axes[0, 0]),
-                np.diff(axes) <= 0,
+                (np.diff(axes) <= 0) & (not may_swap),
                 ~(np.abs(np.log(axes / axes[:, :1])) < math.log(_MOST_AXIS_CHANGE)),
             )
 
