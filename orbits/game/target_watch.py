@@ -17,7 +17,7 @@ from orbits.arguments import LARGEST
 from orbits.errors import plain
 from orbits.flight.hits import Hit
 from orbits.sim.entities.handles import NO_FRAME
-from orbits.sim.entities.projectile import Projectile
+from orbits.sim.entities.projectile import Projectile, sight_projectiles
 from orbits.sim.events import Event
 from orbits.sim.physics.player_collision import HEIGHT, RADIUS
 from orbits.sim.simulation import Simulation
@@ -149,10 +149,12 @@ class TargetWatch:
         for group in self._groups:
             frame = self._sim.world.frame(group.body, t)
             distances = np.linalg.norm(group.points - local_point(frame, point), axis=1)
-            for row in distances.argsort()[:most].tolist():
-                name, position = group.names[row], world_point(frame, vec(group.points[row]))
+            rows = distances.argsort()[:most]
+            columns = rows, group.points[rows], group.radii[rows], distances[rows]
+            for row, local, radius, distance in zip(*(column.tolist() for column in columns)):
+                name, position = group.names[row], world_point(frame, Vec(*local))
                 reached = (group.body, name) not in self._left
-                found.append(TargetInSight(name, position, group.radii[row], distances[row], reached))
+                found.append(TargetInSight(name, position, radius, distance, reached))
         return sorted(found, key=lambda target: target.distance)[:most]
 
     def nearest_left(self, point: Vec, within: float) -> TargetInSight | None:
@@ -180,11 +182,10 @@ class TargetWatch:
     def _move_shots(self) -> None:
         sim, fixes, now = self._sim, self._progress.shots, self._sim.time
         moves: dict[float, tuple[list[Fix], list[Fix]]] = {}
-        for index, before in list(fixes.items()):
-            shot = sim.projectiles[index]
+        for (index, before), shot in zip(list(fixes.items()), sight_projectiles(sim, list(fixes))):
             # The pool may have given a shot's place to a ball from the turret.
             if thrown := shot.thrower_id != NO_FRAME:
-                fixes[index] = after = Fix(now, vec(shot.position), vec(shot.velocity))
+                fixes[index] = after = Fix(now, shot.position, shot.velocity)
                 befores, afters = moves.setdefault(before.time, ([], []))
                 befores.append(before)
                 afters.append(after)

@@ -17,7 +17,7 @@ from orbits.sim.entities.handles import LOCK_CONE
 from orbits.sim.entities.player import Player
 from orbits.sim.simulation import Simulation
 from orbits.world.bodies import Body
-from orbits.world.frames import local_point, unrotate, world_point
+from orbits.world.frames import local_point, unrotate
 from orbits.world.kinds import POINT
 from orbits.world.level import NamedTarget
 from orbits.world.site import Site, site_toward
@@ -113,10 +113,14 @@ def _named_target(sim: Simulation, eye: Vec, along: Vec, reach: float) -> Target
     """The nearest of a level's targets that the ray passes through within reach."""
     met = list[tuple[float, NamedTarget]]()
     for body, targets in zip(sim.world.bodies, sim.world.level.targets):
+        if not targets:
+            continue
+        frame = sim.world.frame(body.name, sim.time)
+        start, way = local_point(frame, eye), unrotate(frame.attitude, along)
         for target in targets:
-            offset = world_point(sim.world.frame(body.name, sim.time), target.point) - eye
-            ahead = dot(offset, along)
-            if ARMS_LENGTH < ahead - target.radius < reach and norm(across(offset, along)) < target.radius:
+            offset = target.point - start
+            ahead = dot(offset, way)
+            if ARMS_LENGTH < ahead - target.radius < reach and norm(across(offset, way)) < target.radius:
                 met.append((ahead, target))
     if not met:
         return None

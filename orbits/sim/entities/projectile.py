@@ -1,8 +1,10 @@
 """A projectile, as scripts and the app see one."""
 
+from typing import TYPE_CHECKING, NamedTuple
+
 import numpy as np
 
-from ballistics.kernels.vector import Array, unit, vec
+from ballistics.kernels.vector import Array, Vec, unit, vec
 from orbits.errors import InputError
 from orbits.flight.arcs import start_flight
 from orbits.flight.hits import Hit, describe_impact
@@ -11,6 +13,9 @@ from orbits.sim.entities.handles import FrameId, Handle
 from orbits.world.frames import local_point, local_velocity
 from orbits.world.kinds import ProjectileKind
 from orbits.world.tables import NONE, Record
+
+if TYPE_CHECKING:
+    from orbits.sim.entities.registry import Registry
 
 
 class Projectile(Handle):
@@ -87,6 +92,23 @@ class Projectile(Handle):
 
     def _impact(self, which: str) -> Hit | None:
         return describe_impact(self.flight[which], self.sim.scenery) if self.flight["impact_count"] else None
+
+
+class Sighting(NamedTuple):
+    position: Vec
+    velocity: Vec
+    thrower_id: FrameId
+    stopped: bool
+
+
+def sight_projectiles(sim: "Registry", indices: list[int]) -> list[Sighting]:
+    """Of many at once, which is much quicker than through their handles."""
+    records = sim.state.projectiles
+    positions, velocities = (
+        map(Vec._make, records[key][indices].tolist()) for key in ("position", "velocity")
+    )
+    throwers, stopped = records["thrower"][indices].tolist(), sim.state.flights["stopped"][indices].tolist()
+    return list(map(Sighting, positions, velocities, throwers, stopped))
 
 
 def start_projectile(projectile: Projectile, kind: ProjectileKind, position: Array, velocity: Array) -> None:
