@@ -42,7 +42,7 @@ def direct_arc(problem: AimProblem, goal: AimGoal, near: Launch | None) -> Answe
     """Through the real field, starting from the launch `near` if that leads to one like it."""
     if problem.shooter.cabin:
         return uniform_arc(problem, goal, *problem.shooter.cabin)
-    if near and (arc := _corrected(problem, goal, near)) and abs(arc.time / near.time - 1.0) < SMALL_CHANGE:
+    if near and (arc := _followed(problem, goal, near)) and abs(arc.time / near.time - 1.0) < SMALL_CHANGE:
         return Answer(arc=arc)
     if (
         problem.in_level
@@ -77,6 +77,12 @@ def _through_zones(problem: AimProblem, goal: AimGoal) -> Launch | None:
     felt *= shooter.kind.gravity_scale
     own = offset * (-problem.home.gm / max(norm(offset), problem.home.radius) ** 3)
     return uniform_arc(problem, goal, frame, felt).arc if norm(felt - own) > 0.2 * norm(own) else None
+
+
+def _followed(problem: AimProblem, goal: AimGoal, near: Launch) -> Launch | None:
+    if isinstance(goal, FixedSpeed) and problem.in_level and near.slopes.any():
+        return problem.retraced(near, goal.speed, goal.miss) or _corrected(problem, goal, near)
+    return _corrected(problem, goal, near)
 
 
 def _corrected(problem: AimProblem, goal: AimGoal, near: Launch) -> Launch | None:

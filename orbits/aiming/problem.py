@@ -37,6 +37,8 @@ INSTANT = 1e-5
 ROUGH_TOLERANCE = 3e-2
 """For the integrator, on flights that only choose among guesses."""
 MOST_FLIGHTS = 10
+RETRACE_FLIGHTS = 5
+"""With stale slopes. Past so many, fresh ones would have been as quick."""
 MOST_STEPS = 2000
 MOST_SENSITIVITY = 3e5
 """Metres of miss per m/s of launch. Past this, the integrator's own error could spoil a centimetre."""
@@ -119,6 +121,7 @@ class AimProblem:
         self._legs["start"] = shooter.time
         self._flown = Launch(ZERO, math.nan)
         """The launch that the leg's slopes are of."""
+        self._keeps_slopes = False
         self.rounding = 1e-14 * norm(shooter.position)
 
     @cached_property
@@ -236,6 +239,7 @@ class AimProblem:
     def fly(self, velocity: Vec, time: float, /, tolerance: float = TOLERANCE) -> Arrival:
         leg = self._legs[0]
         positions, velocities = leg["position"], leg["velocity"]
+        leg["alone"] |= self._keeps_slopes
         leg["alone"] |= time == self._flown.time and self._shares_slopes(velocity - self._flown.velocity)
         if not leg["alone"]:
             self._flown = Launch(velocity, time)
@@ -262,11 +266,21 @@ class AimProblem:
         exact = step is not ZERO or found.miss < 10.0 * MISS
         return self._if_steady(found.velocity + step, time) if found.converged and exact else None
 
-    def at_speed(self, guess: Vec, time: float, speed: float, miss: float | None = None) -> Launch | None:
+    def at_speed(
+        self, guess: Vec, time: float, speed: float, miss: float | None = None, flights: int = MOST_FLIGHTS
+    ) -> Launch | None:
         """The launch at `speed` near a guess and its flight time, whatever is in its way."""
         miss = miss or min(MISS, 1e-6 * speed * time) + self.rounding
-        found = correct_speed(self, guess, time, speed, miss, MOST_FLIGHTS)
+        found = correct_speed(self, guess, time, speed, miss, flights)
         return self._if_steady(found.velocity, found.time) if found.converged else None
+
+    def retraced(self, near: Launch, speed: float, miss: float | None) -> Launch | None:
+        """As `at_speed`, by the slopes of a launch that was nearly the same. Zones make fresh ones dear."""
+        self.borrow(near.slopes)
+        self._keeps_slopes = True
+        launch = self.at_speed(near.velocity, near.time, speed, miss, RETRACE_FLIGHTS)
+        self._keeps_slopes = False
+        return launch
 
     def predict(self, velocity: Vec, time: float) -> Prediction:
         """The real flight, whose arrays the next one overwrites."""

@@ -104,6 +104,22 @@ def test_aim_assist_finds_the_way_round_and_keeps_it_while_walking(goal):
     assert flight.hit is None and math.dist(flight.points[-1], shot.impact) < 0.01
 
 
+def test_an_arc_through_a_zone_that_is_followed_on_foot_is_the_one_solved_afresh():
+    sim = Simulation(spinning_planet([CROSSWIND], []))
+    player = sim.add_player(site((0, 0, 0)))
+
+    def assist():
+        made = AimAssist(sim, player, speeds=(1, 45), background=False)
+        made.goal, made.target = FixedSpeed(25), site_target(sim, site((0, 18, 2)))
+        return made
+
+    following = assist()
+    player.controls.move = (1, 0.3)
+    for _ in range(90):
+        sim.step()
+        assert following.update().velocity == pytest.approx(assist().update().velocity, abs=1e-3)
+
+
 def test_a_ray_picks_a_named_target_behind_a_screen():
     sim = Simulation(level([], SCREEN, target=[piece((0, 18, 2), name="Bell")]))
     assist = AimAssist(sim, player := sim.add_player(site((0, 0, 0))))
