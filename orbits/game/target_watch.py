@@ -17,7 +17,7 @@ from orbits.arguments import LARGEST
 from orbits.errors import plain
 from orbits.flight.hits import Hit
 from orbits.sim.entities.handles import NO_FRAME
-from orbits.sim.entities.projectile import Projectile, sight_projectiles
+from orbits.sim.entities.projectile import Projectile, projectile_states
 from orbits.sim.events import Event
 from orbits.sim.physics.player_collision import HEIGHT, RADIUS
 from orbits.sim.simulation import Simulation
@@ -182,7 +182,7 @@ class TargetWatch:
     def _move_shots(self) -> None:
         sim, fixes, now = self._sim, self._progress.shots, self._sim.time
         moves: dict[float, tuple[list[Fix], list[Fix]]] = {}
-        for (index, before), shot in zip(list(fixes.items()), sight_projectiles(sim, list(fixes))):
+        for (index, before), shot in zip(list(fixes.items()), projectile_states(sim, list(fixes))):
             # The pool may have given a shot's place to a ball from the turret.
             if thrown := shot.thrower_id != NO_FRAME:
                 fixes[index] = after = Fix(now, shot.position, shot.velocity)

@@ -94,21 +94,21 @@ class Projectile(Handle):
         return describe_impact(self.flight[which], self.sim.scenery) if self.flight["impact_count"] else None
 
 
-class Sighting(NamedTuple):
+class ProjectileState(NamedTuple):
     position: Vec
     velocity: Vec
     thrower_id: FrameId
     stopped: bool
 
 
-def sight_projectiles(sim: "Registry", indices: list[int]) -> list[Sighting]:
+def projectile_states(sim: "Registry", indices: list[int]) -> list[ProjectileState]:
     """Of many at once, which is much quicker than through their handles."""
     records = sim.state.projectiles
     positions, velocities = (
         map(Vec._make, records[key][indices].tolist()) for key in ("position", "velocity")
     )
     throwers, stopped = records["thrower"][indices].tolist(), sim.state.flights["stopped"][indices].tolist()
-    return list(map(Sighting, positions, velocities, throwers, stopped))
+    return list(map(ProjectileState, positions, velocities, throwers, stopped))
 
 
 def start_projectile(projectile: Projectile, kind: ProjectileKind, position: Array, velocity: Array) -> None:
