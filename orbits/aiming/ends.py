@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballistics.kernels.vector import Z_AXIS, ZERO, Array, Vec, norm, unit, vec
+from ballistics.kernels.vector import Z_AXIS, ZERO, Array, Vec, norm, vec
 from orbits.aiming.aim_point import AimPoint, site_point, structure_point
 from orbits.aiming.parent_chain import parent_chain
 from orbits.aiming.problem import frozen
@@ -191,7 +191,7 @@ def _resting(world: World, site: Site, radius: float) -> Site:
     name = world.body(site.body).name
     if surface := structure_point(world, site, radius):
         point = surface.point + surface.normal * (1.001 * radius + 1e-6)
-        ground = world.ground(name, np.array([unit(point)]))["radius"][0]
+        ground = world.ground_radius(name, point)
         site = site_toward(name, point, max(norm(point) - ground, 0.0))
     normal = world.ground(name, np.array([site.up]))["normal"][0]
     return replace(site, body=name, height=max(site.height, 1.001 * radius / float(normal @ site.up)))

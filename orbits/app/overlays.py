@@ -12,9 +12,10 @@ from ballistics.kernels.vector import X_AXIS, Z_AXIS, Array, cross, unit, vec
 from orbits.app.play.session import Session
 from orbits.app.scene import Marker, Scene
 from orbits.app.scene.level.zones import distinct_colour
+from orbits.app.scene.rendering.camera import axes_of
 from orbits.app.scene.rendering.mesh import lengths, sheet
 from orbits.app.scene.rendering.shading import Layer, blended
-from orbits.world.frames import UNTURNED, Quat, rotate, shortest_turn, turn
+from orbits.world.frames import UNTURNED, Quat, shortest_turn, turn
 from orbits.world.world import World
 
 SAMPLES = 96
@@ -76,7 +77,7 @@ class MapOverlays:
         if self._covers != (map_view.focus, reach):
             self._covers, self._frames = (map_view.focus, reach), 0
             attitude = plane_of(session.game.world, session.view.time, map_view.focus)
-            self._axes = np.array([rotate(attitude, vec(axis)) for axis in np.eye(3)])
+            self._axes = axes_of(attitude)
             self._plane.set_quat(LQuaternion(attitude.w, *attitude.axis))
             self._sample(session, slice(0, len(self._grid)), reach)
         elif self._frames % RENEWAL_FRAMES == 0:

@@ -3,9 +3,9 @@
 import math
 
 from ballistics.kernels.vector import Vec
-from orbits.app.hud.labels import TAG, Labels
+from orbits.app.hud.labels import OUTLINE, TAG, Labels
 from orbits.app.hud.sheet import Rect, Sheet
-from orbits.app.hud.style import AMBER, GREEN, INK, NIGHT, STRONG, Colour, faded
+from orbits.app.hud.style import AMBER, GREEN, INK, NIGHT, Colour, faded
 from orbits.app.play import wording
 from orbits.app.play.exploring.finder import TUNED
 from orbits.app.play.exploring.log_screen import Place, title_of
@@ -16,7 +16,7 @@ from orbits.world.frames import unrotate
 from orbits.world.level import Landmark
 
 VIOLET: Colour = (0.82, 0.68, 1.0, 1.0)
-HEARD, OUTLINE = faded(INK, 0.6), faded(NIGHT, 0.55)
+HEARD = faded(INK, 0.6)
 FIELD = 0.94
 """The telescope's round field, in half-heights."""
 METER_WIDTH = 100
@@ -39,7 +39,7 @@ def telescope(labels: Labels, session: Session) -> None:
     sheet.ring(x, y, radius + 1, faded(INK, 0.5), 1.5)
     for across, down in ((1, 0), (-1, 0), (0, -1)):
         sheet.line(x + across * radius, y + down * radius, -across * 18, -down * 18, faded(INK, 0.5))
-    _tag(labels, x, y + 0.62 * y, f"{scope.power:.0f}×", INK)
+    labels.caption(x, y + 0.62 * y, f"{scope.power:.0f}×", INK)
     if not session.expedition.finder.on:
         _dwell(sheet, x, y + TUNED * y + 14, session.expedition.finder.dwelt)
 
@@ -73,15 +73,10 @@ def signals(labels: Labels, session: Session) -> None:
     sheet.box(labels.reserve(Rect(x - METER_WIDTH / 2 - 3, top, METER_WIDTH + 6, 12)), TAG, 6)
     sheet.box(Rect(x - METER_WIDTH / 2, top + 3, 6 + (METER_WIDTH - 6) * strength, 6), VIOLET, 3)
     if tuned := finder.tuned:
-        _tag(labels, x, top + 27, _titled(session, tuned.landmark, tuned.distance), VIOLET)
+        labels.caption(x, top + 27, _titled(session, tuned.landmark, tuned.distance), VIOLET)
     else:
-        _tag(
-            labels,
-            x,
-            top + 27,
-            "Signal finder: turn toward a tick" if finder.signals else "No signal",
-            VIOLET,
-        )
+        text = "Signal finder: turn toward a tick" if finder.signals else "No signal"
+        labels.caption(x, top + 27, text, VIOLET)
     _dwell(sheet, x, top - 8, finder.dwelt)
 
 
@@ -172,12 +167,6 @@ def _way_to(session: Session, position: Vec) -> tuple[float, float]:
     right, _, up = unrotate(camera.attitude, position - camera.position)
     angle = math.atan2(-up, right)
     return math.cos(angle), math.sin(angle)
-
-
-def _tag(labels: Labels, x: float, y: float, text: str, colour: Colour) -> None:
-    width = labels.sheet.width(text, STRONG) + 16
-    labels.sheet.box(labels.reserve(Rect(x - width / 2, y - 11, width, 22)), TAG, 6)
-    labels.sheet.text(x, y, text, STRONG, colour, "centre")
 
 
 def _dwell(sheet: Sheet, x: float, y: float, share: float) -> None:

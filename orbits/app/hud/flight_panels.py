@@ -26,9 +26,8 @@ from orbits.app.play import burn_handles, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.flying.apsides import Apsis, OrbitReading
 from orbits.app.play.flying.burns import HANDLES
-from orbits.app.play.flying.landing_cues import HARD_SHARE
+from orbits.app.play.flying.landing_cues import HARD_SPEED
 from orbits.app.play.session import Session
-from orbits.sim.physics.ship_step import CRASH_SPEED
 
 MAGENTA: Colour = (0.93, 0.62, 1.0, 1.0)
 HANDLE_COLOURS = {"prograde": GREEN, "normal": MAGENTA, "radial": CYAN, "time": INK}
@@ -85,11 +84,11 @@ def readings(orbit: OrbitReading, now: float, height: float | None = None) -> li
             "Impact" if own else f"Hits {wording.name(hit.body)}",
             wording.speed(hit.speed),
             soon(hit.time),
-            RED if _is_hard(hit.speed) else INK,
+            RED if hit.speed > HARD_SPEED else INK,
         )
         rows[1 if own else 2 :] = [impact]
     if near and near.hits:
-        verb, colour = ("Hits", RED) if _is_hard(near.speed) or near.body.star else ("Meets", CYAN)
+        verb, colour = ("Hits", RED) if near.speed > HARD_SPEED or near.body.star else ("Meets", CYAN)
         rows.append(
             (f"{verb} {wording.name(near.body.name)}", wording.speed(near.speed), soon(near.time), colour)
         )
@@ -100,10 +99,6 @@ def readings(orbit: OrbitReading, now: float, height: float | None = None) -> li
     if height is not None:
         rows.insert(1, ("Altitude", wording.length(height), "now", DIM))
     return rows
-
-
-def _is_hard(speed: float) -> bool:
-    return speed > HARD_SHARE * CRASH_SPEED
 
 
 def _rows(sheet: Sheet, rect: Rect, top: float, rows: list[Reading]) -> None:

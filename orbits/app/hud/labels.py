@@ -5,10 +5,10 @@ from functools import cached_property
 
 from ballistics.kernels.vector import Vec
 from orbits.app.hud.sheet import Rect, Sheet
-from orbits.app.hud.style import GLASS, SMALL, Colour, faded
+from orbits.app.hud.style import GLASS, NIGHT, SMALL, STRONG, Colour, faded
 from orbits.app.scene.rendering.camera import Camera, axes_of
 
-TAG = faded(GLASS, 0.8)
+TAG, OUTLINE = faded(GLASS, 0.8), faded(NIGHT, 0.55)
 LINE_HEIGHT, TAG_PADDING = 16.0, 4.0
 RETREATS = 24
 GAPS = (4.0, 14.0)
@@ -77,6 +77,12 @@ class Labels:
                 self.keep_clear(x, y, radius)
                 return True
         return False
+
+    def caption(self, x: float, y: float, text: str, colour: Colour) -> None:
+        """Centred on a point and on a dark ground, whether or not there is room."""
+        width = self.sheet.width(text, STRONG) + 16
+        self.sheet.box(self.reserve(Rect(x - width / 2, y - 11, width, 22)), TAG, 6)
+        self.sheet.text(x, y, text, STRONG, colour, "centre")
 
     def beside(
         self, x: float, y: float, gap: float, width: float, height: float, leftward: bool = False

@@ -7,7 +7,7 @@ from ballistics.kernels.vector import norm
 from orbits.app.hud import finds
 from orbits.app.hud.collision_label import collision_label
 from orbits.app.hud.flight_marks import burn_marks, flight_marks, lagrange_marks
-from orbits.app.hud.labels import TAG, Labels
+from orbits.app.hud.labels import OUTLINE, TAG, Labels
 from orbits.app.hud.names import names
 from orbits.app.hud.prose import caps_width, draw_caps
 from orbits.app.hud.sheet import Rect, Sheet
@@ -23,11 +23,11 @@ from orbits.app.hud.style import (
     STRONG,
     TONES,
     Colour,
-    faded,
 )
 from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.burn_handles import on_trail
+from orbits.app.play.flying.landing_cues import HARD_SPEED
 from orbits.app.play.ghosts import GHOST_COLOURS
 from orbits.app.play.session import Session
 from orbits.game.hatch import workable_hatch
@@ -36,11 +36,9 @@ from orbits.sim.entities.player import Player
 from orbits.world.frames import unrotate
 
 MOST_TARGET_LABELS, TARGET_SIGHT = 8, 40.0
-HARD_LANDING = 12.0
 LANDING_RADIUS, POINTER_RADIUS = 11.0, 12.0
 LOCK_INSET = (130, 120)
 """The lock's pointer stays this far inside the window when its target is out of sight."""
-OUTLINE = faded(NIGHT, 0.55)
 
 
 def markers(sheet: Sheet, session: Session, bindings: Bindings, panels: list[Rect]) -> None:
@@ -62,10 +60,7 @@ def _crosshair(labels: Labels, session: Session, bindings: Bindings) -> None:
         sheet.box(labels.reserve(Rect(x - 41, y - 26, 82, 7)), GLASS, 3.5)
         sheet.box(Rect(x - 39, y - 24, 3 + 75 * session.weapons.draw(game), 3), AMBER, 1.5)
     if report := session.weapons.report(game):
-        text = sheet.clipped(report[0], STRONG, 400)
-        width = sheet.width(text, STRONG) + 16
-        sheet.box(labels.reserve(Rect(x - width / 2, y - 54, width, 22)), TAG, 6)
-        sheet.text(x, y - 43, text, STRONG, TONES[report[1]], "centre")
+        labels.caption(x, y - 43, sheet.clipped(report[0], STRONG, 400), TONES[report[1]])
     elif not session.replay and (text := _within_reach(game.active_player)):
         cap = [bindings.cap("use")]
         width = caps_width(sheet, cap) + sheet.width(text, STRONG) + 28
@@ -171,7 +166,7 @@ def _landings(labels: Labels, session: Session) -> None:
         text, colour = wording.duration(forecast.seconds_left(session.game.sim.time)), AMBER
         if forecast.trail.style == "course":
             text += f", {wording.speed(landing.hit.speed)}"
-            colour = RED if landing.hit.speed > HARD_LANDING else CYAN
+            colour = RED if landing.hit.speed > HARD_SPEED else CYAN
         labels.put(*at, text, colour, radius=LANDING_RADIUS, tag=True)
 
 

@@ -33,14 +33,14 @@ def place_burn(session: Session) -> None:
     if not (at and at.coast and at.orbit):
         session.messages.say("A burn goes on the ship's path: board it and lift off first", topic="burn")
     elif (time := _pointed_time(session)) is not None:
-        change_burn(session, (burn or Burn(0.0, 0.0, 0.0, time))._replace(time=time))
+        move_burn(session, time)
     elif not burn and cue and cue.burn:
         change_burn(session, burn_of(at.primary.world, at.coast, *cue.burn))
     else:
         points = (at.orbit.apoapsis, at.orbit.periapsis)
         times = sorted(one.time for one in points if one) or [(at.now + at.coast.end) / 2]
         later = next((time for time in times if not burn or time > burn.time + 0.5), times[0])
-        change_burn(session, (burn or Burn(0.0, 0.0, 0.0, later))._replace(time=later))
+        move_burn(session, later)
 
 
 def _pointed_time(session: Session) -> float | None:
@@ -48,6 +48,11 @@ def _pointed_time(session: Session) -> float | None:
     pointer, session.navigator.pointer = session.navigator.pointer, None
     nearest = burn_handles.nearest_on_course(session, *pointer) if pointer else None
     return nearest[0] if nearest and nearest[1] < POINTING_RADIUS else None
+
+
+def move_burn(session: Session, time: float) -> None:
+    """If there is none, an empty one is placed."""
+    change_burn(session, (session.navigator.burn or Burn(0.0, 0.0, 0.0, time))._replace(time=time))
 
 
 def change_burn(session: Session, burn: Burn | None) -> None:

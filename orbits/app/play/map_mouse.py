@@ -3,7 +3,6 @@
 import math
 
 from orbits.app.play import burn_handles, commands, flight_commands
-from orbits.app.play.flying.burns import Burn
 from orbits.app.play.session import Session
 from orbits.app.view.sightings import Sighting, clicked
 from orbits.sim.entities.handles import NO_FRAME
@@ -82,6 +81,5 @@ def _placed_burn(session: Session, target: Sighting | None, x: float, y: float) 
     off_body = math.hypot(target.x - x, target.y - y) - target.radius if target and is_body else math.inf
     if miss > burn_handles.GRIP_RADIUS or off_body < max(miss, burn_handles.GRIP_RADIUS / 2):
         return False
-    burn = session.navigator.burn or Burn(0.0, 0.0, 0.0, time)
-    flight_commands.change_burn(session, burn._replace(time=time))
+    flight_commands.move_burn(session, time)
     return True

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ballistics.kernels.vector import Vec, across, cross, dot, norm, unit, vec
+from ballistics.kernels.vector import Z_AXIS, Vec, across, cross, dot, norm, unit, vec
 from orbits.app.play import wording
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.level import felt_in_body, zones_at
@@ -73,7 +73,7 @@ def height(traveller: Traveller, body: Body) -> float:
     """Of a player's feet, or a ship's, above the ground that is under them."""
     world = traveller.sim.world
     local = local_point(world.frame(body.name, traveller.sim.time), vec(traveller.position))
-    ground = world.ground(body.name, np.array([unit(local) if norm(local) else (0, 0, 1)]))["radius"][0]
+    ground = world.ground_radius(body.name, local if norm(local) else Z_AXIS)
     legs = -ship_layout().feet[0, 2] if isinstance(traveller, Ship) else 0.0
     return max(float(norm(local) - ground - legs), 0.0)
 

@@ -14,7 +14,6 @@ from orbits.sim.entities.ship import Ship
 from orbits.sim.parking import FOOTPRINT
 from orbits.sim.physics.player_collision import HEIGHT
 from orbits.sim.physics.player_controls import JET_ACCELERATION
-from orbits.sim.ship_layout import ship_layout
 from orbits.world.exploring_schema import SCORES, Score
 from orbits.world.frames import local_point
 from orbits.world.level import Challenge
@@ -82,8 +81,7 @@ class Attempt:
         if isinstance(mover := self.mover, Player):
             self._delta_v += norm(mover.firing) * JET_ACCELERATION * seconds
         elif isinstance(mover, Ship):
-            mass = mover.mass + sum(player.mass for player in mover.crew)
-            self._delta_v += norm(mover.firing) * ship_layout().thrust / mass * seconds
+            self._delta_v += norm(mover.firing) * mover.autopilot.full_acceleration * seconds
 
     def look(self) -> Fate:
         mover = self.mover

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ballistics.kernels.vector import Vec, norm, unit, vec
+from ballistics.kernels.vector import Vec, norm, vec
 from orbits.world.frames import rotate, unrotate
 from orbits.world.site import Site, site_toward
 from orbits.world.world import World
@@ -29,7 +29,7 @@ def spot_in_zone(
         low, high = (np.clip(middle + side * near[1], low, high) for side in (-1, 1))
     for _ in range(MOST_TRIES):
         point = shape.centre + rotate(shape.attitude, vec(rng.uniform(low, high)))
-        height = norm(point) - float(world.ground(body, np.array([unit(point)]))["radius"][0])
+        height = norm(point) - world.ground_radius(body, point)
         in_reach = near is None or norm(point - near[0]) <= near[1]
         if in_reach and height >= LEAST_HEIGHT and zone_distance(record, point) < 0.0:
             break

@@ -24,8 +24,8 @@ LONGEST_FALL = 8.0
 """A ship that would take longer to cover its height is pushed down."""
 STILL_SPEED = 1.5
 UPRIGHT = math.cos(math.radians(20))
-HARD_SHARE = 0.75
-"""Of the speed that wrecks a ship: a warning is given above it."""
+HARD_SPEED = 0.75 * CRASH_SPEED
+"""An impact above it is warned of, and shown in red."""
 WARNING_SECONDS = 5.0
 READING_SECONDS = 3.0
 """The cue to land comes this long before a warning would."""
@@ -44,7 +44,7 @@ def impact_warning(at: ShipSituation, cue: FlightCue | None) -> str:
     if not (at.orbit and (hit := at.orbit.impact)):
         return ""
     body, lock = at.primary.world.body(hit.body), at.ship.lock_id
-    if hit.speed < HARD_SHARE * CRASH_SPEED and not body.star:
+    if hit.speed < HARD_SPEED and not body.star:
         return ""
     if hit.time - at.now > WARNING_SECONDS + 2 * stopping_seconds(at, body, hit.speed):
         return ""
