@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from ballistics.kernels.vector import Array
 from orbits.errors import InputError, plain
+from orbits.lab.stability.mergers.aftermath import Era
 from orbits.lab.stability.verdicts.changes import UNDISTURBED
 from orbits.lab.stability.verdicts.release import Release
 from orbits.lab.stability.verdicts.runs import Progress
@@ -61,7 +63,9 @@ class BeltRun:
         rows, parent = [world.body(name).index for name in heavy.names], belt_parent(belt, world.bodies)
         self.name, self.names, self.duration, self.time = belt.name, heavy.names, duration, 0.0
         self.bodies = System(heavy.system.gm, start["position"][rows], start["velocity"][rows])
-        self._radii = np.array([surface.body.radius for surface in heavy.surfaces])
+        self.rows = np.arange(len(heavy.names))
+        """The place in `names` of each of `bodies`, which grow fewer as they merge or leave."""
+        self._radii = _radii(heavy)
 
         distances = np.linalg.norm(self.bodies.positions - start["position"][parent.index], axis=1)
         inside = np.where(distances < belt.radius[0], self.bodies.gm, 0.0)
@@ -85,29 +89,35 @@ class BeltRun:
                 f'the particles of belt "{plain(belt.name)}" would make {self.orbits:.3g} orbits in all; the '
                 f"limit is {MAX_PARTICLE_ORBITS:g}, so lower its count or shorten the run"
             )
-        self._leg = 0
+        self._leg, self._eras_entered = 0, 0
 
-    def advance(self, end: float, jobs: int | None, progress: Progress) -> bool:
-        """Go one leg of the way to a time. False once it is there."""
+    def advance(self, end: float, eras: Sequence[Era], jobs: int | None, progress: Progress) -> bool:
+        """Go one leg of the way to a time, or to the next era. False once it is there."""
+        coming = eras[self._eras_entered] if self._eras_entered < len(eras) else None
+        if coming and coming.start <= self.time:
+            self._enter(coming)
+            return True
         legs = max(math.ceil(self.orbits / _ORBITS_PER_LEG), _FEWEST_LEGS)
         moving = np.flatnonzero((self._hit < 0) & ~self._left)
         if self._leg == legs or not (end and len(moving)):
             return False
+        leg_end = end * ((self._leg + 1) / legs)
+        stop = min(leg_end, coming.start) if coming else leg_end
         fates = follow_particles(
             *self.bodies,
             self.positions[moving],
             self.velocities[moving],
-            end / legs,
+            stop - self.time,
             hosts=self.hosts.tolist(),
             radii=self._radii,
             reach=self._reach,
             jobs=jobs,
-            progress=lambda share: progress((self._leg + share) / legs),
+            progress=lambda share: progress((self.time + share * (stop - self.time)) / end),
         )
-        self._leg += 1
-        self.bodies, self.time = fates.bodies, end * (self._leg / legs)
+        self._leg += stop == leg_end
+        self.bodies, self.time = fates.bodies, stop
         self.positions[moving], self.velocities[moving] = fates.positions, fates.velocities
-        self._hit[moving], self._left[moving] = fates.hit, fates.left
+        self._hit[moving], self._left[moving] = np.where(fates.hit < 0, -1, self.rows[fates.hit]), fates.left
         now, survivors = self._orbits(), moving[fates.survived]
         self._sizes.append(now.semi_major_axis)
         self.greatest_eccentricity[survivors] = np.maximum(self.greatest_eccentricity, now.eccentricity)[
@@ -143,9 +153,30 @@ class BeltRun:
             vectors - np.average(bodies[self.hosts], axis=0, weights=self.bodies.gm[self.hosts])
         )
 
+    def _enter(self, era: Era) -> None:
+        """Take up the bodies that the mergers left, with the particles placed as they were by their hosts."""
+        self._eras_entered += 1
+        names, system = era.release.names, era.release.system
+        heirs = [era.heirs.get(self.names[row]) for row in self.rows]
+        hosts = sorted({names.index(heir) for host in self.hosts if (heir := heirs[host])})
+        if not hosts:
+            self._left |= self._hit < 0  # with the body that they circle
+            return
+        # A merger keeps the centre of mass of what merges, so that point ties the old frame to the new.
+        parts = [body for body, heir in enumerate(heirs) if heir and names.index(heir) in hosts]
+        for ours, old, new in zip((self.positions, self.velocities), self.bodies[1:], system[1:]):
+            ours += np.average(new[hosts], axis=0, weights=system.gm[hosts])
+            ours -= np.average(old[parts], axis=0, weights=self.bodies.gm[parts])
+        self.bodies, self.hosts, self._radii = system, np.array(hosts), _radii(era.release)
+        self.rows = np.array([self.names.index(name) for name in names])
+
     def _orbits(self) -> OsculatingElements:
         return osculating_elements(
             self.from_hosts(self.positions, self.bodies.positions),
             self.from_hosts(self.velocities, self.bodies.velocities),
             self.bodies.gm[self.hosts].sum(),
         )
+
+
+def _radii(release: Release) -> Array:
+    return np.array([surface.body.radius for surface in release.surfaces])

@@ -50,6 +50,15 @@ class MergerStage(NamedTuple):
     history: History
 
 
+class Era(NamedTuple):
+    """The bodies with mass, from a time at which there came to be fewer."""
+
+    start: float
+    release: Release
+    heirs: dict[str, str]
+    """For each body that is still in the system, the one that it is, or is now part of."""
+
+
 class _Remnant(NamedTuple):
     globe: Globe
     surface: BodySurface
@@ -64,6 +73,7 @@ class Aftermath:
         self.time, self._duration, self._first = run.watched.time, duration, release
         self.losses: list[Loss] = []
         self.stages: list[MergerStage] = []
+        self.eras: list[Era] = []
         self.stuck: tuple[str, str] | None = None
         """A pair that passed too close to follow, which ended the run at `time`."""
         self._bodies = {
@@ -135,10 +145,17 @@ class Aftermath:
         self._detector: EventDetector | None = None
         if self._bodies:
             self._release, self._began = self._released(), self.time
+            self._note_era()
             if len(self._bodies) > 1 and not over:
                 self._detector = EventDetector(self._release, 0, self._duration - self.time)
         if len(self._bodies) < 2:
             self.time = self._duration
+
+    def _note_era(self) -> None:
+        before = self.eras[-1].release if self.eras else self._first
+        if 0 < np.count_nonzero(self._release.system.gm) < np.count_nonzero(before.system.gm):
+            heirs = {part: name for name, body in self._bodies.items() for part in (name, *body.absorbed)}
+            self.eras.append(Era(self.time, self._release.with_mass(), heirs))
 
     def _merge(self, heavier: str, lighter: str) -> None:
         """The heavier keeps its name, and takes the place of whichever was higher in the family."""

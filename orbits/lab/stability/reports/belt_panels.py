@@ -41,18 +41,16 @@ def draw_belt(profile: Axes, plan: Axes, sheet: Drafting, belt: BeltRun, leader:
     profile.legend(loc="lower left")
     if giant is not None:
         _mark_resonances(profile, sheet, giant, length)
-    _draw_plan(
-        plan, sheet, belt, leader if leader is not None and leader < len(belt.names) else giant, length
-    )
+    rows = belt.rows.tolist()
+    turning = next((rows.index(body) for body in (leader, giant) if body in rows), None)
+    _draw_plan(plan, sheet, belt, turning, length)
 
 
 def _chief_perturber(sheet: Drafting, belt: BeltRun) -> int | None:
-    """Of those that go round the belt's hosts."""
-    release, middle = sheet.release, np.median(belt.radius)
+    """Of those that are left, and go round the belt's hosts."""
+    release, middle, hosts = sheet.release, np.median(belt.radius), belt.rows[belt.hosts]
     others = [
-        body
-        for body in range(len(belt.names))
-        if body not in belt.hosts and release.hierarchy.primary[body] in belt.hosts
+        body for body in belt.rows.tolist() if body not in hosts and release.hierarchy.primary[body] in hosts
     ]
 
     def strength(body: int) -> float:
@@ -72,6 +70,7 @@ def _mark_resonances(axes: Axes, sheet: Drafting, giant: int, length: Unit) -> N
 
 
 def _draw_plan(axes: Axes, sheet: Drafting, belt: BeltRun, leader: int | None, length: Unit) -> None:
+    """`leader` is its place among the bodies that are left."""
     _, positions, velocities = belt.bodies
     bodies, particles = belt.from_hosts(positions, positions), belt.from_hosts(belt.positions, positions)
     if leader is None or leader in belt.hosts:
@@ -81,12 +80,14 @@ def _draw_plan(axes: Axes, sheet: Drafting, belt: BeltRun, leader: int | None, l
         toward = bodies[leader]
         normal = np.cross(toward, belt.from_hosts(velocities[leader], velocities))
         bodies, particles = turned_with(toward, normal, bodies), turned_with(toward, normal, particles)
-        axes.set_title(f"Survivors at the end, turned with {label(belt.names[leader])}")
+        axes.set_title(f"Survivors at the end, turned with {label(belt.names[belt.rows[leader]])}")
     fates = belt.fates
     for fate in (ParticleFate.CALM, ParticleFate.STIRRED):
         shown = particles[fates == fate] / length.size
         axes.plot(*shown.T, ".", color=_FATES[fate][1], markersize=2, rasterized=True)
     for body in np.flatnonzero(np.linalg.norm(bodies, axis=1) < 2 * belt.radius.max()).tolist():
-        axes.plot(*bodies[body] / length.size, "o", color=body_colour(body), markeredgecolor="white")
+        axes.plot(
+            *bodies[body] / length.size, "o", color=body_colour(belt.rows[body]), markeredgecolor="white"
+        )
     axes.set(xlabel=f"x ({label(length.name)})", ylabel=f"y ({label(length.name)})")
     axes.set_aspect("equal", adjustable="datalim")

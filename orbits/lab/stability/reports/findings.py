@@ -90,12 +90,6 @@ def investigate(
     runs, note = agenda.begin("verdict", list[Run]())
     outcome = judge(release, duration, runs.keeping(note), runs.state)
 
-    for number, fresh in enumerate(belts):
-        belt, note = agenda.begin(f"belt-{number}", fresh)
-        belts[number] = belt.state
-        while belt.state.advance(outcome.runs[0].watched.time, jobs, note):
-            belt.keep()
-
     aftermath = None
     if asked.merge:
         merging, note = agenda.begin("mergers", Aftermath(release, outcome, duration))
@@ -103,6 +97,13 @@ def investigate(
         while aftermath.advance():
             note(aftermath.reached / duration)
             merging.keep()
+
+    end, eras = (aftermath.time, aftermath.eras) if aftermath else (outcome.runs[0].watched.time, [])
+    for number, fresh in enumerate(belts):
+        belt, note = agenda.begin(f"belt-{number}", fresh)
+        belts[number] = belt.state
+        while belt.state.advance(end, eras, jobs, note):
+            belt.keep()
 
     copies = None
     if workers:
