@@ -15,6 +15,7 @@ from orbits.app.hud.sheet import Rect
 from orbits.app.painter import Painter
 from orbits.app.play import controls
 from orbits.app.play.bindings import Bindings
+from orbits.app.play.exploring.log_screen import LogScreen
 from orbits.app.play.exploring_commands import work_log
 from orbits.app.play.file_watcher import FileWatcher
 from orbits.app.play.gamepad.reading import PadState
@@ -50,7 +51,8 @@ class App:
         self._sounds, self._map_mouse = Sounds(), MapMouse()
         self._holding: dict[str, str] = {}
         """The action that each key that is down began."""
-        self._pointer, self._menu_rows = (0.0, 0.0), list[Rect]()
+        self._pointer, self._rows = (0.0, 0.0), dict[int, Rect]()
+        """The rows are the menu's or the log's, by number."""
         self._redraw = True
         # Full collections would otherwise walk all that the libraries have built, and cost a frame each time.
         gc.freeze()
@@ -95,10 +97,10 @@ class App:
                 return
             self.pad.set_aside()
         self._pointer = pointer[0] / scale, pointer[1] / scale
-        if movement == (0, 0) or self.help_open or self.session.expedition.log:
+        if movement == (0, 0) or self.help_open:
             return
-        if self.menu:
-            self._select_under_pointer(self.menu)
+        if listing := self.menu or self.session.expedition.log:
+            self._select_under_pointer(listing)
         elif self.session.map_open:
             self._map_mouse.point_at(*self.hud.surface.to_picture(*self._pointer))
             self._map_mouse.move(self.session, movement[0] / scale, movement[1] / scale)
@@ -209,6 +211,9 @@ class App:
                 )
         elif self.menu:
             self.menu.key(key)
+        elif session.expedition.log and key == "mouse1":
+            if self._select_under_pointer(session.expedition.log):
+                work_log(session, "enter", None)
         elif session.expedition.log:
             work_log(session, key, action)
         elif session.map_open and key in MAP_BUTTONS:
@@ -251,10 +256,10 @@ class App:
         self.pad.let_go()
         self.session.let_go()
 
-    def _select_under_pointer(self, menu: Menu) -> Rect | None:
-        for number, row in enumerate(self._menu_rows):
-            if row.holds(*self._pointer):
-                menu.selected = number
+    def _select_under_pointer(self, listing: Menu | LogScreen) -> Rect | None:
+        for number, row in self._rows.items():
+            if row.holds(*self._pointer) and number < len(listing.rows):
+                listing.selected = number
                 return row
         return None
 
@@ -263,9 +268,9 @@ class App:
             if self.help_open:
                 self._help_pages = key_help(sheet, self.bindings, self._help_page, self.file.layouts)
             elif self.menu:
-                self._menu_rows = screens.pause_menu(sheet, self.menu, self.bindings)
+                self._rows = dict(enumerate(screens.pause_menu(sheet, self.menu, self.bindings)))
             elif screen := self.session.expedition.log:
-                log.log(sheet, screen, self.session, self.bindings)
+                self._rows = log.log(sheet, screen, self.session, self.bindings)
             elif self.pad.quick_menu and self.bindings.pad:
                 pad_screens.quick_menu(
                     sheet, self.pad.quick_menu, self.bindings.pad, self.session.steering.held

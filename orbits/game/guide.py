@@ -26,6 +26,8 @@ LAP = 0.95 * math.tau
 """A walk that wanders turns through a little less than a whole circle about any one axis."""
 LONGEST_WALK = 5000.0
 LONGEST_ORBIT = 6 * 3600.0
+ROUND_TO_THE_THROWER = 0.75 * math.tau
+"""They turn with the ground, and may meet the shot early."""
 ORBIT_ROOM = 2.0
 """An orbit may swell to this many gravity radii."""
 CABIN_WALK = 2.0
@@ -176,6 +178,10 @@ class Guide:
         if hit.part == RUNNING_TARGET:
             self._finish("runner")
         shot, world = self.progress.shots.pop(projectile.index, None), sim.world
+        hit_crew = any(player.name == hit.body for player in sim.players)
+        # One who hovers where they shot from is in the way of the last of the turn.
+        if shot and shot.circuit and shot.circuit.angle > ROUND_TO_THE_THROWER and hit_crew:
+            self._finish("orbit")
         struck = next((body for body in world.bodies if body.name == hit.body and not body.star), None)
         if shot and struck and planet_of(struck) is not planet_of(world.body(shot.body)):
             self._finish("planet")

@@ -68,10 +68,12 @@ def _relative_to(player: Player, body: Body) -> tuple[Vec, Vec]:
 
 
 def _in_the_seat(game: GameState, player: Player, ship: Ship, left: list[str]) -> str:
+    elsewhere = isinstance(ship.lock, str) and ship.body not in (None, ship.lock)
     if ship.wrecked:
-        return "Next time, hold {match} to slow down before you touch the ground."
+        first = "lock on to where you land, and " * elsewhere
+        return f"Next time, {first}hold {{match}} to slow down before you touch the ground."
     if ship.autopilot.hold:
-        return "Follow the cues over the toolbar. {map} shows your orbit, and thrust works there too."
+        return "Follow the cues over the toolbar. {camera} shows the ground below, and {map} your orbit."
     if "cabin" in left and not ship.landed and (ship.autopilot.phase or ship.body is None):
         return "The ship will fly on by itself: stand up with {use} and walk about."
     if ship.autopilot.phase:
@@ -85,7 +87,8 @@ def _in_the_seat(game: GameState, player: Player, ship: Ship, left: list[str]) -
         return "Hold {jump} to lift off, and keep climbing until you are in open space."
     if ship.landed:
         return "{use} leaves the seat. To fly on, hold {jump}, or lock on ({lock}) and press {autopilot}."
-    flying = "Thrust with {forward} {left} {back} {right}, {jump} and {sink}. Hold {match} to come to rest."
+    stop = "keep pace with your lock" if elsewhere else "come to rest"
+    flying = "Thrust with {forward} {left} {back} {right}, {jump} and {sink}. Hold {match} to " + f"{stop}."
     return flying + " {home} takes you to the start." * bool(left)
 
 
@@ -127,7 +130,7 @@ def _on_a_body(game: GameState, player: Player, body: Body, left: list[str]) -> 
     if turret and turret.state.reload:
         return "The turret aims where you are going. Change course, or get out of its reach."
     share = guide.orbit_share if "orbit" in left else None
-    if share is not None and (share > 0.25 or _is_high(player)):
+    if share is not None and (share > 0.25 or _is_high(player) or _has_shot_aloft(game, player, body)):
         return (
             f"That shot is {share:.0%} of the way round."
             + " {ride} rides with it, and {faster} speeds up time."
@@ -144,6 +147,13 @@ def _on_a_body(game: GameState, player: Player, body: Body, left: list[str]) -> 
     if start and math.dist(unit(here), start.up) * body.radius < NEAR_RUNNERS:
         return "Turn on aim assist ({assist}) and point at a running target. Hold {fire} to draw, and let go."
     return _what_next(game, player, left)
+
+
+def _has_shot_aloft(game: GameState, player: Player, body: Body) -> bool:
+    """One that is high enough to be in orbit."""
+    sim, shots = game.sim, game.guide.progress.shots
+    places = (sim.projectiles[index].position for index, shot in shots.items() if shot.circuit)
+    return any(math.dist(at, sim.body_positions[body.index]) > lowest_orbit(player, body) for at in places)
 
 
 def _aloft(game: GameState, player: Player, body: Body, left: list[str]) -> str:
@@ -191,6 +201,8 @@ def _what_next(game: GameState, player: Player, left: list[str]) -> str:
         how = "Take the launcher ({launcher}), turn on aim assist ({assist}), and point at "
         return how + f"{_name(planet.name)} in the sky. When it finds a way, press {{fire}}."
     body = game.world.body(player.body or "")
+    if key == "planet" and planet_of(body) is not body:
+        return f"{_NEXT[key]} {_name(planet_of(body).name)} is too near to count."
     if key in ("lap", "orbit") and body is not game.guide.home and not _suits(key, body):
         task = "walk round" if key == "lap" else "shoot into orbit from"
         return f"{_name(body.name)} is no place to {task}. {{home}} takes you to the start."
@@ -239,6 +251,6 @@ _NEXT = {
     "orbit": "To put an arrow in orbit, first hold {jump} to jet high above the ground.",
     "moon": "Fly to a moon: take the ship, or hold {jump} to go by jetpack.",
     "cabin": "Take the ship up, leave the seat with {use}, and walk about. {home} takes you back to it.",
-    "planet": "No other planet is in the sky. Walk on until one rises, or speed up time with {faster}.",
+    "planet": "No other planet is high in the sky. Walk on until one rises, or speed up time with {faster}.",
     "rails": "{release} hands the planets over to their own gravity. Watch them in the map ({map}).",
 }

@@ -290,7 +290,7 @@ class Follower:
         self.hurry(lambda: weapons.last_shot.stopped)
         self._frame(4)
 
-    @step("^No other planet is in the sky")
+    @step("^No other planet is high in the sky")
     def wait_for_a_planet(self, frames=1):
         self.hurry(lambda: False, frames)
 

@@ -8,6 +8,7 @@ from ballistics.kernels.vector import vec
 from orbits import Site
 from orbits.app.overlays import sample_plane
 from orbits.app.play.orbit_lines import free_lines, rail_lines
+from orbits.app.play.ride import body_flown_past
 from orbits.app.play.session import Session
 from orbits.flight.space import cabin_distance
 from orbits.game.actions import LockOn
@@ -222,3 +223,10 @@ def test_a_ride_ends_when_its_shot_is_recycled(session):
     run(session, 0.2)
     tap(session, "ride")
     assert session.rig.riding is None and "Shoot something first" in said(session)
+
+
+def test_a_passing_moon_does_not_take_over_the_ride_of_an_orbit(lantern):
+    centres = np.array([lantern.position(body.name, 0) for body in lantern.bodies])
+    meadow, pebble = (lantern.position(name, 0) for name in ("Meadow", "Pebble"))
+    between = (vec(meadow + share * (pebble - meadow)) for share in (0.6, 0.85))
+    assert [body_flown_past(lantern, centres, at).name for at in between] == ["Meadow", "Pebble"]

@@ -261,3 +261,19 @@ def test_no_bearing_is_shown_to_the_ground_under_ones_feet(session):
     act(game, Hold(jump=True))
     game.step(5)
     assert session.shown_lock == game.world.body("Meadow").index
+
+
+def test_a_long_shot_is_counted_down_and_a_click_with_no_shot_says_so(session):
+    tap(session, "assist", "assist")
+    session.look(0, 80)
+    run(session, 0.1)
+    tap(session, "fire")
+    assert "No shot" in said(session) and not session.weapons.last_shot
+    tap(session, "assist", *["more"] * 6)
+    session.look(0, -100)
+    tap(session, "launcher", "more")
+    run(session, 0.1)
+    tap(session, "fire")
+    assert "Your shot reaches" in session.weapons.advice(session.game)
+    session.game.step(60 * 21)
+    assert not session.weapons.advice(session.game)

@@ -6,9 +6,10 @@ import re
 import pytest
 
 import orbits
-from ballistics.kernels.vector import vec
+from ballistics.kernels.vector import unit, vec
 from orbits import Site
 from orbits.app.play.controls import CONTROLS
+from orbits.app.play.exploring.places import Spot
 from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.game.game import Game
@@ -239,7 +240,7 @@ def test_lanterns_words_fit_the_smallest_window_whole(start, lantern, pane):
         expedition.update(app.session.view, None, 0.0, False)
         if place in level.challenges:
             expedition.logbook.note_win(place, {place.spec.score: 1.0})
-            expedition.update(app.session.view, None, 100.0, False)
+            expedition.age(100.0)
         app.hud.draw(app.session, app.bindings)
         assert place.spec.name in texts(app)
         assert not any("{" in text or text == "…" for text in texts(app)), place.spec.name
@@ -274,3 +275,52 @@ def test_exploring_goes_on_when_a_collision_takes_a_landmark_and_a_goal_away(sta
     assert [signal.landmark.body for signal in expedition.finder.signals] == ["Heavy"]
     keys(app, "f4")
     assert "0 of 1 landmarks found" in texts(app)
+
+
+def test_a_click_in_the_log_tracks_the_row_under_the_pointer_and_no_other(start, file):
+    app = start(orbits.load_world(file), file)
+    keys(app, "f6", "f4")
+    expedition, scale = app.session.expedition, app.hud.surface.scale
+    expedition.log.selected = len(expedition.log.rows) - 1
+    app.mouse((5, 5), (1, 1))
+    keys(app, "mouse1")
+    assert expedition.log and expedition.tracked.number == 1
+    row = next(rect for text, rect in app.hud.cover.words if text == "Gate")
+    app.mouse(((row.x + 3) * scale, (row.y + 3) * scale), (1, 1))
+    keys(app, "mouse1")
+    assert not expedition.log and expedition.tracked.spec.name == "Gate"
+
+
+def test_a_plaque_waits_behind_the_help(start, file):
+    app = start(orbits.load_world(file), file)
+    plaque = app.session.expedition.plaque
+    keys(app, "h")
+    app.frame(60.0)
+    assert plaque and app.session.expedition.plaque == plaque
+
+
+def test_a_place_beyond_the_horizon_is_marked_on_it_the_shortest_way(file):
+    session = opened(file).session
+    spot, eye = Spot("Home", vec((0, 30, -52))), vec((0, 0, 62))
+    x, y, z = unit(spot.over_the_horizon(session.view, eye) - eye)
+    assert (x, y, z) == pytest.approx((0, 60 / 62, -math.sqrt(1 - (60 / 62) ** 2)))
+    assert Spot("Home", vec((0, 3, 60))).over_the_horizon(session.view, eye) == pytest.approx((0, 3, 60))
+
+
+def test_the_telescope_pins_a_tower_that_stands_against_the_sky(session):
+    world = session.game.world
+    face(session, world.locate(Site("Meadow", 40, 150, 11), 0)[0])
+    tap(session, "telescope")
+    run(session, 0)
+    tap(session, "pin")
+    (pin,) = session.expedition.logbook.entries.pins
+    assert (pin.body, pin.latitude, pin.longitude) == (
+        "Meadow",
+        pytest.approx(40, abs=3),
+        pytest.approx(150, abs=3),
+    )
+
+
+@pytest.mark.parametrize("name", shipped_worlds())
+def test_no_world_opens_looking_at_one_s_feet(name):
+    assert opened(find_world(name)).session.player.pitch_deg > -30

@@ -12,7 +12,7 @@ from ballistics.kernels.vector import Y_AXIS, Z_AXIS, cross, dot, unit, vec
 from orbits import lab
 from orbits.app.hud.flight_panels import HIGHEST, LOWEST, readings
 from orbits.app.hud.style import CYAN, RED
-from orbits.app.play import burn_handles, wording
+from orbits.app.play import burn_handles, readouts, wording
 from orbits.app.play.map_mouse import MapMouse
 from orbits.app.play.session import Session
 from orbits.app.play.world_verdict import judge
@@ -22,7 +22,7 @@ from orbits.game.replay import Replay
 from orbits.sim.entities.ship import place_ship
 from orbits.world.frames import facing
 from tests.app.pilot import Bungler, Novice
-from tests.app.playing import hold, press, run, said, take_the_seat, tap
+from tests.app.playing import hold, press, release, run, said, take_the_seat, tap
 from tests.game.helpers import act
 
 GM, RADIUS, ORBIT = 80_000.0, 90.0, 160.0
@@ -409,3 +409,51 @@ def test_the_verdict_s_times_are_on_the_game_s_clock(make_world):
     fall = next(iter(lab.check_stability(world).events)).time
     assert f"{math.ceil(fall)} s after release" in judge(world).text
     assert f"at {wording.clock(100 + fall)} on the clock" in judge(world.released(100)).text
+
+
+def test_a_pilot_who_is_leaving_without_meaning_to_is_told(smooth_lantern):
+    session = Session(Game(smooth_lantern))
+    take_the_seat(session)
+    hold(session, "jump", 4.5)
+    assert session.navigator.cue.text.startswith("This path leaves Meadow")
+    session.apply(LockOn("Halo"))
+    run(session, 0.3)
+    assert session.navigator.cue is None
+
+
+def test_a_transfer_left_a_little_short_gives_way_to_the_landing(smooth_lantern):
+    session = Session(Game(smooth_lantern))
+    take_the_seat(session)
+    novice = Novice(session, 0.05, impatient=3)
+    assert novice.fly_until("In orbit", 120)
+    novice.lock_on("Pebble")
+    assert novice.fly_until("} to head for Pebble:", 400)
+    key = session.navigator.cue.key
+    press(session, key)
+    while not ((near := orbit_of(session).approach) and near.hits):
+        assert session.navigator.cue.step == "transfer"
+        run(session, 0.05)
+    release(session, key)
+    run(session, 1)
+    assert "head for" not in session.navigator.cue.text and novice.fly_until("Touchdown", 200)
+
+
+def test_the_chase_camera_of_a_level_ship_shows_the_planet_and_the_card_keeps_to_it(smooth_lantern):
+    pebble = smooth_lantern.position("Pebble", 0) - smooth_lantern.position("Meadow", 0)
+    offset = vec(pebble) * 0.75
+    session = flying(smooth_lantern, offset, unit(cross(Z_AXIS, offset)) * 18, "Meadow")
+    assert readouts.surroundings(session.traveller, "", session.navigator.ground).status == "near Meadow"
+    tap(session, "hold_level", "camera")
+    run(session, 6)
+    meadow = next(one for one in session.sightings if one.name == "Meadow")
+    assert meadow.off_axis < math.asin(90 / distance_to(session, "Meadow")) + math.radians(10)
+
+
+def test_the_first_map_after_taking_up_the_cues_shows_the_orbit(smooth_lantern):
+    session = flying(smooth_lantern, (0, 0, 420), (13, 0, 0), "Meadow")
+    tap(session, "map", "whole_system", "map", "hold_level", "map")
+    run(session, 2)
+    assert smooth_lantern.bodies[session.map_view.focus].name == "Meadow"
+    assert 0.3 < math.hypot(*session.camera.project(vec(session.game.ship.position))) < 0.8
+    tap(session, "whole_system", "map", "map")
+    assert smooth_lantern.bodies[session.map_view.focus].name == "Lantern"

@@ -1,6 +1,7 @@
 """Every landmark of Lantern is visited, and every challenge played with the keys, as its words say."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from orbits.game.game import Game
 from orbits.sim.assist.aim_assist import AimAssist
 from orbits.sim.assist.targets import site_target
 from orbits.world.frames import rotate, unrotate, world_point
-from tests.app.playing import face, press, release, said, take_the_seat, tap
+from tests.app.playing import face, height, press, release, said, take_the_seat, tap
 
 
 def wait(session, seconds, until=lambda: False):
@@ -285,3 +286,31 @@ def test_a_pilot_who_thrusts_backward_coasts_and_brakes_late_gets_home_on_fumes(
     fly(lambda: ship.landed)
     explorer.step(6)
     assert 40 < record(session, "Home on fumes") < 110
+
+
+@pytest.mark.parametrize("bearing", [0, 55, 180, 235, 325])
+@pytest.mark.parametrize("name", ["Moon dive", "Stairway"])
+def test_a_mark_on_the_ground_can_be_walked_to(lantern, name, bearing):
+    """The bearings pass between the masts and the hoop."""
+    session = Session(Game(lantern))
+    mark, angle = challenge(session, name), math.radians(bearing)
+    aside = rotate(mark.attitude, vec((math.sin(angle), math.cos(angle), 0)) * 8)
+    site = lantern.site_at(mark.body, point(session, mark.body, mark.point + aside), 0)
+    session.player.move_to(replace(site, height=0))
+    face_level(session, point(session, mark.body, mark.point) - session.player.position)
+    press(session, "forward")
+    assert wait(session, 4, lambda: mark in session.expedition.explorer.marks)
+
+
+def test_a_jump_from_the_foot_of_a_ledge_mounts_it(make_world):
+    ledge = {"name": "ledge", "site": [0, 0], "offset": [0, 4, -0.3], "size": [6, 6, 2]}
+    session = Session(
+        Game(make_world({"name": "Home", "radius": 200, "surface_gravity": 9.8, "structure": [ledge]}))
+    )
+    session.player.move_to(Site("Home", 0, 0))
+    press(session, "forward")
+    wait(session, 1)
+    assert height(session.player) < 0.1
+    tap(session, "jump")
+    wait(session, 1.1)
+    assert session.player.grounded and height(session.player) == pytest.approx(0.7, abs=0.1)

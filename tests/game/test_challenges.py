@@ -160,4 +160,4 @@ def test_check_lists_landmarks_challenges_and_the_opening(command):
     status, text, _ = command("check", "lantern")
     assert status == 0 and "Note:" not in text and "It opens on the surface" in text
     assert "land on Meadow using at most 110 m/s of Δv; the record is Δv" in text
-    assert "The Hollow" in text and "found within 17 m, heard from anywhere" in text and "11 shapes" in text
+    assert "The Hollow" in text and "found within 17 m, heard from anywhere" in text and "12 shapes" in text

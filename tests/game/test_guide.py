@@ -164,3 +164,13 @@ def test_hints_lead_a_jetpack_to_the_moon():
     assert [hint[:15] for hint in hints] == ["Lock on to Moon", "You are driftin", "Let go of the j"]
     act(game, LockOn("Sun"))
     assert "Sun" not in hint_for(game, game.active_player)
+
+
+def test_an_orbit_that_ends_in_the_back_of_its_hovering_thrower_counts():
+    game = Game(lone_planet(90, start=BARE))
+    game.active_player.move_to(Site("Home", 0, 0, 30))
+    act(game, Hold(match=True))
+    velocity, period = ScriptedPlayer(game).level_orbit()
+    (shot,) = act(game, FireSolved("bow", velocity))
+    game.step(int(1.1 * period * 60))
+    assert shot.hit.body == game.active_player.name and done(game) == {"orbit"}

@@ -19,7 +19,7 @@ VIOLET: Colour = (0.82, 0.68, 1.0, 1.0)
 HEARD = faded(INK, 0.6)
 FIELD = 0.94
 """The telescope's round field, in half-heights."""
-METER_WIDTH = 100
+METER_WIDTH, SHORTEST_TICK, LONGEST_TICK = 100, 8, 34
 EDGE_RING = 0.62
 """A tracked place that is out of the picture is pointed at from this many half-heights out."""
 LEAST_DISC = 0.03
@@ -61,7 +61,7 @@ def signals(labels: Labels, session: Session) -> None:
             # In whole degrees and units, a tick seldom has to be moved.
             angle, length = (
                 math.radians(round(math.degrees(math.atan2(-up, right)))),
-                round(8 + 26 * signal.strength**2),
+                round(SHORTEST_TICK + (LONGEST_TICK - SHORTEST_TICK) * signal.strength**2),
             )
             across, down = math.cos(angle), math.sin(angle)
             colour = VIOLET if signal.stage == "unknown" else HEARD
@@ -75,7 +75,7 @@ def signals(labels: Labels, session: Session) -> None:
     if tuned := finder.tuned:
         labels.caption(x, top + 27, _titled(session, tuned.landmark, tuned.distance), VIOLET)
     else:
-        text = "Signal finder: turn toward a tick" if finder.signals else "No signal"
+        text = "Turn toward a tick; signals pass through the ground" if finder.signals else "No signal"
         labels.caption(x, top + 27, text, VIOLET)
     _dwell(sheet, x, top - 8, finder.dwelt)
 
@@ -126,19 +126,31 @@ def goals(labels: Labels, session: Session) -> None:
 
 
 def _tracked(labels: Labels, session: Session, place: Place) -> None:
-    sheet, view = labels.sheet, session.view
-    position, colour = session.expedition.spot_of(place).position(view), _colour(session, place)
+    view, spot, colour = session.view, session.expedition.spot_of(place), _colour(session, place)
+    position = spot.position(view)
     distance = math.dist(position, view.frame_of(session.player).origin)
-    if at := labels.at(position):
-        _mark(sheet, *at, place, colour)
+    if spot.body == session.traveller.body and not session.map_open:
+        position = spot.over_the_horizon(view, session.camera.position)
+    if (at := labels.at(position)) and labels.clear_of_panels(*at, 7) == at:
+        labels.sheet.ring(*at, 9, OUTLINE, 1, OUTLINE)
+        _mark(labels.sheet, *at, place, colour)
     else:
-        across, down = _way_to(session, position)
-        at = sheet.surface.from_picture(across * EDGE_RING, -down * EDGE_RING)
-        for side in (-1, 1):
-            wing = (-across + side * down) * 6, (-down - side * across) * 6
-            sheet.line(at[0] + across * 4, at[1] + down * 4, *wing, colour, 2)
+        at = edge_pointer(labels, session, position, colour)
     if not (session.expedition.finder.tuned and session.expedition.finder.tuned.landmark is place):
         labels.put(*at, _titled(session, place, distance), colour, radius=7, tag=True)
+
+
+def edge_pointer(labels: Labels, session: Session, position: Vec, colour: Colour) -> tuple[float, float]:
+    """Draw an arrowhead toward something that is out of the picture, and say where it is."""
+    across, down = _way_to(session, position)
+    x, y = labels.clear_of_panels(
+        *labels.sheet.surface.from_picture(across * EDGE_RING, -down * EDGE_RING), 9
+    )
+    labels.sheet.ring(x, y, 9, OUTLINE, 1, OUTLINE)
+    for side in (-1, 1):
+        wing = (-across + side * down) * 6, (-down - side * across) * 6
+        labels.sheet.line(x + across * 4, y + down * 4, *wing, colour, 2)
+    return x, y
 
 
 def _titled(session: Session, place: Place, distance: float) -> str:

@@ -81,7 +81,7 @@ def readings(orbit: OrbitReading, now: float, height: float | None = None) -> li
     if (hit := orbit.impact) and not (near and near.hits):
         own = hit.body == orbit.primary.body.name and not orbit.periapsis
         impact = (
-            "Impact" if own else f"Hits {wording.name(hit.body)}",
+            "Impact" if own and not near else f"Hits {wording.name(hit.body)}",
             wording.speed(hit.speed),
             soon(hit.time),
             RED if hit.speed > HARD_SPEED else INK,
@@ -121,11 +121,8 @@ def orbit_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     sheet.panel(rect)
     title = " AND ".join(wording.name(body.name).upper() for body in at.primary.members[:2])
     hold = ship.autopilot.hold
-    used = (
-        sheet.text(rect.right - PAD, rect.y + 16, f"NOSE {HOLDS[hold]}", CAPTION, GREEN, "right")
-        if hold
-        else 0
-    )
+    helm = "ON AUTOPILOT" if ship.autopilot.phase else f"NOSE {HOLDS[hold]}" if hold else ""
+    used = sheet.text(rect.right - PAD, rect.y + 16, helm, CAPTION, GREEN, "right") if helm else 0
     sheet.text(
         rect.x + PAD,
         rect.y + 16,
@@ -185,7 +182,9 @@ def burn_panel(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         y, colour = rect.y + 38 + ROW * number, HANDLE_COLOURS[handle]
         if handle == navigator.handle:
             sheet.box(Rect(rect.x + 5, y - ROW / 2, rect.width - 10, ROW), faded(colour, 0.16), 4)
-        figure = f"in {wording.duration(max(value - now, 0))}" if handle == "time" else f"{value:+,.2f} m/s"
+        figure = f"{value:+,.2f} m/s"
+        if handle == "time":
+            figure = f"in {wording.duration(value - now)}" if value > now else "now"
         sheet.text(rect.x + PAD, y, PARTS[handle], SMALL, colour)
         sheet.text(rect.right - PAD, y, figure, STRONG, INK, "right")
     y = rect.y + 41 + ROW * len(HANDLES)

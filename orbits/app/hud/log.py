@@ -66,8 +66,9 @@ def plaque(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         sheet.text(rect.x + PAD, rect.bottom - 16, sheet.clipped(shown.figures, STRONG, inner), STRONG, AMBER)
 
 
-def log(sheet: Sheet, screen: LogScreen, session: Session, bindings: Bindings) -> None:
-    rect = dialogue(sheet, *LOG_SIZE, f"Log of {wording.name(session.game.world.name)}")
+def log(sheet: Sheet, screen: LogScreen, session: Session, bindings: Bindings) -> dict[int, Rect]:
+    """Returns the place of each row that is in view."""
+    rect, places = dialogue(sheet, *LOG_SIZE, f"Log of {wording.name(session.game.world.name)}"), {}
     sheet.text(
         rect.right - 24,
         rect.y + 28,
@@ -78,19 +79,20 @@ def log(sheet: Sheet, screen: LogScreen, session: Session, bindings: Bindings) -
     )
     listing = Rect(rect.x + 12, rect.y + 52, LIST_WIDTH, rect.height - 90)
     if row := screen.row:
-        _rows(sheet, listing, screen, session)
+        places = _rows(sheet, listing, screen, session)
         sheet.box(Rect(listing.right + 10, listing.y, 1, listing.height), EDGE)
         _entry(sheet, Rect(listing.right + 32, listing.y, rect.right - listing.right - 56, 0), row, bindings)
     else:
         Paragraph(sheet, with_any_keys(EMPTY, bindings), rect.width - 48).draw(rect.x + 24, listing.y)
     _keys(sheet, rect, row, bool(row and session.expedition.tracked == row.place), bindings)
+    return places
 
 
-def _rows(sheet: Sheet, rect: Rect, screen: LogScreen, session: Session) -> None:
-    room = int(rect.height // ROW_HEIGHT)
-    first = min(max(screen.selected - room // 2, 0), max(len(screen.rows) - room, 0))
+def _rows(sheet: Sheet, rect: Rect, screen: LogScreen, session: Session) -> dict[int, Rect]:
+    room, places = int(rect.height // ROW_HEIGHT), {}
+    first = screen.scrolled(room)
     for line, row in enumerate(screen.rows[first : first + room]):
-        place = Rect(rect.x, rect.y + ROW_HEIGHT * line, rect.width, ROW_HEIGHT)
+        places[first + line] = place = Rect(rect.x, rect.y + ROW_HEIGHT * line, rect.width, ROW_HEIGHT)
         x, y = place.x + 10 + 20 * isinstance(row.place, Challenge), place.y + ROW_HEIGHT / 2
         if first + line == screen.selected:
             sheet.box(place, faded(AMBER, 0.16), 6, faded(AMBER, 0.5))
@@ -102,6 +104,7 @@ def _rows(sheet: Sheet, rect: Rect, screen: LogScreen, session: Session) -> None
         used = sheet.text(place.right - 10, y, note, SMALL, CYAN if tracked else DIM, "right")
         kind = BODY if isinstance(row.place, Challenge) else STRONG
         sheet.text(x + 20, y, sheet.clipped(row.title, kind, place.right - used - x - 38), kind, colour)
+    return places
 
 
 def _entry(sheet: Sheet, rect: Rect, row: LogRow, bindings: Bindings) -> None:

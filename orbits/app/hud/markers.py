@@ -27,6 +27,7 @@ from orbits.app.hud.style import (
 from orbits.app.play import readouts, wording
 from orbits.app.play.bindings import Bindings
 from orbits.app.play.burn_handles import on_trail
+from orbits.app.play.exploring.finder import TUNED
 from orbits.app.play.flying.landing_cues import HARD_SPEED
 from orbits.app.play.ghosts import GHOST_COLOURS
 from orbits.app.play.session import Session
@@ -60,7 +61,8 @@ def _crosshair(labels: Labels, session: Session, bindings: Bindings) -> None:
         sheet.box(labels.reserve(Rect(x - 41, y - 26, 82, 7)), GLASS, 3.5)
         sheet.box(Rect(x - 39, y - 24, 3 + 75 * session.weapons.draw(game), 3), AMBER, 1.5)
     if report := session.weapons.report(game):
-        labels.caption(x, y - 43, sheet.clipped(report[0], STRONG, 400), TONES[report[1]])
+        above = TUNED * y + finds.LONGEST_TICK + 14 if session.expedition.finder.on else 43
+        labels.caption(x, y - above, sheet.clipped(report[0], STRONG, x + 60), TONES[report[1]])
     elif not session.replay and (text := _within_reach(game.active_player)):
         cap = [bindings.cap("use")]
         width = caps_width(sheet, cap) + sheet.width(text, STRONG) + 28
@@ -152,6 +154,9 @@ def _travellers(labels: Labels, session: Session) -> None:
             labels.sheet.text(x, y - 31, "You", SMALL, AMBER, "centre", shadow=True)
         labels.keep_clear(x, y - 16, 5)
         labels.keep_clear(x, y, 8)
+    else:
+        at = finds.edge_pointer(labels, session, session.view.frame_of(session.traveller).origin, AMBER)
+        labels.put(*at, "You", AMBER, radius=7, tag=True)
 
 
 def _landings(labels: Labels, session: Session) -> None:

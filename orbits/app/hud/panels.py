@@ -41,7 +41,7 @@ def instruments(sheet: Sheet, session: Session, _: Bindings) -> None:
     if session.rig.riding and not session.map_open:
         return
     top = sheet.surface.height - MARGIN - CARD_HEIGHT
-    _card(sheet, top, readouts.surroundings(session.traveller, status(session)))
+    _card(sheet, top, readouts.surroundings(session.traveller, status(session), session.navigator.ground))
     player, ship = session.player, session.player.ship
     # A pilot needs the window more than the figures, unless a switch is off.
     if ship and not session.map_open and not (player.seated and ship.reaction and ship.cabin_gravity):
@@ -175,7 +175,8 @@ def guide(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     logged = expedition.logbook.entries.tasks
     tasks = [replace(task, done=task.done or task.key in logged) for task in session.game.guide.tasks]
     listed = tasks if session.checklist.shown == "list" else []
-    advice = expedition.advice or hint_for(session.game, session.player, logged)
+    advice = session.weapons.advice(session.game) or expedition.advice
+    advice = advice or hint_for(session.game, session.player, logged)
     hint = Paragraph(sheet, with_keys(advice, bindings), inner, most_lines=6)
     rect = Rect(MARGIN, MARGIN, GUIDE_WIDTH, 38 + (18 * len(listed) + 6) * bool(listed) + hint.height)
     sheet.panel(rect)

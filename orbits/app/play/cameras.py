@@ -3,6 +3,7 @@
 import math
 
 from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, Vec, cross, dot, norm, unit, vec
+from orbits.app.play.ride import body_flown_past
 from orbits.app.play.telescope import Telescope
 from orbits.app.play.wreck_camera import over_wreck
 from orbits.app.scene.rendering.camera import Camera, pointing
@@ -12,11 +13,12 @@ from orbits.game.game import Game
 from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.sim.entities.player import EYE
 from orbits.sim.entities.projectile import Projectile
-from orbits.world.frames import Quat, compose, inverse, rotate, rotation_vector, turn, world_point
+from orbits.world.frames import Frame, Quat, compose, inverse, rotate, rotation_vector, turn, world_point
 
 SHOULDER_OFFSET = Vec(0.85, -4.4, 0.25)
 CHASE_OFFSET = Vec(0.0, -21.0, 4.2)
-CHASE_TILT = math.radians(-14)
+CHASE_TILT, STEEPEST_CHASE = math.radians(-14), math.radians(-70)
+BENEATH = math.cos(math.radians(30))
 RIDE_OFFSET = Vec(0.0, -2.6, 0.6)
 RESTING_PULL_BACK = 2.2
 """The riding camera pulls back by this factor once the shot has stopped, to show what it hit."""
@@ -43,7 +45,7 @@ class CameraRig:
         """Whether the last camera was too near the player's head to show it."""
         self._glance = Vec(0.0, 0.0, 0.0)
         """Radians right and up, of a look round that turns neither player nor ship."""
-        self._distance = 0.0
+        self._distance, self._tilt = 0.0, CHASE_TILT
         self._ride_attitude: Quat | None = None
         self._lingered, self._ride_time = 0.0, math.inf
 
@@ -79,7 +81,9 @@ class CameraRig:
             (pivot, attitude, offset), ignored = over_wreck(wreck, view), wreck.frame_id
         elif ship and self.chase and not self.telescope.raised:
             frame, ignored = view.frame_of(ship), ship.frame_id
-            pivot, attitude, offset = frame.origin, self._turned(frame.attitude, CHASE_TILT), CHASE_OFFSET
+            wanted = _tilt_to_ground(frame, view) if ship.autopilot.hold == "level" else CHASE_TILT
+            self._tilt += (wanted - self._tilt) * approach(seconds, 0.8)
+            pivot, attitude, offset = frame.origin, self._turned(frame.attitude, self._tilt), CHASE_OFFSET
         else:
             frame = view.frame_of(game.active_player)
             pivot = world_point(frame, EYE)
@@ -118,6 +122,16 @@ class CameraRig:
         return tail, self._turned(attitude, -0.1), RIDE_OFFSET * (RESTING_PULL_BACK if shot.stopped else 1.0)
 
 
+def _tilt_to_ground(ship: Frame, view: FrameView) -> float:
+    """A small world's horizon sinks fast with height, and would leave a level ship among stars alone."""
+    down, limbs = rotate(ship.attitude, -Z_AXIS), []
+    for body, centre in zip(view.sim.world.bodies, view.centres.tolist()):
+        offset = Vec(*centre) - ship.origin
+        if dot(unit(offset), down) > BENEATH:
+            limbs.append(-math.acos(body.radius / max(norm(offset), body.radius)))
+    return min(max(max(limbs, default=0.0), STEEPEST_CHASE), CHASE_TILT)
+
+
 def _flight_and_zenith(shot: Projectile, position: Vec, view: FrameView, attitude: Quat) -> tuple[Vec, Vec]:
     """Which way to look, along a shot's flight past the nearest body, and which way is up there."""
     sim, forward, up, dip = view.sim, rotate(attitude, Y_AXIS), rotate(attitude, Z_AXIS), 0.0
@@ -125,9 +139,9 @@ def _flight_and_zenith(shot: Projectile, position: Vec, view: FrameView, attitud
         frame = view.frame_of(ship)
         up = rotate(frame.attitude, Z_AXIS)
     else:
-        bodies, distances = sim.world.bodies, [math.dist(position, at) for at in view.centres.tolist()]
-        body = min(bodies, key=lambda body: (body.star, distances[body.index]))
-        frame, distance = view.frame(FrameId(body.index)), distances[body.index]
+        body = body_flown_past(sim.world, view.centres, position)
+        frame = view.frame(FrameId(body.index))
+        distance = math.dist(position, frame.origin)
         if distance < body.gravity_radius:
             up, dip = unit(position - frame.origin), math.acos(body.radius / max(distance, body.radius))
     motion = vec(shot.velocity) - frame.velocity

@@ -68,8 +68,11 @@ def draw_weapon(session: Session) -> None:
 
 
 def loose(session: Session) -> None:
-    if session.weapons.loose(session.game):
-        session.messages.cues.append(Cue(session.weapons.weapon(session.game).sound))
+    weapons, drawn = session.weapons, session.weapons.aiming
+    if weapons.loose(session.game):
+        session.messages.cues.append(Cue(weapons.weapon(session.game).sound))
+    elif drawn:
+        session.messages.say("No shot: aim assist has no way there just now", topic="shot")
 
 
 def toss(session: Session) -> None:
@@ -136,7 +139,7 @@ def release_rails(session: Session) -> None:
         session.apply(actions.ReleaseRails())
         session.messages.say("Rails released: only gravity steers the planets now", "good")
     else:
-        session.messages.say("The bodies already move freely")
+        session.messages.say("The bodies already move freely. The menu can start the world afresh")
 
 
 def go_home(session: Session) -> None:
@@ -166,7 +169,7 @@ def toggle_zones(session: Session) -> None:
 
 
 def toggle_map(session: Session) -> None:
-    session.let_go()
+    session.let_go(hover=True)
     session.map_open = not session.map_open
     if session.map_open:
         session.map_view.open(session.game)

@@ -2,14 +2,16 @@
 
 import math
 
-from ballistics.kernels.vector import Y_AXIS
+from ballistics.kernels.vector import Y_AXIS, vec
 from orbits.app.play import wording
 from orbits.app.play.exploring.log_screen import LogScreen
 from orbits.app.play.exploring.places import site_in_picture
 from orbits.app.play.session import Session
 from orbits.game.actions import Look
 from orbits.game.exploring.logbook import Pin
+from orbits.sim.assist.targets import cast_ray
 from orbits.world.frames import rotate
+from orbits.world.site import Site, site_toward
 
 SAME_PIN = 0.04
 """Half-heights of the picture."""
@@ -31,7 +33,7 @@ def toggle_telescope(session: Session) -> None:
         session.apply(Look(*session.player.turn_toward(rotate(telescope.attitude, Y_AXIS))))
     telescope.toggle()
     session.rig.ride(None)
-    session.let_go()
+    session.let_go(hover=True)
 
 
 def open_log(session: Session) -> None:
@@ -46,7 +48,7 @@ def work_log(session: Session, key: str, action: str | None) -> None:
     expedition, log = session.expedition, session.expedition.log
     if not log or key == "escape" or action in ("log", "menu"):
         expedition.log = None
-    elif key in ("enter", "mouse1") and log.row and log.row.body:
+    elif key == "enter" and log.row and log.row.body:
         expedition.tracked = None if expedition.tracked == log.row.place else log.row.place
         expedition.log = None if expedition.tracked else log
     elif key == "delete" or action == "pin":
@@ -62,6 +64,7 @@ def toggle_pin(session: Session) -> None:
     if session.map_open or session.rig.telescope.raised:
         at = expedition.pointer if session.map_open else (0.0, 0.0)
         site, seen = site_in_picture(view, camera, *at), {pin: camera.project(spots[pin]) for pin in spots}
+        site = site if session.map_open else _site_in_telescope(session) or site
         gaps = {pin: math.dist(place, at) / SAME_PIN for pin, place in seen.items() if place}
     else:
         sim, here = session.game.sim, player.position
@@ -79,3 +82,12 @@ def toggle_pin(session: Session) -> None:
         session.messages.say(f"Pin {pin.number} is on {wording.name(site.body)}", "good", "pin")
     else:
         session.messages.say("A pin needs a planet or moon to go in", topic="pin")
+
+
+def _site_in_telescope(session: Session) -> Site | None:
+    """Under what its middle is on, which may be a hill or a tower that stands clear of the horizon."""
+    sim, camera = session.game.sim, session.camera
+    hit, frame_id, _ = cast_ray(sim, session.player, camera.position, camera.forward)
+    if hit and frame_id < len(sim.world.bodies) and not sim.world.bodies[frame_id].star:
+        return site_toward(hit.body, vec(hit.local_position))
+    return None

@@ -7,6 +7,8 @@ from orbits.game import actions
 from orbits.sim.entities.autopilot import Heading
 
 POINTING_RADIUS = 2 * burn_handles.GRIP_RADIUS
+TIME_TO_SIZE = 20.0
+"""A new burn goes to the second apsis if the first is fewer seconds away, since the clock runs on."""
 
 
 def hold(heading: Heading, session: Session) -> None:
@@ -39,7 +41,8 @@ def place_burn(session: Session) -> None:
     else:
         points = (at.orbit.apoapsis, at.orbit.periapsis)
         times = sorted(one.time for one in points if one) or [(at.now + at.coast.end) / 2]
-        later = next((time for time in times if not burn or time > burn.time + 0.5), times[0])
+        after = burn.time + 0.5 if burn else min(at.now + TIME_TO_SIZE, times[-1])
+        later = next((time for time in times if time >= after), times[0])
         move_burn(session, later)
 
 

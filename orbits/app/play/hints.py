@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from ballistics.kernels.vector import Vec, dot, unit, vec
+from orbits.app.play import readouts, wording
 from orbits.app.play.session import Session, in_flight
+from orbits.sim.entities.handles import NO_FRAME
 from orbits.sim.entities.player import Player
 
 MOVE = "forward left back right"
@@ -72,6 +74,7 @@ def _on_the_map(session: Session) -> list[Hint]:
         rows.append(Hint("autopilot DOUBLE-CLICK", "fly there" if session.player.ship else "travel"))
         if session.player.ship and session.course:
             rows.append(Hint("place_burn", "place a burn"))
+        rows += [Hint("rewind", "before the collision")] * bool(session.collisions.checkpoints)
     return [*rows, Hint("pin", "pin"), Hint("whole_system", "whole system"), Hint("map", "close")]
 
 
@@ -89,13 +92,17 @@ def _flying(session: Session) -> list[Hint]:
                 Hint(MOVE, "thrust"),
                 Hint("jump sink", "up, down"),
                 Hint("roll_left roll_right", "roll"),
-                Hint("match", "match velocity"),
+                _match(session),
                 Hint("hold_prograde hold_retrograde", "pro-, retrograde"),
                 Hint("hold_level", "level; orbit cues"),
             ]
         )
         rows.append(Hint("autopilot", "autopilot") if locked else Hint("lock", "lock on"))
     return [*rows, Hint("camera", "camera"), Hint("use", "stand up")]
+
+
+def _match(session: Session) -> Hint:
+    return Hint("match", f"keep pace with {wording.name(readouts.matched(session.traveller))}")
 
 
 def _in_the_suit(session: Session) -> list[Hint]:
@@ -114,8 +121,8 @@ def _in_the_suit(session: Session) -> list[Hint]:
             Hint(MOVE, "jets"),
             Hint("jump sink", "up, down"),
             Hint("run", "full jets"),
-            Hint("lock", "lock on"),
-            Hint("match", "match velocity"),
+            Hint("lock", "lock on, or off" if player.lock else "lock on"),
+            _match(session),
             Hint("home", "back to the start"),
         ]
     else:
@@ -127,6 +134,7 @@ def _in_the_suit(session: Session) -> list[Hint]:
             Hint("camera", "camera"),
             *[Hint("zones", "show gravity")]
             * bool(player.body and player.sim.world.body(player.body).spec.zone),
+            *[Hint("lock", "lock off")] * (session.shown_lock != NO_FRAME),
             *[Hint("torch", "torch")] * (session.torch or _is_night(player)),
         ]
     return [Hint("ride", "ride the shot")] * bool(in_flight(shot)) + rows

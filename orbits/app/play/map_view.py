@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, vec
+from ballistics.kernels.vector import X_AXIS, Y_AXIS, Z_AXIS, ZERO, norm, vec
 from orbits.app.play.cameras import approach
 from orbits.app.play.orbit_lines import free_lines, rail_lines, turning_lines
 from orbits.app.play.trails import Forecaster, Trail
@@ -25,6 +25,8 @@ from orbits.world.world import World
 
 FOV_DEG = 45.0
 ZOOM_STEP = 1.3
+FRAMING = 3.4
+"""From so many of its radii away, a circle fits between the panels."""
 FATE_TURNS = 3
 LINES_SECONDS = 0.5
 """Paths under mutual gravity are worked out again this often."""
@@ -55,22 +57,31 @@ class MapView:
         self._forecaster = Forecaster()
         self._chosen = False
         """Whether the user has chosen the focus. Until then, the map opens on wherever the player is."""
+        self._flying = False
+        """Whether a heading was held when it was last opened."""
         self._pairs: dict[int, TurningFrame | None] = {}
         self._turning: TurningFrame | None = None
         self._turned: dict[Trail, Trail] = {}
         self._verdict: VerdictJob | None = None
 
     def open(self, game: Game) -> None:
-        """Pull back to the view that was left or, at first, to the player's planet and its moons."""
-        player, chosen = game.active_player, self._chosen
+        """Pull back to the view that was left or, at first, to the player's planet and its moons.
+
+        The first look after taking up the cues is for the orbit, whatever was chosen before.
+        """
+        player, was_flying = game.active_player, self._flying
+        self._flying = bool(player.ship and player.ship.autopilot.hold)
+        afresh = self._flying and not was_flying
+        chosen = self._chosen and not afresh
         self.centre = vec(player.position)
         body = primary_at(game.world, self.centre, game.sim.time, (player.ship or player).dominant_id).body
         while body.parent and body.parent.gm and not body.parent.star:
             body = body.parent
-        if chosen or (self._wanted_distance and body.index == self.focus):
+        if chosen or (self._wanted_distance and body.index == self.focus and not afresh):
             self._glide = self.centre - vec(game.sim.body_positions[self.focus])
         else:
             self.focus_on(game, body.index)
+            self._wanted_distance = max(self._wanted_distance, FRAMING * norm(self._glide))
         self.distance, self._since_lines, self._chosen = self._wanted_distance / 10, math.inf, chosen
 
     def look_like(self, other: "MapView", game: Game) -> None:
@@ -97,7 +108,7 @@ class MapView:
             math.dist(positions[b.index], positions[index]) for b in game.world.bodies if b.parent is body
         ]
         self.focus, self._glide = FrameId(index), self.centre - vec(positions[index])
-        self._wanted_distance = 3.4 * max([body.gravity_radius, body.radius, *moons])
+        self._wanted_distance = FRAMING * max([body.gravity_radius, body.radius, *moons])
         self._chosen, self._since_lines = True, math.inf
         self.shots.clear()
 

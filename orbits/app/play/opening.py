@@ -23,9 +23,11 @@ def open_world(session: Session) -> None:
     if opening.facing:
         body, point = _place(world, opening.facing)
         goal = world_point(world.frame(body.name, session.game.sim.time), point)
-        right, up = player.turn_toward(goal - vec(player.eye))
-        lowering = min(max(player.pitch_deg + up, 0.0), SKY_SHARE * session.fov_deg)
-        session.apply(Look(right, up - lowering))
+        # The body underfoot is for the map to face.
+        if body.name != player.body or any(point):
+            right, up = player.turn_toward(goal - vec(player.eye))
+            lowering = min(max(player.pitch_deg + up, 0.0), SKY_SHARE * session.fov_deg)
+            session.apply(Look(right, up - lowering))
     if opening.overlay:
         session.map_view.toggle(opening.overlay)
     # On a first launch, the map's kernels are still being compiled.

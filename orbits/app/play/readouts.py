@@ -10,6 +10,7 @@ from orbits.app.play import wording
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.level import felt_in_body, zones_at
 from orbits.sim.entities.handles import NO_FRAME, FrameId, Traveller
+from orbits.sim.entities.player import Player
 from orbits.sim.entities.ship import Ship
 from orbits.sim.physics.player_collision import middle_of
 from orbits.sim.ship_layout import ship_layout
@@ -36,14 +37,13 @@ class Bearing(NamedTuple):
     """One's own velocity across the line to it, relative to it."""
 
 
-def surroundings(traveller: Traveller, status: str) -> Card:
-    """Height and speed by the dominant body or, where there is none, by the nearest; and the zone."""
+def surroundings(traveller: Player | Ship, status: str, ground: Body | None = None) -> Card:
+    """Height and speed by the dominant body, or else by `ground`, or else by the nearest; and the zone."""
     sim, position = traveller.sim, traveller.position
     world, index = sim.world, traveller.dominant_id
     title = "Open space" if index == NO_FRAME else wording.name(world.bodies[index].name)
     if index == NO_FRAME:
-        distances = np.linalg.norm(sim.body_positions - position, axis=1)
-        index = FrameId(int(np.argmin(distances - [body.radius for body in world.bodies])))
+        index = FrameId(world.body(ground.name).index) if ground else _nearest(traveller)
         status = f"near {wording.name(world.bodies[index].name)}"
     body = world.bodies[index]
     frame = world.frame(body.name, sim.time)
@@ -59,14 +59,28 @@ def surroundings(traveller: Traveller, status: str) -> Card:
         rise = middle_of(traveller.attitude) * (not isinstance(traveller, Ship))
         middle = np.array([local_point(frame, vec(position) + rise)])
         if (row := zones_at(world, body, middle, sim.time)[0]) >= 0:
-            title, status = wording.name(world.level.zones[row].shape.name), f"{title}, {status}"
+            if (zone := wording.name(world.level.zones[row].shape.name)) != title:
+                title, status = zone, f"{title}, {status}"
             gravity = vec(felt_in_body(world, body, middle, sim.time)[0])
     figures = [
-        ("To ground", wording.length(height(traveller, body))),
+        ("To ground", wording.length(0.0 if traveller.grounded else height(traveller, body))),
         ("Speed", wording.speed(norm(motion))),
         ("Gravity", wording.acceleration(norm(gravity))),
     ]
     return Card(title, status, figures)
+
+
+def matched(traveller: Traveller) -> str:
+    """The name of what `match` keeps pace with."""
+    if isinstance(lock := traveller.lock, Ship):
+        return lock.name
+    return lock or traveller.body or traveller.sim.world.bodies[_nearest(traveller)].name
+
+
+def _nearest(traveller: Traveller) -> FrameId:
+    sim = traveller.sim
+    distances = np.linalg.norm(sim.body_positions - traveller.position, axis=1)
+    return FrameId(int(np.argmin(distances - sim.state.space.world.bodies["top"])))
 
 
 def height(traveller: Traveller, body: Body) -> float:

@@ -2,18 +2,31 @@
 
 import math
 
-import numpy as np
-
+from ballistics.kernels.vector import Array, Vec, vec
 from orbits.app.play import wording
 from orbits.app.play.trails import Forecast, Forecaster
 from orbits.flight.prediction import Predictor
 from orbits.sim.assist.aim_assist import foresight
 from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.sim.entities.projectile import Projectile
+from orbits.world.bodies import Body
+from orbits.world.world import World
 
 RIDE_SECONDS = 600.0
 RENEWAL_SECONDS = 1.0
 """Nothing steers a shot, so its path changes only if a ship or player moves into it."""
+
+
+def body_flown_past(world: World, centres: Array, position: Vec) -> Body:
+    """The planet or moon that is nearest, for its size: a passing moon does not take an orbit over."""
+    places = centres.tolist()
+    return min(
+        world.bodies,
+        key=lambda body: (
+            body.star,
+            math.dist(position, places[body.index]) / max(body.gravity_radius, body.radius),
+        ),
+    )
 
 
 class RideForecast:
@@ -38,9 +51,8 @@ class RideForecast:
         self._subject, self._age, self._made_at = subject, 0.0, sim.time
         self._span, kind = foresight(sim.world, RIDE_SECONDS), sim.world.kind(shot.kind)
         self._predictor.start(kind.but(bounce=0.0), shot.position, shot.velocity, sim.time, shot.thrower_id)
-        # With nothing to hit, the path is drawn as the camera flies: past the nearest planet or moon.
-        distances = np.linalg.norm(sim.body_positions - shot.position, axis=1)
-        home = FrameId(min(sim.world.bodies, key=lambda body: (body.star, distances[body.index])).index)
+        # With nothing to hit, the path is drawn as the camera flies.
+        home = FrameId(body_flown_past(sim.world, sim.body_positions, vec(shot.position)).index)
         self.forecast = self._forecaster.shot(
             sim, self._predictor.run(sim.scenery, self._span), home, NO_FRAME
         )

@@ -16,17 +16,19 @@ from orbits.app.play.map_view import MapView
 from orbits.app.play.messages import Messages
 from orbits.app.play.pacing import Pacer, seconds_to_impact
 from orbits.app.play.ride import RideForecast
+from orbits.app.play.spent_lock import LockWatch
 from orbits.app.play.steering import Steering, axis
 from orbits.app.play.trails import Forecast, Forecaster, Trail
 from orbits.app.play.weapon_controller import WeaponController
 from orbits.app.view.frame_view import FrameView
 from orbits.app.view.sightings import Lens, Sighting, sight
-from orbits.game.actions import Action, Look, Result
+from orbits.game.actions import Action, LockOn, Look, Result
 from orbits.game.game import Game
 from orbits.game.replay import Replay
-from orbits.sim.entities.handles import NO_FRAME, FrameId, Traveller
+from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.sim.entities.player import Player
 from orbits.sim.entities.projectile import Projectile
+from orbits.sim.entities.ship import Ship
 from orbits.sim.events import Event
 from orbits.sim.simulation import AGENT_TICKS
 
@@ -60,14 +62,14 @@ class Session:
         self.sightings: list[Sighting] = []
         self._grounds = np.array(game.world.usual_grounds)
         self._since_course = math.inf
-        self._forecaster = Forecaster()
+        self._forecaster, self._lock_watch = Forecaster(), LockWatch()
 
     @property
     def player(self) -> Player:
         return self.game.active_player
 
     @property
-    def traveller(self) -> Traveller:
+    def traveller(self) -> Player | Ship:
         """The ship if the player is aboard, and else the player."""
         return self.player.ship or self.player
 
@@ -125,9 +127,9 @@ class Session:
     def apply(self, action: Action[Result]) -> Result:
         return self.game.apply(self.player, action)
 
-    def let_go(self) -> None:
-        """Forget the keys that are down, without firing."""
-        self.steering.let_go()
+    def let_go(self, *, hover: bool = False) -> None:
+        """Forget the keys that are down, without firing. A `hover` may go on."""
+        self.steering.let_go(hover=hover)
         self.weapons.put_away()
 
     def look(self, right_deg: float, up_deg: float) -> None:
@@ -149,6 +151,7 @@ class Session:
             pacer.warp = 1
         ticks, warp = pacer.ticks(seconds, min(impact_in, room, needed_in)), pacer.warp
         self.checklist.age(seconds)
+        self.expedition.age(seconds)
         while ticks and pacer.warp == warp:
             tapped = not self.replay and self.steering.steer(self.game, deaf=self.map_open or self.peering)
             count = 1 if tapped else min(ticks, AGENT_TICKS - sim.ticks % AGENT_TICKS)
@@ -159,7 +162,10 @@ class Session:
             self._follow_merger()
         if self.replay:
             self._follow(self.replay)
-        elif pacer.easing and impact_in < room and self._at_rest() and not in_flight(self.rig.riding):
+            return
+        if self._lock_watch.is_spent(self.player):
+            self.apply(LockOn(None))
+        if pacer.easing and impact_in < room and self._at_rest() and not in_flight(self.rig.riding):
             pacer.warp = 1
 
     def compose(self, seconds: float, wait: bool = False) -> None:
@@ -229,7 +235,7 @@ class Session:
         world, old_map = self.game.world, self.map_view
         self.map_view, self._grounds = MapView(world), np.array(world.usual_grounds)
         self.map_view.look_like(old_map, self.game)
-        self.course, self._since_course, self.pinned = None, math.inf, []
+        self.course, self._since_course, self.pinned, self._lock_watch = None, math.inf, [], LockWatch()
         self.weapons.put_away()
 
     def _aim(self, seconds: float) -> None:

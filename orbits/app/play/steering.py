@@ -3,15 +3,19 @@
 import math
 from collections.abc import Mapping
 
-from ballistics.kernels.vector import ZERO, Vec
+from ballistics.kernels.vector import Z_AXIS, ZERO, Vec, across, norm
 from orbits.game.actions import Hold
 from orbits.game.game import Game
 from orbits.game.jetpack import climb_throttle
+from orbits.sim.entities.player import Player
 from orbits.sim.simulation import AGENT_TICKS
+from orbits.world.frames import quat, rotate
 
 JET_DELAY_TICKS = 12
 """Hold jump for this long and the jetpack lights."""
 GENTLE_JETS = 0.45
+CLAMBER_JETS, CLAMBER_SPEED = 0.2, 1.0
+"""A jump from a standstill is nudged up to this speed, or a ledge could not be mounted from its foot."""
 GENTLE_THRUST = 0.3
 """Without the run key, a ship uses this share of its thrust; upward, enough more to lift off."""
 GENTLE_LIFT = 0.7
@@ -38,7 +42,7 @@ class Steering:
 
     def __init__(self) -> None:
         self.lit = False
-        """The walking keys fire no jets in a plain jump: only once the jetpack is lit."""
+        """The walking keys do not steer a plain jump: only once the jetpack is lit."""
         self.throttle: Mapping[str, float] = {}
         """The share of a ship's full thrust for each action that is not to have its usual one."""
         self.trim = ZERO
@@ -71,8 +75,9 @@ class Steering:
                 if action not in before:
                     self._pressed[action] = rounded
 
-    def let_go(self) -> None:
-        self._keys, self._tilts, self._pressed = {}, {}, {}
+    def let_go(self, *, hover: bool = False) -> None:
+        self._keys = {"match": 1.0} if hover and "match" in self._keys else {}
+        self._tilts, self._pressed = {}, {}
         self._stick, self._steered = (0.0, 0.0), ({}, None)
 
     def push_stick(self, right_deg: float, up_deg: float) -> None:
@@ -87,12 +92,13 @@ class Steering:
         """Set the controls. True if they are for one tick only, to let a tap between two ticks count.
 
         Apart from when the keys change, it looks only on every sixth tick, so frame rate changes nothing.
-        With the map open it is `deaf` to walking, and to looking, which turns the map.
+        With the map open it is `deaf` to walking, and to looking, which turns the map; a hover goes on.
         """
         held, seated = self.held, game.active_player.seated
         tapped, held, self._pressed = not self._pressed.keys() <= held.keys(), {**self._pressed, **held}, {}
         if deaf:
-            held = {action: tilt for action, tilt in held.items() if seated and action not in LOOKING}
+            heard = held.keys() - LOOKING if seated else held.keys() & {"match"}
+            held = {action: held[action] for action in heard}
         before, rest = self._steered
         changed = rest != (self._stick, seated, self.throttle, self.trim) or _jolted(before, held)
         if changed or (game.sim.ticks % AGENT_TICKS == 0 and held and not (seated and held == before)):
@@ -116,6 +122,8 @@ class Steering:
 
         right, forward = axis(held, "right", "left"), axis(held, "forward", "back")
         power, pitch = self.lit * (1.0 if "run" in held else GENTLE_JETS), math.radians(player.pitch_deg)
+        if not (self.lit or grounded) and _pace(player) < CLAMBER_SPEED:
+            power, pitch = CLAMBER_JETS, 0.0
         throttle = climb_throttle(player) if rising and "run" not in held else float(rising)
         climb = throttle * held.get("jump", 0.0) - self.lit * held.get("sink", 0.0)
         lift = climb + forward * power * math.sin(pitch)
@@ -133,6 +141,11 @@ class Steering:
             match="match" in held,
         )
         game.apply(game.active_player, action)
+
+
+def _pace(player: Player) -> float:
+    """Along the floor."""
+    return norm(across(player.local_velocity, rotate(quat(player.record["local_attitude"]), Z_AXIS)))
 
 
 def _jolted(before: Held, now: Held) -> bool:

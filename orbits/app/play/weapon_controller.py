@@ -17,6 +17,7 @@ from orbits.sim.entities.projectile import Projectile
 MODES = ("off", "low arc", "high arc", "fixed time", "fixed apex")
 POINTING_SECONDS = 0.03
 """Assist looks again at what is under the crosshair this often; the shot at it is solved in every frame."""
+LONG_SHOT_SECONDS = 15.0
 FLIGHT_TIMES = (0.3, 0.5, 0.75, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 45, 60, 90, 120, 180, 300, 600)
 APEXES = (0.25, 0.5, 1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 100)
 
@@ -29,6 +30,8 @@ class WeaponController:
         self.mode = "off"
         self.forecast: Forecast | None = None
         self.last_shot: Projectile | None = None
+        self._arrival: tuple[Projectile, str, float] | None = None
+        """The last shot with assist, what it was aimed at, and when it gets there."""
         self.aim: AimResult | None = None
         self.ghosts_shown, self.ghosts = False, list[Ghost]()
         self._powers: dict[tuple[str, bool], float] = {}
@@ -70,10 +73,20 @@ class WeaponController:
         if aim.status == "out of range":
             return f"Out of range: {aim.reason}", "bad"
         if target is None:
-            return "Point at something", "plain"
+            return ("Point at something", "plain") if self.aiming else None
         if not aim:
             return f"Searching for a way to {target.name}…", "plain"
         return f"{wording.speed(aim.speed)} to {target.name}", "good"
+
+    def advice(self, game: Game) -> str:
+        """In place of the guide's hint, while a long shot is on its way."""
+        if not self._arrival:
+            return ""
+        shot, target, time = self._arrival
+        if shot is not self.last_shot or shot.stopped or shot.expired or game.sim.time > time:
+            return ""
+        news = f"Your shot reaches {wording.literal(target)} in {wording.countdown(time - game.sim.time)}."
+        return news + " {ride} rides with it, and {faster} speeds up time."
 
     def take(self, weapon: str) -> None:
         self.selected = weapon
@@ -124,8 +137,10 @@ class WeaponController:
         shots = []
         if self.aiming and self.mode == "off":
             shots = game.apply(game.active_player, Fire(self.selected, self.draw(game)))
-        elif self.aiming and self._assist and (velocity := self._assist.update().velocity) is not None:
-            shots = game.apply(game.active_player, FireSolved(self.selected, velocity))
+        elif self.aiming and self._assist and (aim := self._assist.update()).velocity is not None:
+            shots = game.apply(game.active_player, FireSolved(self.selected, aim.velocity))
+            if shots and self._assist.target and aim.time > LONG_SHOT_SECONDS:
+                self._arrival = shots[0], self._assist.target.name, game.sim.time + aim.time
         self._drawn_at, self.last_shot = None, shots[0] if shots else self.last_shot
         return bool(shots)
 

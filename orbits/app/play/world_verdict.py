@@ -52,7 +52,7 @@ class VerdictJob:
     def news(self) -> str:
         """Until there is a verdict. The lab may take longer to start than to run."""
         if not self.progress:
-            return f"Starting the lab: {wording.countdown(time.monotonic() - self._began)} so far"
+            return f"Preparing the test: {wording.countdown(time.monotonic() - self._began)} so far"
         running = f"Letting gravity run free: {self.progress:.0%}"
         return running if self.progress < 0.995 else "Looking farther ahead"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from orbits.app.play import wording
 from orbits.app.play.exploring.finder import Finder
-from orbits.app.play.exploring.log_screen import LogScreen, Place, briefing, pins_in, score_words
+from orbits.app.play.exploring.log_screen import LogScreen, Place, briefing, pins_in, score_words, tally
 from orbits.app.play.exploring.places import Spot
 from orbits.app.play.messages import Cue, Messages
 from orbits.app.scene.rendering.camera import Camera
@@ -42,6 +42,7 @@ class Expedition:
         """Where on the map a pin goes, in half-heights from the middle."""
         self._game, self._messages = game, messages
         self._reading: Plaque | None = None
+        self._reading_of: Landmark | None = None
         self._reading_left = self._since_ping = 0.0
         self._pinned: list[Pin] = []
         self._level: Level = game.world.level
@@ -65,7 +66,7 @@ class Expedition:
     @property
     def advice(self) -> str:
         """At a landmark, in place of the guide's hint, which would lead away from it."""
-        explorer, landmark = self.explorer, self.explorer.nearby
+        explorer, landmark = self.explorer, self.explorer.nearby or self._reading_of
         if self._game.active_player.ship:
             return ""
         if explorer.marks or any(each.under_way for each in explorer.journeys.values()):
@@ -87,18 +88,24 @@ class Expedition:
         self.finder.on = earlier.finder.on and bool(self._level.landmarks)
         self.tracked = self._namesake(earlier.tracked)
 
-    def read(self, plaque: Plaque) -> None:
-        self._reading, self._reading_left = plaque, LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
+    def read(self, plaque: Plaque, of: Landmark | None = None) -> None:
+        self._reading, self._reading_of = plaque, of
+        self._reading_left = LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
 
     def spot_of(self, place: Place) -> Spot:
         return self.pins[place] if isinstance(place, Pin) else Spot(place.body, place.point)
 
-    def update(self, view: FrameView, camera: Camera | None, seconds: float, through_telescope: bool) -> None:
-        """Once a frame. There is no `camera` while the player's own eyes are not in use."""
+    def age(self, seconds: float) -> None:
+        """Only for the time that a plaque could be read, and not behind the help or the menu."""
         self._reading_left -= seconds
         if self._reading_left <= 0:
-            self._reading = None
+            self._reading = self._reading_of = None
+
+    def update(self, view: FrameView, camera: Camera | None, seconds: float, through_telescope: bool) -> None:
+        """Once a frame. There is no `camera` while the player's own eyes are not in use."""
         self._follow_changes()
+        if self.tracked in self.explorer.marks:
+            self.tracked = None
         if self.explorer.results or self.logbook.faults:
             self._report_results()
         if camera and (self.finder.on or through_telescope):
@@ -146,7 +153,9 @@ class Expedition:
     def _report_find(self, landmark: Landmark) -> None:
         every = self._level.landmarks
         count = sum(self.logbook.stage(each) == "found" for each in every)
-        self.read(Plaque(f"Found: {count} of {len(every)}", landmark.spec.name, landmark.spec.words))
+        self.read(
+            Plaque(f"Found: {count} of {len(every)}", landmark.spec.name, landmark.spec.words), landmark
+        )
         self._messages.cues.append(Cue("chime"))
         self.tracked = None if self.tracked is landmark else self.tracked
         self.finder.forget()
@@ -176,6 +185,8 @@ class Expedition:
                 f". {'That beats' if value < before else 'Your record is'} {score_words(spec.score, before)}"
             )
         self._messages.say(f"Won {name}: {score_words(spec.score, value)}{text}", "good", f"won {name}")
+        words = f"Your log ({{log}}) has {tally(self._game.world, self.logbook)}."
+        self.read(Plaque("Challenge won", spec.name, words, score_words(spec.score, value)))
         self._messages.cues.append(Cue("chime"))
 
     def _challenge_plaque(self, challenge: Challenge, attempt: Attempt | None) -> Plaque:

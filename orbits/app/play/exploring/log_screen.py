@@ -14,6 +14,7 @@ Place = Landmark | Challenge | Pin
 STEPS = {"up": -1, "wheel_up": -1, "down": 1, "wheel_down": 1, "page_up": -10, "page_down": 10}
 UNHEARD = "Nothing is known of this one. Sweep the sky with the signal finder ({finder})."
 UNSEEN = "Nothing is known of this one, and it makes no signal. Search with the telescope ({telescope})."
+DELTA_V = " Δv is all the speed that your jets add up."
 FAINT = " Its signal is faint, so you will have to be near."
 
 
@@ -32,10 +33,17 @@ class LogScreen:
         self._world, self._logbook = world, logbook
         self.rows = self._listed()
         self.selected = next((number for number, row in enumerate(self.rows) if row.place == at), 0)
+        self._first = 0
 
     @property
     def row(self) -> LogRow | None:
         return self.rows[self.selected] if self.rows else None
+
+    def scrolled(self, room: int) -> int:
+        """The first row in view. It moves only when it must, so that rows stay put under the pointer."""
+        first = min(max(self._first, self.selected - room + 1), self.selected)
+        self._first = max(min(first, len(self.rows) - room), 0)
+        return self._first
 
     def move(self, key: str) -> None:
         self.selected = (self.selected + STEPS.get(key, 0)) % max(len(self.rows), 1)
@@ -107,4 +115,5 @@ def briefing(challenge: Challenge) -> str:
     """Its rules, and then its own words."""
     goal = challenge.target.name if challenge.target else challenge.goal
     text = rules(challenge.spec, goal)
-    return f"{text[:1].upper()}{text[1:]}.\n{challenge.spec.words}".strip()
+    gloss = DELTA_V * (SCORE_WORDS["delta_v"][0] in text)
+    return f"{text[:1].upper()}{text[1:]}.{gloss}\n{challenge.spec.words}".strip()

@@ -22,6 +22,16 @@ class Spot(NamedTuple):
     def position(self, view: FrameView) -> Vec:
         return world_point(view.sim.world.frame(self.body, view.time), self.point)
 
+    def over_the_horizon(self, view: FrameView, eye: Vec) -> Vec:
+        """Its position or, if its own body hides it, the point of the horizon to walk toward."""
+        world, position = view.sim.world, self.position(view)
+        frame = world.frame(self.body, view.time)
+        ground, arm = world.ground_radius(self.body, local_point(frame, eye)), eye - frame.origin
+        up, way, dip = unit(arm), unit(position - eye), math.acos(ground / max(norm(arm), ground))
+        if -dot(way, up) <= math.sin(dip) or math.dist(position, eye) < norm(arm) * math.sin(dip):
+            return position
+        return eye + (unit(across(way, up)) * math.cos(dip) - up * math.sin(dip)) * ground
+
 
 def in_plain_sight(view: FrameView, eye: Vec, position: Vec) -> bool:
     """Whether the line to a point passes clear of every body's lowest ground."""

@@ -77,6 +77,8 @@ class Director:
         elif ship.landed and (target or self._has_room(at)):
             goal = named(target) if target else "orbit"
             self.cue = FlightCue(f"Press {{hold_level}} for cues to fly to {goal} by hand")
+        elif at.orbit and at.orbit.escape_time and self._has_room(at) and not _is_beyond(at, target):
+            self.cue = FlightCue(f"This path leaves {named(here)}. Press {{hold_level}} for cues to an orbit")
         elif not ship.grounded and at.now < self._held_at + REMINDER_SECONDS:
             self.cue = FlightCue("Press {hold_level} to have the cues back")
         else:
@@ -99,7 +101,7 @@ class Director:
                 return cue
             if orbit and at.now >= plan.departure and is_arriving(at, plan.target, last, astray=True):
                 return land(at, plan.target, last)
-        beyond = target if target and not _circles(at, target) else None
+        beyond = target if _is_beyond(at, target) else None
         if beyond and (step == "escape" or (orbit and orbit.escape_time) or not self._has_room(at)):
             return orbit_cues.escape(at, beyond, last)
         if not self._has_room(at):
@@ -184,7 +186,7 @@ class Director:
         if at.now < (start := orbit_cues.start_of(plan.burn.time, size, at.full)):
             text = f"Your burn in {at.until(start)}: {wording.speed(size)}. {{fly_burn}} flies it for you"
             if at.coast and at.coast.covers(plan.burn.time):
-                text += f", or hold {{{at.key_at(plan.burn.time, plan.delta_v)}}} then"
+                text += f", or hold {{{at.key_at(plan.burn.time, plan.delta_v)}}} at that time"
             return FlightCue(text, due=start)
         # Whatever the ship has gained on its last predicted path came from its thrusters.
         known, coast, made = self._made
@@ -200,13 +202,12 @@ class Director:
         return cue or FlightCue("Your burn is done", "good", "done")
 
 
-def _circles(at: ShipSituation, body: Body) -> bool:
-    """Whether it is within the reach of the ship's primary."""
-    centre = at.position - at.offset
-    return (
-        body.gm < at.primary.gm
-        and norm(vec(at.primary.world.position(body.name, at.now)) - centre) < at.primary.reach
-    )
+def _is_beyond(at: ShipSituation, body: Body | None) -> bool:
+    """Whether the ship must leave its primary to get there."""
+    if body is None:
+        return False
+    distance = norm(vec(at.primary.world.position(body.name, at.now)) - (at.position - at.offset))
+    return body.gm >= at.primary.gm or distance >= at.primary.reach
 
 
 def _affordable(at: ShipSituation, plan: Intercept, gain: Vec) -> bool:

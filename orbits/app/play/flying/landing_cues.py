@@ -64,7 +64,8 @@ def is_arriving(at: ShipSituation, body: Body, last: FlightCue | None, astray: b
     """
     assert at.orbit
     step = last.step if last else ""
-    if at.primary.body is body or (step != "transfer" and at.orbit.approach and at.orbit.approach.hits):
+    burning = step == "transfer" and at.ship.controls.thrust.any()
+    if at.primary.body is body or (not burning and at.orbit.approach and at.orbit.approach.hits):
         return True
     if body.gm >= at.primary.body.gm:
         return False

@@ -83,6 +83,15 @@ class Navigator:
         return bool(self.situation and (cue := self._director.cue) and cue.step == "descend")
 
     @property
+    def ground(self) -> Body | None:
+        """The planet or moon that the ship circles, or is coming down on."""
+        if not (at := self.situation):
+            return None
+        lock, bodies = at.ship.lock_id, at.primary.world.bodies
+        body = bodies[lock] if self.descending and NO_FRAME < lock < len(bodies) else at.primary.body
+        return None if body.star else body
+
+    @property
     def primary_id(self) -> FrameId:
         """What the ship orbits. Round a pair, the world's own frame is stiller than either."""
         members = self.situation.primary.members if self.situation else ()
