@@ -46,9 +46,9 @@ def placed(rng, masses, axes, apses, tilts, longitudes=None):
     return Planets(masses, *np.stack([level.real, level.imag, flat.imag * np.sin(tilts)], axis=-1)).levelled()
 
 
-def in_resonance(rng, masses, axes, apses, first, second):
+def in_resonance(rng, masses, axes, apses, first, second, order=None):
     """Moves `second`, and the planets beyond it, to a nearby resonance with `first`. Returns longitudes."""
-    order = rng.integers(1, 3)
+    order = order or rng.integers(1, 3)
     j = max(round(order / (1 - (axes[first] / axes[second]) ** 1.5)), order + 1)
     j += order == 2 and j % 2 == 0
     ratio, mass = 1 - order / j, masses[first] + masses[second]
@@ -57,7 +57,7 @@ def in_resonance(rng, masses, axes, apses, first, second):
     relative = size * phases(rng, 1)[0]
     apses[first] -= relative * masses[second] / mass
     apses[second] = apses[first] + relative
-    looseness = log_uniform(rng, 0.01, 3)
+    looseness = log_uniform(rng, 0.003, 3)
     slip = looseness * rng.normal() * math.sqrt(mass * (size / gap) ** order) / (j * gap)
     precession = 0.8 * mass / size if order == 1 else 0
     gm = 1 + masses.cumsum()
@@ -69,18 +69,41 @@ def in_resonance(rng, masses, axes, apses, first, second):
     return longitudes
 
 
-def compact(rng, resonant=False):
+def compact(rng):
     """Three planets from a third of Mars to two Neptunes, up to 30 Hill radii apart."""
     masses = log_uniform(rng, 1e-7, 1e-4, 3)
     axes = spaced(masses, rng.uniform(3.5, 30, 2))
-    apses, longitudes = stirred(rng, masses, axes) * phases(rng, 3), None
-    if resonant:
-        longitudes = in_resonance(rng, masses, axes, apses, *[(0, 1), (1, 2), (0, 2)][rng.integers(3)])
-    return placed(rng, masses, axes, apses, log_uniform(rng, 1e-3, 0.1, 3), longitudes)
+    apses = stirred(rng, masses, axes) * phases(rng, 3)
+    return placed(rng, masses, axes, apses, log_uniform(rng, 1e-3, 0.1, 3))
 
 
 def resonant(rng):
-    return compact(rng, resonant=True)
+    """As `compact`, with two of the three in or near a resonance, as Tamayo et al. 2020 drew theirs.
+
+    Each resonance in range is as likely as another, so close pairs are the commonest.
+    """
+    masses, order = log_uniform(rng, 1e-7, 1e-4, 3), rng.integers(1, 3)
+    first, second = [(0, 1), (1, 2), (0, 2)][rng.integers(3)]
+    hills, hill = np.cbrt((masses[:-1] + masses[1:]) / 3), math.cbrt((masses[first] + masses[second]) / 3)
+    least, most = order / (1 - (1 + np.array([30 * (second - first), 3.5]) * hill) ** -1.5)
+    j = rng.choice(
+        [j for j in range(max(math.ceil(least), order + 1), int(most) + 1) if math.gcd(j, order) == 1]
+    )
+    steps, span = 1 + rng.uniform(3.5, 30, 2) * hills, (j / (j - order)) ** (2 / 3)
+    if second - first == 1:
+        steps[first] = span
+    else:
+        nearest, furthest = 1 + 3.5 * hills[0], min(1 + 30 * hills[0], span / (1 + 3.5 * hills[1]))
+        if nearest > furthest:
+            return resonant(rng)
+        steps[0] = rng.uniform(nearest, furthest)
+        steps[1] = span / steps[0]
+    axes, gap, mass = np.cumprod([1, *steps]), 1 - 1 / span, 3 * hill**3
+    apses = stirred(rng, masses, axes) * phases(rng, 3)
+    shared = log_uniform(rng, min(max(mass / gap**2, mass ** (1 / order)), gap / 3), gap) / math.sqrt(2)
+    apses[first] *= shared / abs(apses[first])
+    longitudes = in_resonance(rng, masses, axes, apses, first, second, order)
+    return placed(rng, masses, axes, apses, log_uniform(rng, 1e-3, 0.1, 3), longitudes)
 
 
 def tidy_or_not(rng, masses, axes, most, tilt):
@@ -92,12 +115,24 @@ def tidy_or_not(rng, masses, axes, most, tilt):
 
 def many(rng):
     """Three to eight planets that are more or less alike, and more or less evenly spaced."""
-    count = rng.choice([3, 4, 5, 6, 7, 8], p=[0.17, 0.3, 0.33, 0.1, 0.07, 0.03])
+    count = rng.choice([3, 4, 5, 6, 7, 8], p=[0.15, 0.3, 0.43, 0.07, 0.04, 0.01])
     mass, variety = log_uniform(rng, 1e-7, 2e-4), rng.uniform(0, 1) * (rng.random() > 0.25)
     masses = mass * np.exp(variety * rng.normal(size=count))
-    gaps = log_uniform(rng, 1.6, 9) * np.exp(0.3 * variety * rng.normal(size=count - 1))
+    gaps = log_uniform(rng, 1.5, 9 if rng.random() < 0.4 else 3.5) * np.exp(
+        0.3 * variety * rng.normal(size=count - 1)
+    )
     axes = spaced(masses, gaps * (2 * mass) ** (-1 / 12) * np.cbrt(3))
     return placed(rng, masses, axes, *tidy_or_not(rng, masses, axes, 0.4, 0.1))
+
+
+def crowded(rng):
+    """Four to six planets, much alike and nearly on circles, about where three-body resonances overlap."""
+    count = rng.choice([4, 5, 6], p=[0.4, 0.5, 0.1])
+    mass, variety = log_uniform(rng, 3e-7, 1e-4), rng.uniform(0, 0.4) * (rng.random() > 0.4)
+    masses = mass * np.exp(variety * rng.normal(size=count))
+    gaps = rng.uniform(1.4, 2.8) * np.exp(0.3 * variety * rng.normal(size=count - 1))
+    axes = spaced(masses, gaps * (2 * mass) ** (-1 / 12) * np.cbrt(3))
+    return placed(rng, masses, axes, *tidy_or_not(rng, masses, axes, 0.05, 0.03))
 
 
 def chain(rng):
@@ -156,7 +191,9 @@ def pair(rng):
 
 
 # A prime number of turns, so that taking every fourth system takes a fair share of each family.
-FAMILIES = [compact] * 8 + [resonant] * 10 + [many] * 4 + [chain] + [giants] * 3 + [wide] * 3 + [pair] * 2
+MIX = [compact] * 7 + [resonant] * 19 + [many] * 5 + [chain] + [giants] * 2 + [wide] * 2 + [pair]
+# The mix has too few crowded systems of many planets to show how surely they fall.
+FAMILIES = MIX * 150 + [crowded] * 700
 
 
 def family(number):

@@ -4,6 +4,7 @@ python -m benchmarks.forecast.fit FOLDER
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -12,58 +13,67 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.forecast.labelled import load
+from benchmarks.forecast.lifetimes import Lifetimes
 from orbits.lab.stability.forecast import model as model_module
-from orbits.lab.stability.forecast.model import SurvivalModel
+from orbits.lab.stability.forecast.model import SurvivalModel, pair_inputs
+from orbits.lab.stability.forecast.scope import HORIZON
 
-RIDGE, NEIGHBOUR_RIDGE = 8, 24
-BEND = 0.4
-"""Runs of 10⁶ orbits cannot fix this: docs/forecast.md says what did."""
-EARLY = 4.5
-"""All falls before this decade count alike. Later ones are dated to within `BLUR` of a decade."""
-BLUR = 0.1
+UNITS = 16
+RIDGE, NEIGHBOUR_RIDGE = 4, 12
 
 
-def loss(model, inputs, group):
-    """With its gradient in the weights and the slope's logarithm. One that stands only outlasts its run."""
-    decades, fallen = group.decades, group.fallen
-    ends = np.array([np.where(fallen, decades - BLUR, decades), np.maximum(decades, EARLY)])
-    rise = model.rise(ends[..., None] - group.logs["period"] / np.log(10))
-    odds = inputs @ model.weights + rise
-    counts = np.array([~fallen | (decades > EARLY), fallen])
-    before, after = np.logaddexp(0, odds).sum(axis=-1) * counts
-    between = np.where(fallen, np.maximum(after - before, 1e-12), 50)
-    push = np.exp(-between) / -np.expm1(-between)
-    by_odds = (np.array([1 + push, -push]) * counts)[..., None] * expit(odds)
-    gradient = np.append(np.tensordot(by_odds.sum(axis=0), inputs, 2), (by_odds * rise).sum())
-    return (before - np.log(-np.expm1(-between))).sum(), gradient
-
-
-def fit(groups, bend=BEND):
-    names = list(groups[0].logs)
-    values = np.array([np.concatenate([group.logs[name].ravel() for group in groups]) for name in names])
-    lows, middles, highs = np.quantile(values, [0.002, 0.5, 0.998], axis=1)
+def usual_range(logs):
+    low, middle, high = np.quantile(logs, [0.002, 0.5, 0.998])
     # A measure that can be exactly 0 has a logarithm with no floor of its own.
-    blank = SurvivalModel(names, np.maximum(lows, middles - 8).round(2), highs.round(2), None, None, bend)
-    inputs = [blank.inputs(group.logs) for group in groups]
-    ridge = np.repeat([RIDGE, NEIGHBOUR_RIDGE, RIDGE, 0], [len(names), len(names), 4, 2])
+    return np.round([max(low, middle - 10), high], 2).tolist()
 
-    def model(x):
-        return blank._replace(weights=x[:-1], slope=np.exp(x[-1]))
 
-    def objective(x):
-        total, gradient = map(sum, zip(*(loss(model(x), *both) for both in zip(inputs, groups))))
-        return total + ridge @ x**2 / 2, gradient + ridge * x
+def loss_and_gradient(model, inputs, pairs, lasted):
+    """`inputs` are (pair, input), system after system, and `pairs` says how many each system has."""
+    hidden = model.hidden(inputs)
+    log_odds = hidden @ model.weights + model.bias
+    hazard = np.add.reduceat(np.logaddexp(0, log_odds), pairs.cumsum() - pairs) + 1e-9
+    fall = -np.expm1(-hazard)
+    loss = lasted * hazard - (1 - lasted) * np.log(fall)
 
-    return model(minimize(objective, np.zeros(len(ridge)), jac=True, method="L-BFGS-B").x)
+    by_hazard = lasted - (1 - lasted) * (1 - fall) / fall
+    by_odds = by_hazard.repeat(pairs) * expit(log_odds)
+    by_unit = np.outer(by_odds, model.weights) * (1 - hidden**2)
+    gradients = inputs.T @ by_unit, by_unit.sum(axis=0), by_odds @ hidden, by_odds.sum()
+    return loss.sum(), np.concatenate(gradients, axis=None)
+
+
+def fit(groups):
+    lifetimes = Lifetimes.fitted(groups)
+    lasted = np.concatenate([lifetimes.chances(group, HORIZON) for group in groups])
+    ranges = {
+        name: usual_range(np.concatenate([group.logs[name] for group in groups], axis=None))
+        for name in groups[0].logs
+    }
+    systems = [system for group in groups for system in pair_inputs(group.logs, ranges)]
+    inputs, pairs = np.concatenate(systems), np.array([len(system) for system in systems])
+
+    by_input = np.full(inputs.shape[1], RIDGE)
+    by_input[len(ranges) : 2 * len(ranges)] = NEIGHBOUR_RIDGE
+    ridge = np.concatenate([by_input.repeat(UNITS), np.zeros(UNITS), np.full(UNITS, RIDGE), [0]])
+
+    def model_of(numbers):
+        hidden_weights, hidden_biases, weights, (bias,) = np.split(numbers, [-2 * UNITS - 1, -UNITS - 1, -1])
+        return SurvivalModel(ranges, hidden_weights.reshape(-1, UNITS), hidden_biases, weights, bias)
+
+    def objective(numbers):
+        loss, gradient = loss_and_gradient(model_of(numbers), inputs, pairs, lasted)
+        return loss + ridge @ numbers**2 / 2, gradient + ridge * numbers
+
+    first = np.random.default_rng(0).normal(0, 0.1, len(ridge))
+    return model_of(minimize(objective, first, jac=True, method="L-BFGS-B", options={"maxiter": 600}).x)
 
 
 def save(model, path):
-    """A measure's row is its low, its high, its weight, and its weight in the neighbouring pair."""
-    own, neighbour, sides = np.split(model.weights.round(3), [len(model.names), 2 * len(model.names)])
-    rows = np.column_stack([model.lows, model.highs, own, neighbour]).round(3).tolist()
-    measures = ",\n".join(f'  "{name}": {row}' for name, row in zip(model.names, rows))
-    rest = json.dumps({"sides": sides.tolist(), "slope": round(model.slope, 3), "bend": model.bend})
-    path.write_text(f'{{"measures": {{\n{measures}\n}}, {rest[1:]}\n', encoding="utf-8")
+    arrays = {name: values.round(3).tolist() for name, values in zip(model._fields[1:], model[1:])}
+    text = json.dumps({"ranges": model.ranges, **arrays}, indent=1)
+    a_row_to_a_line = re.sub(r"\[[^][]*\]", lambda row: json.dumps(json.loads(row[0])), text)
+    path.write_text(f"{a_row_to_a_line}\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ import numpy as np
 
 from orbits.lab.stability.forecast.planets import NUDGES, SAMPLES, Planets
 
-HEADER = ("time", "until", "step", "stride", "halvings", "fallen")
+HEADER = ("time", "since", "until", "step", "stride", "halvings", "fallen", "weight")
+AVERAGED = ("over_axis", "eccentricity", "relative")
 CHECKS_PER_CALL = 400
 
 
 def row_dtype(count):
-    planets = [("mass", float, count), ("first_axis", float, count)]
+    planets = [(name, float, count) for name in ("mass", "first_axis", *AVERAGED, "relative_most")]
     vectors = [(name, float, (count, 3)) for name in ("offset", "motion")]
     return np.dtype([(name, float) for name in HEADER] + planets + vectors)
 

@@ -1,14 +1,14 @@
 """Scores the forecast on others' runs of 10⁹ orbits, from SPOCK's source.
 
-    python -m benchmarks.forecast.outside SPOCK_FOLDER [RANDOM_LABELS.csv]
+    python -m benchmarks.forecast.outside SPOCK_FOLDER [--random LABELS.csv] [--resonant STARTS.csv]
 
 The folder is the unpacked source of spock 2.1.1. The labels of its `random` set are in its repository.
 """
 
+import argparse
 import csv
 import math
 import random
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +18,7 @@ from benchmarks.forecast.scores import calibration, summary
 from orbits.lab.stability.forecast import forecast
 from orbits.lab.stability.forecast.planets import Planets
 
-USED_FOR_BEND = 273  # the first of the random trios, on which nothing may be scored
-EVERY = 70  # of the 17,500 five-planet systems
+SOME = slice(17, None, 70)  # of the 17,500 five-planet systems
 
 
 def rows_in(path):
@@ -38,8 +37,8 @@ def from_elements(masses, axes, e, anomalies, turns):
     return [1, *masses], *(np.pad(v, ((1, 0), (0, 0))) for v in (planets.positions, planets.velocities))
 
 
-def resonant_trios(folder):
-    for row in rows_in(folder / "spock/test/test100ResTest.csv"):
+def resonant_trios(starts):
+    for row in rows_in(starts):
         table = np.array(
             [[row[f"p{k}{key}"] for key in ("m", "x", "y", "z", "vx", "vy", "vz")] for k in range(4)], float
         )
@@ -48,7 +47,7 @@ def resonant_trios(folder):
 
 def random_trios(labels):
     """The labels hold no starts, but each follows from its number, as the seed of Python's generator."""
-    for row in rows_in(labels)[USED_FOR_BEND:]:
+    for row in rows_in(labels):
         draw = random.Random(int(row["runstring"].removesuffix(".bin"))).uniform
         masses, axes = 10 ** np.array([draw(-7, -4) for _ in range(3)]), [1.0]
         for pair in masses[:-1] + masses[1:]:
@@ -67,7 +66,7 @@ def five_planet_column(folder, kind, key):
     files = (
         folder / f"paper_plots/alysa-datafiles/{kind}_delta_{gaps}.npz" for gaps in ("2_to_10", "10_to_13")
     )
-    return np.concatenate([np.load(file)[key].T for file in files])[::EVERY]
+    return np.concatenate([np.load(file)[key].T for file in files])[SOME]
 
 
 def five_earths(folder):
@@ -89,10 +88,17 @@ def score(label, cases):
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    score("resonant trios", resonant_trios(folder))
-    if sys.argv[2:]:
-        score("random trios", random_trios(Path(sys.argv[2])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--random", type=Path, help="labels of the random trios")
+    parser.add_argument("--resonant", type=Path, help="more resonant trios, with the columns of the 100")
+    args = parser.parse_args()
+    folder = args.folder
+    score("100 resonant trios", resonant_trios(folder / "spock/test/test100ResTest.csv"))
+    if args.resonant:
+        score("more resonant trios", resonant_trios(args.resonant))
+    if args.random:
+        score("random trios", random_trios(args.random))
     _, lasted = score("five Earths", five_earths(folder))
-    theirs = np.load(folder / "paper_plots/alysa-datafiles/spockprobs.npz")["probs"][::EVERY]
+    theirs = np.load(folder / "paper_plots/alysa-datafiles/spockprobs.npz")["probs"][SOME]
     print(summary("  SPOCK's published chances", theirs, lasted))

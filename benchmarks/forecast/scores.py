@@ -1,15 +1,15 @@
 """How good a set of chances is."""
 
 import numpy as np
-from scipy.stats import rankdata
 
 BANDS = (0, 0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.001)
 
 
 def auc(chances, lasted):
-    """The chance that a system which lasted was ranked above one which fell."""
-    good, bad = lasted.sum(), (~lasted).sum()
-    return (rankdata(chances)[lasted].sum() - good * (good + 1) / 2) / (good * bad)
+    """The chance that a system which lasted was ranked above one which fell. `lasted` may be a chance too."""
+    level = np.unique(chances, return_inverse=True)[1]
+    good, bad = np.bincount(level, lasted), np.bincount(level, 1.0 - lasted)
+    return good @ (bad.cumsum() - bad / 2) / (good.sum() * bad.sum())
 
 
 def summary(label, chances, lasted):

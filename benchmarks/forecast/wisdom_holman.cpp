@@ -1,15 +1,26 @@
-// The Wisdom-Holman map of orbits.nbody for long runs: eight systems at once in AVX-512, watched at every step.
-#include <immintrin.h>
-
+// The Wisdom-Holman map of orbits.nbody for long runs: one system in each vector lane, watched at every step.
 #include <algorithm>
 #include <cmath>
 
 #define INLINE inline __attribute__((always_inline))
 #define EACH(i, from, to) _Pragma("GCC unroll 8") for (int i = from; i < to; i++)
 
-const int LANES = 8, STEPS_BETWEEN_CHECKS = 1024, MOST_HALVINGS = 5, LEAST_STEPS_PER_TURN = 11;
-using Real = __m512d;
+#ifdef __AVX512F__
+const int LANES = 8;
+#else
+const int LANES = 4;
+#endif
+const int STEPS_BETWEEN_CHECKS = 1024, MOST_HALVINGS = 5, LEAST_STEPS_PER_TURN = 11;
+using Real = double __attribute__((vector_size(8 * LANES)));
 
+INLINE Real root(Real x) {
+    Real y;
+    EACH(lane, 0, LANES) y[lane] = sqrt(x[lane]);  // one instruction, with -fno-math-errno
+    return y;
+}
+
+#ifdef __AVX512F__
+#include <immintrin.h>
 // From the hardware's 14-bit guesses, which is far quicker than division and sqrt.
 INLINE Real rough_inverse(Real x) { Real y = _mm512_rcp14_pd(x); return y + y * (1 - x * y); }
 INLINE Real inverse(Real x) {
@@ -21,6 +32,11 @@ INLINE Real inverse_root(Real x) {
     Real y = _mm512_rsqrt14_pd(x), e = 1 - x * y * y;
     return y + y * e * (0.5 + e * (0.375 + 0.3125 * e));
 }
+#else
+INLINE Real rough_inverse(Real x) { return 1 / x; }
+INLINE Real inverse(Real x) { return 1 / x; }
+INLINE Real inverse_root(Real x) { return 1 / root(x); }
+#endif
 
 struct Vec { Real x, y, z; };
 INLINE Vec operator+(Vec a, Vec b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
@@ -29,9 +45,10 @@ INLINE Vec operator*(Vec a, Real s) { return {a.x * s, a.y * s, a.z * s}; }
 INLINE Real dot(Vec a, Vec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 // Kepler's problem in universal variables: a series, one Halley step, one Newton step. Returns 1 / distance.
-INLINE Real drift(Vec& r, Vec& v, Real over_r, Real gm, Real t) {
+INLINE Real drift(Vec& r, Vec& v, Real over_r, Real gm, Real t, Real& binding) {
     Real r0 = dot(r, r) * over_r, eta = dot(r, v), pull = gm * over_r;
     Real beta = 2 * pull - dot(v, v), zeta = gm - beta * r0;
+    binding = binding + beta;
     Real u = t * over_r, s = 0.5 * eta * over_r;
     Real x = u * (1 + u * (u * (2 * s * s - zeta * over_r * (1. / 6)) - s));
 
@@ -61,9 +78,10 @@ INLINE Real drift(Vec& r, Vec& v, Real over_r, Real gm, Real t) {
 
 template <int N> struct Stepper {
     Real mass[N], gm[N], share[N], over_r[N], nearest[N];
+    Real binding[N];  // GM / semi-major axis, summed over the drifts of one call of take_steps
     Vec r[N], v[N];
     INLINE void drift_all(Real t) {
-        EACH(i, 0, N) over_r[i] = drift(r[i], v[i], inverse_root(dot(r[i], r[i])), gm[i], t);
+        EACH(i, 0, N) over_r[i] = drift(r[i], v[i], inverse_root(dot(r[i], r[i])), gm[i], t, binding[i]);
     }
 
     INLINE void kick(Real t) {
@@ -78,7 +96,7 @@ template <int N> struct Stepper {
         EACH(i, 0, N) EACH(j, i + 1, N) {
             Vec d = place[j] - place[i];
             Real square = dot(d, d), y = inverse_root(square), cube = y * y * y;
-            if (j == i + 1) nearest[i] = _mm512_min_pd(nearest[i], square);
+            if (j == i + 1) nearest[i] = nearest[i] < square ? nearest[i] : square;
             pull[i] = pull[i] + d * (cube * mass[j]), pull[j] = pull[j] + d * -(cube * mass[i]);
         }
         EACH(i, 0, N) {
@@ -89,8 +107,19 @@ template <int N> struct Stepper {
         }
     }
 
+    // The length of each eccentricity vector, and of its difference from that of the planet inside.
+    void shapes(Real* eccentricity, Real* relative) const {
+        Vec inside = {};
+        for (int i = 0; i < N; i++) {
+            Vec e = r[i] * (dot(v[i], v[i]) / gm[i] - over_r[i]) - v[i] * (dot(r[i], v[i]) / gm[i]);
+            eccentricity[i] = root(dot(e, e)), relative[i] = root(dot(e - inside, e - inside));
+            inside = e;
+        }
+    }
+
     // Drift, kick, drift, with neighbouring drifts merged.
     INLINE void take_steps(Real step, int count) {
+        EACH(i, 0, N) binding[i] = Real{};
         for (int k = 0;; k++) {
             drift_all(k == 0 || k == count ? step * 0.5 : step);
             if (k == count) break;
@@ -103,12 +132,24 @@ template <int N> struct Stepper {
 struct Point { double x, y, z; };
 template <int N> struct Sample { Point offset[N], motion[N]; };
 template <int N> struct Row {
-    double time, until, step, stride, halvings, fallen, mass[N], first_axis[N];
+    double time, since, until, step, stride, halvings, fallen, weight, mass[N], first_axis[N];
+    // Sums under a Hann window from `since` to `until`, and a greatest value. `relative` is to the planet inside.
+    double over_axis[N], eccentricity[N], relative[N], relative_most[N];
     Sample<N> now;
 };
 
 void put(Vec& v, int lane, Point p) { v.x[lane] = p.x, v.y[lane] = p.y, v.z[lane] = p.z; }
 Point get(const Vec& v, int lane) { return {v.x[lane], v.y[lane], v.z[lane]}; }
+
+template <int N> void note(Row<N>& row, const Stepper<N>& s, const Real* eccentricity, const Real* relative, int lane) {
+    double weight = pow(sin(M_PI * (row.time - row.since) / (row.until - row.since)), 2) * row.step;
+    row.weight += weight;
+    for (int i = 0; i < N; i++) {
+        row.over_axis[i] += weight * s.binding[i][lane] / s.gm[i][lane] / (STEPS_BETWEEN_CHECKS + 1);
+        row.eccentricity[i] += weight * eccentricity[i][lane], row.relative[i] += weight * relative[i][lane];
+        row.relative_most[i] = fmax(row.relative_most[i], relative[i][lane]);
+    }
+}
 
 // Has it fallen? If a pericentre passage has become too quick for the step, halves the step.
 template <int N> void check(Row<N>& row, const Stepper<N>& s, int lane) {
@@ -134,7 +175,7 @@ template <int N> void check(Row<N>& row, const Stepper<N>& s, int lane) {
 template <int N> void advance_all(Row<N>* rows, int systems, int count, Sample<N>* samples) {
     const int IDLE = 1 << 30;
     Stepper<N> s;
-    Real step;
+    Real step, eccentricity[N], relative[N];
     int who[LANES], left[LANES], done[LANES], next = 0, live = 0;
     auto refill = [&](int lane) {
         bool idle = next == systems;
@@ -153,13 +194,13 @@ template <int N> void advance_all(Row<N>* rows, int systems, int count, Sample<N
     for (int lane = 0; lane < LANES; lane++) refill(lane);
     while (live) {
         int steps = *std::min_element(left, left + LANES);
-        if (steps) s.take_steps(step, steps);
+        if (steps) s.take_steps(step, steps), s.shapes(eccentricity, relative);
         for (int lane = 0; lane < LANES; lane++) {
             if (who[lane] < 0 || (left[lane] -= steps)) continue;
             Row<N>& row = rows[who[lane]];
             for (int i = 0; i < N; i++) row.now.offset[i] = get(s.r[i], lane), row.now.motion[i] = get(s.v[i], lane);
             if (samples) samples[size_t(who[lane]) * count + done[lane]] = row.now;
-            else check(row, s, lane);
+            else note(row, s, eccentricity, relative, lane), check(row, s, lane);
             step[lane] = row.step, left[lane] = samples ? row.stride : STEPS_BETWEEN_CHECKS;
             if (++done[lane] == count || (!samples && (row.fallen || row.time >= row.until))) live--, refill(lane);
         }

@@ -7,9 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from orbits import InputError, load_world
 from orbits.lab.stability.forecast import forecast, theory
-from orbits.lab.stability.forecast.measures import Upsets, logarithms, measure
-from orbits.lab.stability.forecast.model import fitted_model
-from orbits.lab.stability.forecast.planets import Planets
+from orbits.lab.stability.forecast.measures import Upsets, measure
+from orbits.lab.stability.forecast.planets import RUN_ORBITS, SAMPLES, Planets
 from orbits.lab.stability.forecast.probe import probe
 from orbits.lab.stability.verdicts.release import Release
 from orbits.nbody import SingularEncounter, integrate
@@ -76,42 +75,62 @@ def test_secular_theory_foresees_the_swing_that_a_run_shows():
     assert measures["growth"] == pytest.approx(1, rel=0.2)
 
 
-def test_the_chance_falls_with_time():
-    bodies = system(*evenly(3, 7))
-    logs = logarithms(
-        measure(probe(Planets.about_star(*(bodies[k][1:] for k in ("gm", "positions", "velocities")))))
-    )
-    assert (
-        np.diff([fitted_model().hazards(logs, 10.0**decades) for decades in range(4, 10)], axis=0) > 0
-    ).all()
+def test_a_steady_change_of_period_is_measured_as_it_is():
+    """One planet slows evenly, so the two halves of the run differ by half of all its change."""
+    change, alpha = 1e-5, 0.7
+    times = np.arange(SAMPLES)[:, None] / SAMPLES
+    rates = np.array([1, alpha**1.5])
+    angles = math.tau * RUN_ORBITS * rates * (times - [0, change] * times**2 / 2)
+    outward = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+    offsets, motions = outward * [[1], [1 / alpha]], np.cross([0, 0, 1], outward) * [[1], [alpha**0.5]]
+    copies = 1 + 1e-12 * np.arange(4)[:, None, None, None]
+    run = Planets(np.full(2, 1e-12), offsets * copies, motions * copies)
+    # The measure is the standard deviation of the two halves, over the gap between the rates.
+    assert measure(run)["pace_drift_slow"] == pytest.approx([change / 4 / (1 - alpha**1.5)], rel=0.01)
 
 
 def test_it_foresees_a_fall_that_a_longer_run_confirms():
-    bodies = system(*evenly(3, 5.4))
-    found = forecast(**bodies)
-    assert found.survival > 0 and found.expects_fall  # a chaotic run, so the exact chance turns on rounding
+    """Of 60 starts within a ten-millionth of this one, all fell between 2 × 10⁴ and 10⁶ orbits.
+
+    The true chance is therefore under 0.05, and the forecast must be low however chaos and rounding turn out.
+    """
+    for nudge in (2e-9, 1e-9, 0):
+        found = forecast(**(bodies := system(*evenly(3, 5.6 * (1 + nudge)))))
+        assert 0 < found.survival < 0.1 and found.expects_fall
     assert "three-body resonances of b, c and d overlap" in found.reason and "is chaotic" in found.reason
     gm, positions, velocities = (bodies[key] for key in ("gm", "positions", "velocities"))
-    for _ in range(300):  # in legs, since all that follows a fall is slow
+    for _ in range(3000):  # in legs, since all that follows a fall is slow
         run = integrate(
             gm, positions, velocities, [1000 * math.tau], method="wisdom-holman", step=math.tau / 20
         )
         positions, velocities = run.positions[0], run.velocities[0]
         if (np.diff(np.linalg.norm(positions[1:] - positions[0], axis=-1)) < 0).any():
             return
-    pytest.fail("the planets kept their order for 300,000 orbits")
+    pytest.fail("the planets kept their order for 3,000,000 orbits")
 
 
-@pytest.mark.parametrize(("hill_radii", "lasts"), [(6.5, 0), (16, 0.9)])
+@pytest.mark.parametrize(("hill_radii", "lasts"), [(6.5, 0), (7.5, 0), (16, 0.9)])
 def test_five_earths_need_room(hill_radii, lasts):
-    """The runs of Obertas et al. 2017 last about 10⁵ orbits at 6.5 Hill radii, and mostly 10⁹ by 12."""
+    """The runs of Obertas et al. 2017 last about 10⁵ orbits at 6.5 Hill radii, 10⁶ at 7.5, and 10⁹ by 12."""
     assert forecast(**system(*evenly(5, hill_radii))).survival == pytest.approx(lasts, abs=0.05)
 
 
-def test_eccentricity_brings_down_planets_that_are_safe_on_circles():
+@pytest.mark.parametrize("e", [0.06, 0.08])
+def test_eccentricity_brings_down_planets_that_are_safe_on_circles(e):
+    """At 0.08, six of eight nearby starts fell within 2 × 10⁶ orbits, with 500 times that to go."""
     assert forecast(**system(*evenly(3, 14, 1e-5))).survival > 0.9
-    found = forecast(**system(*evenly(3, 14, 1e-5), e=0.06))
+    found = forecast(**system(*evenly(3, 14, 1e-5), e=e))
     assert found.survival < 0.2
+
+
+@pytest.mark.parametrize("hill_radii", [3.5, 6])
+def test_a_quick_inner_planet_does_not_hide_the_fate_of_slow_ones(hill_radii):
+    """The first run covers only five of their orbits."""
+    masses, axes = evenly(3, hill_radii)
+    alone = forecast(**system(masses, axes))
+    found = forecast(**system([1e-8, *masses], [0.006, *axes], angles=2.4 * np.arange(-1, 3)))
+    assert found.survival < 0.2 and (found.survival == 0) == (alone.survival == 0)
+    assert ("orbits of c" if hill_radii < 4 else "Their motion is chaotic") in found.reason
 
 
 def test_a_head_on_meeting_in_the_short_run_is_a_fall(monkeypatch):
@@ -132,6 +151,22 @@ def test_the_short_run_ends_once_planets_change_places():
     bodies = system(*evenly(5, 2.6))
     run = probe(Planets.about_star(*(bodies[key][1:] for key in ("gm", "positions", "velocities"))))
     assert Upsets.of(run).swapped.any() and run.offsets.shape[1] <= 9
+
+
+def test_planets_beyond_others_keep_their_orbits():
+    bodies = system([JUPITER, JUPITER, EARTH], [0.1, 1, 2], e=[0, 0.1, 0.2])
+    planets = Planets.about_star(*(bodies[key][1:] for key in ("gm", "positions", "velocities")))
+    for element in ("semi_major_axis", "eccentricity"):
+        assert getattr(planets.beyond(1).elements, element) == pytest.approx(
+            getattr(planets.elements, element)[1:], rel=1e-12
+        )
+
+
+def test_neptune_and_pluto_are_not_expected_to_fall():
+    """Their orbits cross, but they meet only at Pluto's aphelion, by the 3:2 resonance."""
+    bodies = system([5e-5, 7e-9], [1, 1.5 ** (2 / 3)], e=[0, 0.25], angles=[math.pi / 2, 0])
+    found = forecast(**bodies)
+    assert not found.expects_fall, found.reason
 
 
 def test_units_frame_order_and_massless_bodies_change_nothing():

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ballistics.kernels.vector import Array
 from orbits.errors import InputError
 from orbits.lab.stability.forecast import scope
 from orbits.lab.stability.forecast.census import LIGHTEST, Census, counted
 from orbits.lab.stability.forecast.measures import Measures, Upsets, chaotic, logarithms, measure
 from orbits.lab.stability.forecast.model import fitted_model
-from orbits.lab.stability.forecast.planets import RUN_ORBITS, SAMPLES
+from orbits.lab.stability.forecast.planets import RUN_ORBITS, SAMPLES, Planets
 from orbits.lab.stability.forecast.probe import probe
 from orbits.lab.stability.forecast.reasons import explain
 from orbits.nbody import SingularEncounter
@@ -24,6 +25,12 @@ LEAST_DOUBT = 0.01
 """No fitted chance is nearer than this to 0 or 1: the checks could not tell it from one that is."""
 ROUGH_DOUBT = 0.1
 """The same, for kinds of system that were not checked."""
+_CLOSE_HILL_RADII = 12
+"""Planets that are closer can fall even from circles."""
+_FELT_PERIOD_RATIO = 15
+"""A planet that goes round more often than this in another's year acts on it as part of the star would."""
+_WORTH_A_SECOND_RUN = 4
+"""Times as long as the first."""
 
 _Answer = tuple[float | None, str]
 
@@ -113,31 +120,76 @@ def _judge(census: Census) -> _Answer:
 
 
 def _from_run(census: Census) -> _Answer:
-    names, sharing = census.names, next(scope.shared_orbits(census), None)
-    try:
-        run = probe(census.planets.levelled(), may_swap=bool(sharing))
-    except SingularEncounter as meeting:
-        pair = " and ".join([census.star.name, *names][body] for body in meeting.bodies)
-        return LEAST_DOUBT, f"From this or an almost equal start, {pair} collide {_within(meeting.time)}."
-    if (upsets := Upsets.of(run, may_swap=bool(sharing))).any():
-        return _upset(upsets, names)
+    planets, names = census.planets, census.names
+    sharing = next(scope.shared_orbits(census), None)
+    run = _run_or_fall(planets, [census.star.name, *names], may_swap=bool(sharing))
+    if not isinstance(run, Planets):
+        return run
     if sharing:
         return None, sharing
 
-    return _from_measures(census, measure(run))
+    measures = measure(run)
+    hazards = fitted_model().hazards(logarithms(measures))
+    inner = 0
+    while further := _too_quick({name: values[inner:] for name, values in measures.items()}, hazards[inner:]):
+        inner += further
+        run = _run_or_fall(planets.beyond(inner), [census.star.name, *names[inner:]], f" of {names[inner]}")
+        if not isinstance(run, Planets):
+            return run
+        outer = measure(run)
+        hazards[inner:] = fitted_model().hazards(logarithms(outer))
+        # The deficit is the whole system's, and the second run had only part of it.
+        for name in measures.keys() - {"deficit_ratio"}:
+            measures[name][inner:] = outer[name]
+    return _from_hazards(census, measures, hazards)
 
 
-def _from_measures(census: Census, measures: Measures) -> _Answer:
-    hazards = fitted_model().hazards(logarithms(measures), scope.HORIZON)
+def _run_or_fall(
+    planets: Planets, names: list[str], whose: str = "", *, may_swap: bool = False
+) -> Planets | _Answer:
+    """`names` start with the star's."""
+    try:
+        run = probe(planets.levelled(), may_swap=may_swap)
+    except SingularEncounter as meeting:
+        pair = " and ".join(names[body] for body in meeting.bodies)
+        return (
+            LEAST_DOUBT,
+            f"From this or an almost equal start, {pair} collide {_within(meeting.time)}{whose}.",
+        )
+    upsets = Upsets.of(run, may_swap=may_swap)
+    return _upset(upsets, names[1:], whose) if upsets.any() else run
+
+
+def _within(orbits: float) -> str:
+    return f"within {100 * (int(orbits) // 100 + 1):,} orbits"
+
+
+def _too_quick(measures: Measures, hazards: Array) -> int:
+    """How many inner planets another run leaves out, for a pair that may be at risk and made few orbits.
+
+    The hazard alone cannot say which may be, since so few orbits can hide all signs of trouble.
+    """
+    periods = measures["period"]
+    doubtful = (hazards > LEAST_DOUBT) | (measures["hill_spacing"] < _CLOSE_HILL_RADII)
+    starts = np.searchsorted(periods, periods[doubtful] / _FELT_PERIOD_RATIO)
+    return int(next((start for start in starts if periods[start] > _WORTH_A_SECOND_RUN), 0))
+
+
+def _from_hazards(census: Census, measures: Measures, hazards: Array) -> _Answer:
     survival, checked = math.exp(-hazards.sum()), scope.is_compact(measures)
     if len(hazards) == 1 and measures["deficit_ratio"][0] < 1:
         # Two Hill-stable planets never meet. Only chaos could still throw one out, or into the star.
         checked = not chaotic(measures)[0]
         survival = 1.0 if checked else max(survival, 0.5)
-    if survival >= 0.5:
-        for reason in scope.near_surfaces(census, measures):
-            return None, reason
-    reason = explain(measures, census.names, int(hazards.argmax()), at_risk=survival < 0.5)
+    at_risk, spacing = survival < 0.5, measures["hill_spacing"]
+    # Where every hazard is slight, the greatest may be that of a pair too far apart to be worth naming.
+    pair = int((hazards * (at_risk | (spacing <= max(spacing.min(), scope.COMPACT_HILL_RADII)))).argmax())
+    doubts = (
+        scope.quiet_crossings(census, measures, pair) if at_risk else scope.near_surfaces(census, measures)
+    )
+    for reason in doubts:
+        return None, reason
+    reason = explain(measures, census.names, pair, at_risk=at_risk)
     # Against long runs, low chances proved right for five planets too, but high ones only for three.
     trusted = checked and len(census.names) <= 3
     if not trusted:
@@ -146,7 +198,7 @@ def _from_measures(census: Census, measures: Measures) -> _Answer:
     return low * (1 - survival) + high * survival, reason
 
 
-def _upset(upsets: Upsets, names: list[str]) -> _Answer:
+def _upset(upsets: Upsets, names: list[str], whose: str) -> _Answer:
     """The first in the system itself or, failing that, in a nudged copy."""
     pairs = [f"{inner} and {outer}" for inner, outer in itertools.pairwise(names)]
     happenings = [
@@ -155,9 +207,5 @@ def _upset(upsets: Upsets, names: list[str]) -> _Answer:
         *(f"{name} is thrown off its orbit" for name in names),
     ]
     copy, sample, which = np.argwhere(np.concatenate(upsets, axis=-1))[0]
-    what = f"{happenings[which]} {_within(sample * RUN_ORBITS / SAMPLES)}"
+    what = f"{happenings[which]} {_within(sample * RUN_ORBITS / SAMPLES)}{whose}"
     return (LEAST_DOUBT, f"From an almost equal start, {what}.") if copy else (0.0, f"{what}.")
-
-
-def _within(orbits: float) -> str:
-    return f"within {100 * (int(orbits) // 100 + 1):,} orbits"

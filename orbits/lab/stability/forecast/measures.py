@@ -13,9 +13,6 @@ from orbits.lab.stability.forecast.planets import NUDGES, RUN_ORBITS, SAMPLES, P
 Measures = dict[str, Array]
 """None is negative or has units, and each has a value for each adjacent pair."""
 
-_WINDOWS = 4
-# A smooth window averages an oscillation away far better than a flat one, and so leaves the slow drift.
-_TAPER = np.hanning(SAMPLES // _WINDOWS + 2)[1:-1] / np.hanning(SAMPLES // _WINDOWS + 2).sum()
 _MOST_AXIS_CHANGE = 2
 
 
@@ -48,10 +45,13 @@ def measure(run: Planets) -> Measures:
     distance = np.linalg.norm(run.offsets, axis=-1, keepdims=True)
     apses = np.cross(run.motions, orbits.normal) / run.gm[:, None] - run.offsets / distance
     axes = orbits.semi_major_axis.mean(axis=(0, 1))
+    longitudes = _mean_longitudes(run, orbits.semi_major_axis, np.linalg.norm(apses, axis=-1))
+    rates = np.sqrt(run.gm / orbits.semi_major_axis[0] ** 3).mean(axis=0)
     return {
         **_layout(run.masses, axes),
         **_shapes(run.masses, axes, apses, orbits.normal),
-        **_resonances(run, orbits.semi_major_axis, apses),
+        **_resonances(run.masses, rates, longitudes[0], apses[0]),
+        **_pace(longitudes, rates),
         **_wandering(orbits.semi_major_axis, apses),
         **_divergence(run, axes),
     }
@@ -71,16 +71,20 @@ def _of_pair(values: Array) -> Array:
     return np.asarray(np.maximum(values[..., :-1], values[..., 1:]))
 
 
+def _of_trios(values: Array) -> Array:
+    """The greater value of the trios that a pair is in, or 0."""
+    return _of_pair(np.pad(values, 1))
+
+
 def _layout(masses: Array, axes: Array) -> Measures:
     mass, alpha = masses[:-1] + masses[1:], axes[:-1] / axes[1:]
-    trios = np.pad(theory.three_body_overlap(masses, axes), 1)
     return {
         "mass": mass,
         "mass_ratio": masses[:-1] / masses[1:],
         "axis_ratio": 1 / alpha,
         "closeness": mass**0.25 / (1 - alpha),
         "hill_spacing": np.diff(axes) / theory.mutual_hill_radii(masses, axes),
-        "three_body_overlap": _of_pair(trios),
+        "three_body_overlap": _of_trios(theory.three_body_overlap(masses, axes)),
         "period": (axes[:-1] / axes[0]) ** 1.5,
     }
 
@@ -105,6 +109,7 @@ def _shapes(masses: Array, axes: Array, apses: Array, normals: Array) -> Measure
     poles = normals[0] / spin[..., None]
     eccentricity = np.linalg.norm(apses[0], axis=-1)
     deficits = masses * np.sqrt(axes) * (1 - np.sqrt(1 - eccentricity**2) * poles[..., 2]).mean(axis=0)
+    across = np.linalg.norm(apses[0, :, 2:] - apses[0, :, :-2], axis=-1).max(axis=0)
     return {
         "eccentricity": _of_pair(eccentricity.max(axis=0)),
         "secular_eccentricity": _of_pair(np.abs(modes) @ amplitudes),
@@ -116,49 +121,86 @@ def _shapes(masses: Array, axes: Array, apses: Array, normals: Array) -> Measure
         "common_swing": common.std(axis=(0, 1)) / gap,
         "tilt": np.linalg.norm(np.diff(poles, axis=-2), axis=-1).mean(axis=0) / gap,
         "two_body_overlap": theory.two_body_overlap(masses, axes, relative.max(axis=(0, 1))),
+        "two_body_overlap_secular": theory.two_body_overlap(masses, axes, secular),
+        "two_body_overlap_across": _of_trios(theory.two_body_overlap(masses, axes, across, apart=2)),
         "hill_ratio": theory.hill_ratio(masses, axes, deficits[:-1] + deficits[1:]),
         "deficit_ratio": theory.hill_ratio(masses, axes, deficits.sum()),
     }
 
 
 def _mean_longitudes(run: Planets, axes: Array, eccentricity: Array) -> Array:
-    """Of the first copy."""
-    offsets = run.offsets[0]
-    sine = (offsets * run.motions[0]).sum(axis=-1) / np.sqrt(run.gm * axes)  # e sin E
+    offsets = run.offsets
+    sine = (offsets * run.motions).sum(axis=-1) / np.sqrt(run.gm * axes)  # e sin E
     cosine = 1 - np.linalg.norm(offsets, axis=-1) / axes
     centre = sine + 2 * np.arctan(sine / (1 + np.sqrt(1 - eccentricity**2) - cosine))
     return np.asarray(np.arctan2(offsets[..., 1], offsets[..., 0]) - centre)
 
 
-def _resonances(run: Planets, axes: Array, apses: Array) -> Measures:
-    """The nearest resonance j : j − k of each order k: how near it is, and how still its angle keeps."""
-    rates = np.sqrt(run.gm / axes[0] ** 3).mean(axis=0)
-    ratio = rates[1:] / rates[:-1]
-    longitudes = _mean_longitudes(run, axes[0], np.linalg.norm(apses[0], axis=-1))
-    relative = np.diff(apses[0, ..., 0] + 1j * apses[0, ..., 1])
+class _Resonance(NamedTuple):
+    strength: Array
+    """Its width, over the pair's distance from it."""
+    stillness: Array
+    """Of its angle: 1 if that never moves, and 0 if it goes evenly round."""
+    beat: Array
+
+
+def _nearest_resonance(
+    masses: Array, rates: Array, longitudes: Array, apses: Array, order: int, apart: int = 1
+) -> _Resonance:
+    """j : j − order, for planets that are so many places apart."""
+    inner, outer = slice(-apart), slice(apart, None)
+    ratio = rates[outer] / rates[inner]
+    relative = (apses[:, outer, :2] - apses[:, inner, :2]) @ [1, 1j]
     crossing = np.abs(relative).mean(axis=0) / (1 - ratio ** (2 / 3))
-    found, beats = {}, []
-    for order in (1, 2, 3):
-        near = np.floor(order / (1 - ratio)) + np.arange(-1, 3)[:, None]
-        allowed = (near > order) & ((near % order > 0) | (order == 1))
-        misses = np.where(allowed, np.abs(near * (ratio - 1) + order), np.inf)
-        j, miss = near[misses.argmin(axis=0), np.arange(len(ratio))], misses.min(axis=0) + 1e-9
-        angle = j * longitudes[:, 1:] - (j - order) * longitudes[:, :-1] - order * np.angle(relative)
-        width = np.sqrt((run.masses[:-1] + run.masses[1:]) * crossing**order) / (1 - ratio)
-        found[f"resonance_{order}"] = width / miss
-        found[f"circulation_{order}"] = 1 - np.abs(np.exp(1j * angle).mean(axis=0))
-        beats.append((j * (ratio - 1) + order) * rates[:-1])
+    near = np.floor(order / (1 - ratio)) + np.arange(-1, 3)[:, None]
+    allowed = (near > order) & ((near % order > 0) | (order == 1))
+    misses = np.where(allowed, np.abs(near * (ratio - 1) + order), np.inf)
+    j, miss = near[misses.argmin(axis=0), np.arange(len(ratio))], misses.min(axis=0) + 1e-9
+    angle = j * longitudes[:, outer] - (j - order) * longitudes[:, inner] - order * np.angle(relative)
+    width = np.sqrt((masses[inner] + masses[outer]) * crossing**order) / (1 - ratio)
+    return _Resonance(
+        width / miss, np.abs(np.exp(1j * angle).mean(axis=0)), (j * (ratio - 1) + order) * rates[inner]
+    )
+
+
+def _resonances(masses: Array, rates: Array, longitudes: Array, apses: Array) -> Measures:
+    found, own = {}, [_nearest_resonance(masses, rates, longitudes, apses, order) for order in (1, 2, 3)]
+    for order, resonance in enumerate(own, 1):
+        found[f"resonance_{order}"] = resonance.strength
+        found[f"circulation_{order}"] = 1 - resonance.stillness
+    for order in (1, 2):
+        across = _nearest_resonance(masses, rates, longitudes, apses, order, apart=2)
+        found[f"resonance_{order}_across"] = _of_trios(across.strength)
     # Two pairs that slip past their resonances at one rate are in a strong three-body resonance.
-    first = beats[0]
+    first = own[0].beat
     mismatch = np.abs(np.diff(first)) / (np.abs(first[:-1]) + np.abs(first[1:]) + 1e-30)
     found["beat_mismatch"] = -_of_pair(-np.pad(mismatch, 1, constant_values=1))
     found["beat"] = np.abs(first) / rates[:-1]
     return found
 
 
-def _windowed(series: Array) -> Array:
+def _pace(longitudes: Array, rates: Array) -> Measures:
+    """How the ratio of periods changes. Longitudes sum the motion between samples, which spacing misses."""
+    turns = np.exp(1j * np.diff(longitudes, axis=1))
+    usual = math.tau * RUN_ORBITS / SAMPLES * rates / rates[0]
+    hurry = np.angle(turns * turns[0].mean(axis=0).conj()) / usual
+    ratios = np.pad(np.diff(hurry) / (1 - rates[1:] / rates[:-1]), ((0, 0), (1, 0), (0, 0)), "edge")
+    quarters, halves = _windowed(ratios), _windowed(ratios, 2)
+    return {
+        "pace_swing": ratios.std(axis=(0, 1)),
+        "pace_drift_quick": _windowed(ratios, 16).std(axis=1).mean(axis=0),
+        "pace_drift": quarters.std(axis=1).mean(axis=0),
+        "pace_drift_slow": halves.std(axis=1).mean(axis=0),
+        "pace_spread": halves[:, -1].std(axis=0),
+        "pace_spread_nudged": np.abs(halves[2, -1] - halves[0, -1]),
+    }
+
+
+def _windowed(series: Array, windows: int = 4) -> Array:
     """(copy, window, pair), from (copy, sample, pair)."""
-    return np.asarray(_TAPER @ series.reshape(len(series), _WINDOWS, len(_TAPER), -1))
+    # A smooth window averages an oscillation away far better than a flat one, and so leaves the slow drift.
+    taper = np.hanning(SAMPLES // windows + 2)[1:-1]
+    return np.asarray(taper / taper.sum() @ series.reshape(len(series), windows, len(taper), -1))
 
 
 def _wandering(axes: Array, apses: Array) -> Measures:

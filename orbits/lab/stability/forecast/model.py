@@ -13,48 +13,43 @@ import numpy as np
 from ballistics.kernels.vector import Array
 from orbits.lab.stability.forecast.measures import Measures
 
-PIVOT = 6.0
-"""The decade of a pair's own orbits at which its score is its log odds of having fallen."""
+
+def pair_inputs(logs: Measures, ranges: dict[str, list[float]]) -> Array:
+    """(..., pair, input): a pair's own measures, those of the more crowded pair beside it, and its place.
+
+    `ranges` has the low and high of each measure's logarithm. Beyond them, it counts as no more extreme.
+    """
+    own = np.stack([np.interp(logs[name], ends, [-2, 2]) for name, ends in ranges.items()], axis=-1)
+    systems = [(0, 0)] * (own.ndim - 2)
+    beside = np.pad(own, [*systems, (1, 1), (0, 0)])
+    closeness = np.pad(np.exp(logs["closeness"]), [*systems, (1, 1)])
+    inner, outer = closeness[..., :-2], closeness[..., 2:]
+    neighbour = np.where((inner > outer)[..., None], beside[..., :-2, :], beside[..., 2:, :])
+    other_side = 4 * np.minimum(np.minimum(inner, outer), 1)
+    place = np.stack([np.sign(outer - inner), inner > 0, outer > 0, other_side], axis=-1)
+    return np.concatenate([own, neighbour, place], axis=-1)
 
 
 class SurvivalModel(NamedTuple):
-    """A pair's log odds of having fallen are a weighted sum of its inputs, plus a rising curve of time."""
+    """A network with one hidden layer, from a pair's inputs to its log odds of falling."""
 
-    names: list[str]
-    lows: Array
-    highs: Array
-    """Of each measure's logarithm. Beyond these, a measure counts as no more extreme."""
+    ranges: dict[str, list[float]]
+    hidden_weights: Array
+    """(input, unit)."""
+    hidden_biases: Array
     weights: Array
-    slope: float
-    """Of the curve, for each decade, at `PIVOT`."""
-    bend: float
-    """How fast that slope decays, as the systems that can fall are used up."""
+    bias: Array
 
-    def inputs(self, logs: Measures) -> Array:
-        """(..., pair, input): a pair's own measures, those of the more crowded pair beside it, which sides
-        have a pair at all, and a constant."""
-        own = np.stack([logs[name] for name in self.names], axis=-1)
-        own = 4 * np.clip((own - self.lows) / (self.highs - self.lows), 0, 1) - 2
-        beside = np.pad(own, [(0, 0)] * (own.ndim - 2) + [(1, 1), (0, 0)])
-        closeness = np.pad(np.exp(logs["closeness"]), [(0, 0)] * (own.ndim - 2) + [(1, 1)])
-        inner, outer = closeness[..., :-2], closeness[..., 2:]
-        neighbour = np.where((inner > outer)[..., None], beside[..., :-2, :], beside[..., 2:, :])
-        other = 4 * np.minimum(np.minimum(inner, outer), 1)
-        sides = np.stack([np.sign(outer - inner), inner > 0, outer > 0, other, np.ones_like(inner)], axis=-1)
-        return np.concatenate([own, neighbour, sides], axis=-1)
+    def hidden(self, inputs: Array) -> Array:
+        return np.asarray(np.tanh(inputs @ self.hidden_weights + self.hidden_biases))
 
-    def rise(self, decades: Array) -> Array:
-        return np.asarray(-self.slope * np.expm1(-self.bend * (decades - PIVOT)) / self.bend)
-
-    def hazards(self, logs: Measures, orbits: float) -> Array:
-        """Each pair's cumulative hazard: the system lasts with a chance of exp(−their sum)."""
-        decades = np.log10(orbits) - logs["period"] / np.log(10)
-        return np.asarray(np.logaddexp(0, self.inputs(logs) @ self.weights + self.rise(decades)))
+    def hazards(self, logs: Measures) -> Array:
+        """Each pair's, over 10⁹ orbits: the system lasts with a chance of exp(−their sum)."""
+        log_odds = self.hidden(pair_inputs(logs, self.ranges)) @ self.weights + self.bias
+        return np.asarray(np.logaddexp(0, log_odds))
 
 
 @cache
 def fitted_model() -> SurvivalModel:
     saved = json.loads((files(__package__) / "model.json").read_text(encoding="utf-8"))
-    lows, highs, own, neighbour = np.array(list(saved["measures"].values())).T
-    weights = np.concatenate([own, neighbour, saved["sides"]])
-    return SurvivalModel(list(saved["measures"]), lows, highs, weights, saved["slope"], saved["bend"])
+    return SurvivalModel(saved.pop("ranges"), **{name: np.array(values) for name, values in saved.items()})

@@ -60,6 +60,11 @@ class Planets(NamedTuple):
         axes[0] = np.cross(axes[1], axes[2])
         return Planets(self.masses, self.offsets @ axes.T, self.motions @ axes.T)
 
+    def beyond(self, count: int) -> "Planets":
+        """With so many of the inner planets counted as part of the star."""
+        gm = self.gm[count - 1]
+        return Planets(self.masses[count:] / gm, self.offsets[count:], self.motions[count:] / math.sqrt(gm))
+
     def copies(self) -> "Planets":
         """Neighbours are nudged opposite ways, so that every ratio of periods changes."""
         signs = (-1.0) ** np.arange(len(self.masses))

@@ -16,14 +16,14 @@ def explain(measures: Measures, names: list[str], pair: int, *, at_risk: bool) -
     role = "risk" if at_risk else "weakest link"
     subject = f"The {role} is {both}," if len(names) > 2 else f"{both} are"
     findings = [f"{subject} {here['hill_spacing']:.1f} mutual Hill radii apart", *_libration(here)]
-    if (
-        at_risk or chaotic(measures)[pair]
-    ):  # the criteria are estimates, which a quiet run and a good chance overrule
+    # The criteria are estimates, which a quiet run and a good chance overrule.
+    if at_risk or chaotic(measures)[pair]:
         findings += _overlaps(measures, names, pair)
     if chaotic(measures)[pair]:
         findings.append(f"Their motion is chaotic, and their spacing varied by {here['spacing_range']:.1%}")
     else:
-        findings.append(f"They showed no chaos in {RUN_ORBITS:,} orbits")
+        orbits = float(f"{RUN_ORBITS / here['period']:.2g}")
+        findings.append(f"They showed no chaos in {orbits:,.0f} orbits of {names[pair]}")
     return " ".join(f"{finding}." for finding in (*findings, *_deficit(measures, pair, at_risk)))
 
 

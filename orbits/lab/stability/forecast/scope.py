@@ -9,7 +9,7 @@ import numpy as np
 
 from ballistics.kernels.vector import Array
 from orbits.lab.stability.forecast.census import Census, Household
-from orbits.lab.stability.forecast.measures import Measures
+from orbits.lab.stability.forecast.measures import Measures, chaotic
 from orbits.lab.stability.forecast.theory import hill_ratio, mutual_hill_radii
 
 HORIZON = 1e9
@@ -23,6 +23,7 @@ WIDEST = 1e4
 """The outermost period over the innermost."""
 CLOSEST = 2.0
 """Mutual Hill radii. Planets that are closer, and yet do not meet, share an orbit."""
+COMPACT_HILL_RADII = 30
 _PROGRADE_MOON, _RETROGRADE_MOON = 0.5, 0.7
 
 
@@ -129,9 +130,18 @@ def near_surfaces(census: Census, measures: Measures) -> Iterator[str]:
         yield f"{names[pair]} and {names[pair + 1]} may come to graze; the forecast ignores sizes."
 
 
+def quiet_crossings(census: Census, measures: Measures, pair: int) -> Iterator[str]:
+    """As of Neptune and Pluto. Outside compact systems, too few of the model's runs were like that."""
+    if measures["crossing_most"][pair] > 1 and not chaotic(measures)[pair] and not is_compact(measures):
+        yield (
+            f"The orbits of {census.names[pair]} and {census.names[pair + 1]} cross, yet they showed no "
+            "chaos; the forecast covers that only among three to five light planets."
+        )
+
+
 def is_compact(measures: Measures) -> bool:
     """Whether it is like the systems against whose runs of 10⁹ orbits the chances were checked."""
-    light, close = measures["mass"].max() <= 2e-4, measures["hill_spacing"].max() <= 30
+    light, close = measures["mass"].max() <= 2e-4, measures["hill_spacing"].max() <= COMPACT_HILL_RADII
     level = (measures["tilt"] * (1 - 1 / measures["axis_ratio"])).max() <= 0.2
     return bool(3 <= len(measures["mass"]) + 1 <= 5 and light and close and level)
 

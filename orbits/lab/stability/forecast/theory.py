@@ -26,12 +26,14 @@ def hill_ratio(masses: Array, axes: Array, deficit: Array | float) -> Array:
     return np.asarray((deficit / (masses[1:] * np.sqrt(axes[1:])) + pull) / spare)
 
 
-def two_body_overlap(masses: Array, axes: Array, relative_eccentricity: Array) -> Array:
+def two_body_overlap(masses: Array, axes: Array, relative_eccentricity: Array, apart: int = 1) -> Array:
     """The share of period ratios that a pair's resonances cover; at 1 they overlap (Hadden & Lithwick 2018,
-    in the form of Tamayo et al. 2021)."""
-    gap = 1 - axes[:-1] / axes[1:]
+    in the form of Tamayo et al. 2021). The two planets are so many places `apart`."""
+    gap = 1 - axes[:-apart] / axes[apart:]
     crossing = np.clip(relative_eccentricity / gap, 1e-9, 0.99)
-    return np.asarray((1.8 / gap) ** 2 * np.sqrt(masses[:-1] + masses[1:]) / (-np.log(crossing)) ** 1.5)
+    return np.asarray(
+        (1.8 / gap) ** 2 * np.sqrt(masses[:-apart] + masses[apart:]) / (-np.log(crossing)) ** 1.5
+    )
 
 
 def three_body_overlap(masses: Array, axes: Array) -> Array:
