@@ -40,7 +40,7 @@ def in_orbit(size: tuple[int, int]) -> tuple[Image.Image, Image.Image]:
     session.rig.chase = True
     _play(session, 6)
     with studio(game.world, size) as camera:
-        session.rig.glance(-50, -42)
+        session.rig.glance(-50, 2)
         flying = camera.picture(session)
         session.map_open = True
         session.map_view.open(game)

@@ -37,7 +37,7 @@ SCENES = {
 LANDMARK_VIEWS = (
     (10, Site("Meadow", 25, 156, 3), Site("Meadow", 40, 157, 10)),
     (250, Site("Dune", 28, 200, 3), Site("Dune", 50, 206, 8)),
-    (40, Site("Halo", 31, 184, 5), Site("Halo", 32, 174, 15)),
+    (40, Site("Halo", 37, 186, 5), Site("Halo", 38, 174, 14)),
     (0, Site("Moth", 22, 25, 42), Site("Moth", 0, 50)),
 )
 
