@@ -23,6 +23,7 @@ from orbits.sim.ship_layout import ship_layout
 
 LOOK_DECIMALS = 4
 """Far finer than a mouse, and it halves the size of a recording."""
+BEHIND_THE_SEAT = (0.0, 1.2, 0.0)
 
 Result = TypeVar("Result")
 ACTIONS: dict[str, type["Action[Any]"]] = {}
@@ -99,10 +100,18 @@ class Sit(Action[bool], name="sit"):
         return player.sit()
 
 
+@dataclass
 class Stand(Action[None], name="stand"):
+    """Where the pilot's feet are, or else `behind` the seat, with the way to the hatch clear."""
+
+    behind: bool = False
+
     def apply(self, game: GameState, player: Player) -> None:
+        ship = player.flown_ship
         _let_go(player)
         player.stand()
+        if ship and self.behind:
+            player.move_to(ship, BEHIND_THE_SEAT)
 
 
 class WorkHatch(Action[bool], name="work_hatch"):

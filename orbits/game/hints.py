@@ -250,7 +250,7 @@ _NEXT = {
     "runner": "The running targets are at the start, and {home} takes you there.",
     "orbit": "To put an arrow in orbit, first hold {jump} to jet high above the ground.",
     "moon": "Fly to a moon: take the ship, or hold {jump} to go by jetpack.",
-    "cabin": "Take the ship up, leave the seat with {use}, and walk about. {home} takes you back to it.",
+    "cabin": "Take the ship up, stand up ({use}), and walk about. {home} returns it and you to the start.",
     "planet": "No other planet is high in the sky. Walk on until one rises, or speed up time with {faster}.",
     "rails": "{release} hands the planets over to their own gravity. Watch them in the map ({map}).",
 }

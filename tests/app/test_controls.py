@@ -277,3 +277,11 @@ def test_a_long_shot_is_counted_down_and_a_click_with_no_shot_says_so(session):
     assert "Your shot reaches" in session.weapons.advice(session.game)
     session.game.step(60 * 21)
     assert not session.weapons.advice(session.game)
+
+
+def test_from_the_seat_one_can_stand_turn_and_walk_straight_out(session):
+    take_the_seat(session)
+    tap(session, "use")
+    session.look(180, 0)
+    hold(session, "forward", 3)
+    assert session.player.ship is None and session.player.body == "Meadow"

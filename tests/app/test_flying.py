@@ -143,6 +143,7 @@ def test_a_transfer_that_is_left_too_late_is_given_up_before_its_cost_runs_away(
     session = flying(smooth_lantern, (170, 0, 0), (0, -21.6, 0), "Meadow")
     act(session.game, LockOn("Pebble"))
     tap(session, "hold_level")
+    run(session, 0)
     assert Novice(session, 0, impatient=True).fly_until("to head for Pebble:", 100)
     while (cue := session.navigator.cue).step == "transfer":
         assert float(cue.text.split()[-4]) < 20
@@ -165,7 +166,7 @@ def test_a_search_for_a_transfer_integrates_a_free_world_a_little_at_a_time(smoo
     session = flying(world, (2000, 0, 0), (0, -7, 0), "Meadow")
     act(session.game, LockOn("Halo"))
     tap(session, "hold_level")
-    while not (cue := session.navigator.cue) or cue.text.startswith("Looking"):
+    while not (cue := session.navigator.cue) or cue.text.startswith(("Press", "Looking")):
         before = world.remoteness(1e5)
         run(session, 0)
         assert before - world.remoteness(1e5) <= 4
@@ -268,7 +269,7 @@ def test_the_warning_comes_in_time_for_its_remedy(planet):
     assert not session.navigator.warning and readings(orbit_of(session), 0)[1][0] == "Impact"
     while not session.navigator.warning:
         run(session, 0)
-    assert session.navigator.warning.endswith("{match} brakes")
+    assert session.navigator.warning.partition(". ")[2].startswith("{match} brakes: begin within")
     run(session, 2)
     hold(session, "match", 6)
     assert not session.game.ship.wrecked and distance_to(session, "Home") > RADIUS + 20
@@ -418,7 +419,7 @@ def test_a_pilot_who_is_leaving_without_meaning_to_is_told(smooth_lantern):
     assert session.navigator.cue.text.startswith("This path leaves Meadow")
     session.apply(LockOn("Halo"))
     run(session, 0.3)
-    assert session.navigator.cue is None
+    assert "leaves" not in session.navigator.cue.text
 
 
 def test_a_transfer_left_a_little_short_gives_way_to_the_landing(smooth_lantern):

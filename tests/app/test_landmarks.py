@@ -1,6 +1,7 @@
 """Every landmark of Lantern is visited, and every challenge played with the keys, as its words say."""
 
 import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,12 @@ from ballistics.kernels.vector import Z_AXIS, ZERO, across, cross, dot, norm, un
 from orbits import Site
 from orbits.aiming.goals import FixedSpeed
 from orbits.app.play.session import Session
-from orbits.game.actions import Fire, FireSolved, FlyTo, Hold, Travel
+from orbits.game.actions import Fire, FireSolved, FlyTo, Hold, LockOn, Travel
 from orbits.game.game import Game
 from orbits.sim.assist.aim_assist import AimAssist
 from orbits.sim.assist.targets import site_target
 from orbits.world.frames import rotate, unrotate, world_point
-from tests.app.playing import face, height, press, release, said, take_the_seat, tap
+from tests.app.playing import face, height, press, release, run, said, take_the_seat, tap
 
 
 def wait(session, seconds, until=lambda: False):
@@ -314,3 +315,51 @@ def test_a_jump_from_the_foot_of_a_ledge_mounts_it(make_world):
     tap(session, "jump")
     wait(session, 1.1)
     assert session.player.grounded and height(session.player) == pytest.approx(0.7, abs=0.1)
+
+
+def test_home_on_fumes_is_won_with_the_keys_by_what_the_screen_says(lantern):
+    session = Session(Game(lantern))
+    session.apply(LockOn("Pebble"))
+    run(session, 0)
+    session.apply(Travel("Pebble"))
+    take_the_seat(session)
+    ship, navigator = session.game.ship, session.navigator
+
+    def until(ready, *keys, seconds=0.1):
+        for key in keys:
+            press(session, key)
+        for _ in range(2000):
+            if ready():
+                break
+            run(session, seconds, round(1 / seconds))
+        session.let_go()
+
+    def speed(body):
+        return norm(vec(ship.velocity - lantern.velocity(body, ship.sim.time)))
+
+    session.expedition.age(60)
+    until(lambda: re.search(r"is \d° up and rising", session.expedition.plaque.figures), seconds=1)
+    until(lambda: speed("Pebble") > 16, "jump")
+    assert "challenge" in session.expedition.advice
+    until(lambda: ship.body == "Meadow")
+    assert ship.lock is None
+    until(lambda: re.search("within 1 s|now", navigator.warning))
+    while not ship.grounded:
+        until(lambda: ship.grounded or speed("Meadow") < 4, "match")
+        until(lambda: ship.grounded or speed("Meadow") > 9)
+    until(lambda: ship.landed)
+    run(session, 0.5)
+    assert record(session, "Home on fumes") < 110
+
+
+@pytest.mark.parametrize("bearing", [0, 60, 120, 180, 240, 300])
+def test_the_hollow_can_be_walked_into_between_its_ribs(lantern, bearing):
+    session = Session(Game(lantern))
+    hollow = next(each for each in lantern.level.landmarks if each.body == "Dune")
+    attitude, angle = challenge(session, "Dead straight").attitude, math.radians(bearing)
+    aside = rotate(attitude, vec((22 * math.sin(angle), 22 * math.cos(angle), -10)))
+    site = lantern.site_at("Dune", point(session, "Dune", hollow.point + aside), 0)
+    session.player.move_to(replace(site, height=0))
+    face_level(session, point(session, "Dune", hollow.point) - session.player.position)
+    press(session, "forward")
+    assert wait(session, 7, lambda: session.player.zoned)

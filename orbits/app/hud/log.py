@@ -54,7 +54,9 @@ def plaque(sheet: Sheet, session: Session, bindings: Bindings) -> None:
         return
     corner = Rect(sheet.surface.width - MARGIN - PLAQUE_WIDTH, PLAQUE_TOP, PLAQUE_WIDTH, 0)
     corner = Rect(MARGIN, MARGIN, GUIDE_WIDTH, 0) if session.map_open else corner
-    inner, frame = corner.width - 2 * PAD, 52 + LINE * bool(shown.figures)
+    inner = corner.width - 2 * PAD
+    figures = Paragraph(sheet, [TextRun(shown.figures)], inner, STRONG, most_lines=2)
+    frame = 52 + figures.height * bool(shown.figures)
     lines = int((sheet.surface.height - ROOM_BELOW - corner.y - frame) // LINE)
     words = Paragraph(sheet, with_any_keys(shown.words, bindings), inner, SMALL, most_lines=lines)
     rect = corner._replace(height=frame + words.height * bool(shown.words))
@@ -63,7 +65,7 @@ def plaque(sheet: Sheet, session: Session, bindings: Bindings) -> None:
     sheet.text(rect.x + PAD, rect.y + 33, sheet.clipped(shown.title, FIGURE, inner), FIGURE)
     words.draw(rect.x + PAD, rect.y + 45)
     if shown.figures:
-        sheet.text(rect.x + PAD, rect.bottom - 16, sheet.clipped(shown.figures, STRONG, inner), STRONG, AMBER)
+        figures.draw(rect.x + PAD, rect.bottom - 7 - figures.height, AMBER)
 
 
 def log(sheet: Sheet, screen: LogScreen, session: Session, bindings: Bindings) -> dict[int, Rect]:

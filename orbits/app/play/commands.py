@@ -54,9 +54,11 @@ def lock(session: Session) -> None:
 
 def use(session: Session) -> None:
     if session.player.seated:
-        session.apply(actions.Stand())
+        session.apply(actions.Stand(behind=True))
     elif not (session.apply(actions.Sit()) or session.apply(actions.WorkHatch())):
-        session.messages.say("Walk up to the pilot's seat, at the front of the ship")
+        session.messages.say("Walk up to the pilot's seat, at the front of the ship", topic="seat")
+    if session.player.seated:
+        session.messages.withdraw("seat")
     session.let_go()
 
 

@@ -43,7 +43,7 @@ def surroundings(traveller: Player | Ship, status: str, ground: Body | None = No
     world, index = sim.world, traveller.dominant_id
     title = "Open space" if index == NO_FRAME else wording.name(world.bodies[index].name)
     if index == NO_FRAME:
-        index = FrameId(world.body(ground.name).index) if ground else _nearest(traveller)
+        index = FrameId(world.body(ground.name).index) if ground else traveller.nearest_id
         status = f"near {wording.name(world.bodies[index].name)}"
     body = world.bodies[index]
     frame = world.frame(body.name, sim.time)
@@ -74,13 +74,7 @@ def matched(traveller: Traveller) -> str:
     """The name of what `match` keeps pace with."""
     if isinstance(lock := traveller.lock, Ship):
         return lock.name
-    return lock or traveller.body or traveller.sim.world.bodies[_nearest(traveller)].name
-
-
-def _nearest(traveller: Traveller) -> FrameId:
-    sim = traveller.sim
-    distances = np.linalg.norm(sim.body_positions - traveller.position, axis=1)
-    return FrameId(int(np.argmin(distances - sim.state.space.world.bodies["top"])))
+    return lock or traveller.body or traveller.sim.world.bodies[traveller.nearest_id].name
 
 
 def height(traveller: Traveller, body: Body) -> float:

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 
-from ballistics.kernels.vector import Z_AXIS, ZERO, Vec, across, norm
+from ballistics.kernels.vector import ZERO, Vec, across, norm, vec
 from orbits.game.actions import Hold
 from orbits.game.game import Game
 from orbits.game.jetpack import climb_throttle
 from orbits.sim.entities.player import Player
 from orbits.sim.simulation import AGENT_TICKS
-from orbits.world.frames import quat, rotate
+from orbits.world.frames import unrotate
 
 JET_DELAY_TICKS = 12
 """Hold jump for this long and the jetpack lights."""
@@ -145,7 +145,8 @@ class Steering:
 
 def _pace(player: Player) -> float:
     """Along the floor."""
-    return norm(across(player.local_velocity, rotate(quat(player.record["local_attitude"]), Z_AXIS)))
+    up = unrotate(player.sim.frame(player.parent_id).attitude, vec(player.up))
+    return norm(across(player.local_velocity, up))
 
 
 def _jolted(before: Held, now: Held) -> bool:

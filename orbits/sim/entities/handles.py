@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ballistics.kernels.vector import ZERO, Array, Vec, vec
 from orbits.arguments import vector
+from orbits.sim.physics.surroundings import nearest_body
 from orbits.world.frames import Frame, Quat, put_quat, quat
 from orbits.world.tables import NONE, Record
 
@@ -94,6 +95,11 @@ class Traveller(Handle):
     @property
     def dominant_id(self) -> FrameId:
         return FrameId(int(self.record["dominant"]))
+
+    @property
+    def nearest_id(self) -> FrameId:
+        """The body whose highest ground is nearest."""
+        return FrameId(int(nearest_body(self.sim.state, vec(self.position))[0]))
 
     @property
     def lock_id(self) -> FrameId:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from orbits.app.play import wording
 from orbits.app.play.exploring.finder import Finder
 from orbits.app.play.exploring.log_screen import LogScreen, Place, briefing, pins_in, score_words, tally
-from orbits.app.play.exploring.places import Spot
+from orbits.app.play.exploring.places import Spot, sky_report
 from orbits.app.play.messages import Cue, Messages
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
@@ -67,10 +67,11 @@ class Expedition:
     def advice(self) -> str:
         """At a landmark, in place of the guide's hint, which would lead away from it."""
         explorer, landmark = self.explorer, self.explorer.nearby or self._reading_of
-        if self._game.active_player.ship:
-            return ""
-        if explorer.marks or any(each.under_way for each in explorer.journeys.values()):
+        aboard = self._game.active_player.ship
+        if (explorer.marks and not aboard) or any(each.under_way for each in explorer.journeys.values()):
             return "This is a challenge. Its rules are under the clock."
+        if aboard:
+            return ""
         here = (each for each in self._level.challenges if landmark and each.body == landmark.body)
         if any(self.logbook.best(each) is None for each in here):
             return "Stand on a violet ring to begin a challenge. The log ({log}) can point you to each."
@@ -175,9 +176,8 @@ class Expedition:
         name = wording.name(spec.name)
         if score := outcome.overrun:
             what, unit = SCORE_WORDS[score]
-            self._messages.say(
-                f"{name}: over the limit of {spec.limits[score]:g} {unit} for {what}", topic="lost"
-            )
+            news = f"{name}: over the limit of {spec.limits[score]:g} {unit} for {what}"
+            self._messages.say(f"{news}. Try again from its start", topic="lost")
             return
         value, text = outcome.scores[spec.score], ""
         if before is not None:
@@ -192,6 +192,8 @@ class Expedition:
     def _challenge_plaque(self, challenge: Challenge, attempt: Attempt | None) -> Plaque:
         spec, record = challenge.spec, self.logbook.best(challenge)
         figures = [] if record is None else [f"Record: {score_words(spec.score, record)}"]
+        if not attempt and (goal := challenge.goal) and goal != challenge.body:
+            figures = [sky_report(self._game.active_player, challenge.body, goal), *figures]
         if attempt:
             figures = [score_words(score, value) for score, value in attempt.scores.items()]
             figures += [] if (share := attempt.lap_share) is None else [f"{share:.0%} round"]

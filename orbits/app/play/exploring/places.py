@@ -3,14 +3,18 @@
 import math
 from typing import NamedTuple
 
-from ballistics.kernels.vector import Vec, across, dot, norm, unit
+from ballistics.kernels.vector import Vec, across, dot, norm, unit, vec
+from orbits.app.play import wording
 from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
+from orbits.sim.entities.player import Player
 from orbits.world.frames import local_point, rotate, world_point
 from orbits.world.site import Site, site_toward
 
 NEAR_MISS = 0.03
 """Half-heights of the picture. A ray that passes this near a body's edge counts as meeting it."""
+STILL_DEG = 0.01
+"""A body that climbs less in a second hangs still."""
 
 
 class Spot(NamedTuple):
@@ -43,6 +47,18 @@ def in_plain_sight(view: FrameView, eye: Vec, position: Vec) -> bool:
         if in_the_way and math.dist(position, centre) >= 0.99 * body.radius:
             return False
     return True
+
+
+def sky_report(player: Player, home: str, other: str) -> str:
+    """Where another body stands in the sky of the player's place on `home`, even if it is out of sight."""
+    world, now = player.sim.world, player.sim.time
+    place = local_point(world.frame(home, now), vec(player.position))
+    ways = (local_point(world.frame(home, t), vec(world.position(other, t))) - place for t in (now, now + 1))
+    first, later = (
+        math.degrees(math.atan2(dot(way, unit(place)), norm(across(way, unit(place))))) for way in ways
+    )
+    trend = "" if abs(later - first) < STILL_DEG else " and rising" if later > first else " and sinking"
+    return f"{wording.name(other)} is {abs(first):.0f}° {'up' if first >= 0 else 'down'}{trend}"
 
 
 def site_in_picture(view: FrameView, camera: Camera, x: float, y: float) -> Site | None:

@@ -23,7 +23,7 @@ REVIEW_SHARE = 0.4
 """A path that still misses is corrected after this much of the time that is left."""
 LINGER_SECONDS = 4.0
 REMINDER_SECONDS = 12.0
-"""For so long after a heading is let go, the way back to the cues is shown."""
+"""For so long after lift-off, or after a heading is let go, the way to the cues is shown."""
 LEAST_TOLERANCE = 0.05
 OVERSPEND = 0.4
 """A transfer is given up once it needs this share of the circular speed more than was planned."""
@@ -42,7 +42,7 @@ class Director:
         self._rounded = False
         self._made: tuple[BurnPlan | None, Coast | None, Vec] = None, None, ZERO
         self._intercept: Intercept | None = None
-        self._search_at = self._review_at = self._done_at = self._held_at = -math.inf
+        self._search_at = self._review_at = self._done_at = self._cued_at = -math.inf
 
     def advise(self, at: ShipSituation, lock: Body | None, plan: BurnPlan | None) -> None:
         ship, autopilot, here = at.ship, at.ship.autopilot, at.primary.body
@@ -70,17 +70,17 @@ class Director:
         elif target is here and (settling := settle(at, self.cue)):
             self.cue = settling
         elif autopilot.hold:
-            self.cue, self._held_at = self._next_step(at, target), at.now
+            self.cue, self._cued_at = self._next_step(at, target), at.now
         elif ship.landed and lock is here:
             again = ". {hold_level} gives cues back to orbit" * self._has_room(at)
             self.cue = FlightCue(f"Landed on {named(here)}{again}", "good")
         elif ship.landed and (target or self._has_room(at)):
-            goal = named(target) if target else "orbit"
+            goal, self._cued_at = named(target) if target else "orbit", at.now
             self.cue = FlightCue(f"Press {{hold_level}} for cues to fly to {goal} by hand")
         elif at.orbit and at.orbit.escape_time and self._has_room(at) and not _is_beyond(at, target):
             self.cue = FlightCue(f"This path leaves {named(here)}. Press {{hold_level}} for cues to an orbit")
-        elif not ship.grounded and at.now < self._held_at + REMINDER_SECONDS:
-            self.cue = FlightCue("Press {hold_level} to have the cues back")
+        elif not ship.grounded and at.now < self._cued_at + REMINDER_SECONDS:
+            self.cue = FlightCue("Press {hold_level} for cues")
         else:
             self.cue = None
 

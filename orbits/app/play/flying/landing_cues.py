@@ -4,6 +4,7 @@ import math
 
 from ballistics.kernels.vector import Z_AXIS, Vec, across, capped, cross, dot, norm, unit, vec
 from orbits.app.play import readouts, wording
+from orbits.app.play.flying.orbit_cues import REACTION_SECONDS
 from orbits.app.play.flying.situation import FlightCue, ShipSituation, named
 from orbits.app.play.flying.thrust_cues import TAPER_SECONDS, key_for
 from orbits.app.play.steering import GENTLE_THRUST
@@ -51,7 +52,10 @@ def impact_warning(at: ShipSituation, cue: FlightCue | None) -> str:
     if cue and cue.step and cue.key:
         remedy = f"Hold {{{cue.key}}}"
     elif (at.primary.body.index if lock == NO_FRAME else lock) == body.index:
-        remedy = "{match} brakes"
+        last_moment = hit.time - stopping_seconds(at, body, hit.speed) - REACTION_SECONDS
+        remedy = "{match} brakes: " + (
+            f"begin within {at.until(last_moment)}" if at.now < last_moment else "now"
+        )
     else:
         remedy = f"Hold {{run}} and {{{key_for(unrotate(at.ship.attitude, vec(hit.normal)))}}}"
     return f"Impact in {at.until(hit.time)}, at {wording.speed(hit.speed)}. {remedy}"
