@@ -6,6 +6,7 @@ from orbits.app.play.session import Session
 from orbits.app.play.session_files import SessionFiles
 from orbits.app.play.settings import SettingsFile
 from orbits.game.game import Game
+from tests.app.flights import HOME
 
 
 @pytest.fixture(autouse=True)
@@ -19,6 +20,11 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def session(lantern):
     return Session(Game(lantern))
+
+
+@pytest.fixture(scope="module")
+def planet(make_world):
+    return make_world(HOME)
 
 
 class Pane:

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import orbits
-from ballistics.kernels.vector import vec
+from ballistics.kernels.vector import Z_AXIS, cross, unit, vec
 from orbits import Site
 from orbits.app.overlays import sample_plane
+from orbits.app.play import readouts
 from orbits.app.play.orbit_lines import free_lines, rail_lines
 from orbits.app.play.ride import body_flown_past
 from orbits.app.play.session import Session
@@ -14,6 +15,7 @@ from orbits.flight.space import cabin_distance
 from orbits.game.actions import LockOn
 from orbits.game.game import Game
 from orbits.world.frames import local_point
+from tests.app.flights import distance_to, flying
 from tests.app.playing import hold, press, release, run, said, take_the_seat, tap
 from tests.game.helpers import act
 
@@ -230,3 +232,14 @@ def test_a_passing_moon_does_not_take_over_the_ride_of_an_orbit(lantern):
     meadow, pebble = (lantern.position(name, 0) for name in ("Meadow", "Pebble"))
     between = (vec(meadow + share * (pebble - meadow)) for share in (0.6, 0.85))
     assert [body_flown_past(lantern, centres, at).name for at in between] == ["Meadow", "Pebble"]
+
+
+def test_the_chase_camera_of_a_level_ship_shows_the_planet_and_the_card_keeps_to_it(smooth_lantern):
+    pebble = smooth_lantern.position("Pebble", 0) - smooth_lantern.position("Meadow", 0)
+    offset = vec(pebble) * 0.75
+    session = flying(smooth_lantern, offset, unit(cross(Z_AXIS, offset)) * 18, "Meadow")
+    assert readouts.surroundings(session.traveller, "", session.navigator.ground).status == "near Meadow"
+    tap(session, "hold_level", "camera")
+    run(session, 6)
+    meadow = next(one for one in session.sightings if one.name == "Meadow")
+    assert meadow.off_axis < math.asin(90 / distance_to(session, "Meadow")) + math.radians(10)

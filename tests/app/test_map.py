@@ -6,19 +6,21 @@ import numpy as np
 import pytest
 
 from ballistics.kernels.vector import vec
-from orbits import load_world
+from orbits import lab, load_world
 from orbits.app.overlays import plane_of
+from orbits.app.play import wording
 from orbits.app.play.orbit_lines import free_lines, rail_lines
 from orbits.app.play.session import Session
 from orbits.app.play.trails import Trail
 from orbits.app.play.turning import TurningFrame
-from orbits.app.play.world_verdict import VerdictJob
+from orbits.app.play.world_verdict import VerdictJob, judge
 from orbits.app.view.frame_view import FrameView
 from orbits.game.actions import Travel
 from orbits.game.game import Game
 from orbits.sim.simulation import Simulation
 from orbits.world.frames import rotate
-from tests.app.playing import run, said, tap
+from tests.app.flights import HOME, ORBIT, RADIUS, SPEED, flying, orbit_of
+from tests.app.playing import hold, run, said, tap
 from tests.game.helpers import act
 
 SUN = {"name": "Sun", "star": True, "radius": 300, "gm": 4e6}
@@ -151,3 +153,30 @@ def test_a_later_turn_that_passes_the_ship_is_drawn_round():
     assert np.diff(trail.times)[abs(trail.times[1:] - math.tau) < 0.4].max() < 0.02
     assert np.linalg.norm(trail.points, axis=1) == pytest.approx(100, abs=0.005)
     assert len(trail.times) < 2 * len(times)
+
+
+def test_the_verdict_s_times_are_on_the_game_s_clock(make_world):
+    rock = {"name": "Rock", "radius": 5, "gm": 10, "position": [400, 0, 0]}
+    world = make_world(HOME, rock)
+    fall = next(iter(lab.check_stability(world).events)).time
+    assert f"{math.ceil(fall)} s after release" in judge(world).text
+    assert f"at {wording.clock(100 + fall)} on the clock" in judge(world.released(100)).text
+
+
+def test_the_first_map_after_taking_up_the_cues_shows_the_orbit(smooth_lantern):
+    session = flying(smooth_lantern, (0, 0, 420), (13, 0, 0), "Meadow")
+    tap(session, "map", "whole_system", "map", "hold_level", "map")
+    run(session, 2)
+    assert smooth_lantern.bodies[session.map_view.focus].name == "Meadow"
+    assert 0.3 < math.hypot(*session.camera.project(vec(session.game.ship.position))) < 0.8
+    tap(session, "whole_system", "map", "map")
+    assert smooth_lantern.bodies[session.map_view.focus].name == "Lantern"
+
+
+def test_thrust_works_with_the_map_open_where_the_arrows_turn_only_the_map(planet):
+    session = flying(planet, (ORBIT, 0, 0), (0, SPEED, 0))
+    tap(session, "map")
+    hold(session, "forward look_left", 0.5)
+    run(session, 0.2)
+    assert orbit_of(session).apoapsis.height > 2 * (ORBIT - RADIUS)
+    assert np.linalg.norm(session.game.ship.angular_velocity) < 1e-3
