@@ -90,3 +90,12 @@ def test_a_ring_leaves_the_system_with_its_planet():
     keys = with_belt(flying("sun", 1, [0, 0, 0]), runaway, count=8, radius=0.01, parent="runaway")
     (belt,) = check_stability(parse_world(keys), duration=10, merge=True).belts
     assert (belt.survivors, belt.escaped) == (0, 8)
+
+
+def test_a_belt_round_two_stars_ends_at_the_holman_wiegert_limit():
+    """Holman and Wiegert 1999: round equal stars on a circle, orbits last from 2.39 separations out."""
+    stars = flying("sun", 0.5, [-0.5, 0, 0], [0, -0.5, 0]), flying("B", 0.5, [0.5, 0, 0], [0, 0.5, 0])
+    keys = with_belt(*stars, count=120, radius=[1.6, 3.2])
+    (run,) = check_stability(parse_world(keys), duration=300 * 2 * np.pi)._found.belts
+    lost = run.fates >= ParticleFate.SCATTERED
+    assert lost[run.radius < 0.8 * 2.39].mean() > 0.9 and not lost[run.radius > 2.39].any()
