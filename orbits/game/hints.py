@@ -151,9 +151,9 @@ def _on_a_body(game: GameState, player: Player, body: Body, left: list[str]) -> 
 
 def _has_shot_aloft(game: GameState, player: Player, body: Body) -> bool:
     """One that is high enough to be in orbit."""
-    sim, shots = game.sim, game.guide.progress.shots
+    sim, shots, lowest = game.sim, game.guide.progress.shots, lowest_orbit(player, body)
     places = (sim.projectiles[index].position for index, shot in shots.items() if shot.circuit)
-    return any(math.dist(at, sim.body_positions[body.index]) > lowest_orbit(player, body) for at in places)
+    return any(math.dist(at, sim.body_positions[body.index]) > lowest for at in places)
 
 
 def _aloft(game: GameState, player: Player, body: Body, left: list[str]) -> str:

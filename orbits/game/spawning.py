@@ -16,7 +16,7 @@ from orbits.sim.simulation import Simulation
 from orbits.sim.start import ship_parking, site_beside
 from orbits.world.bodies import Body
 from orbits.world.frames import rotate
-from orbits.world.site import Site, compass_bearing, site_toward
+from orbits.world.site import Site, compass_bearing, horizon_dip, site_toward
 
 CABIN_PLACES = [(0.0, 0.0), (0.0, -1.6), *((x, y) for y in (0.8, -0.8, -2.2) for x in (-1.2, 1.2))]
 MAX_CREW = len(CABIN_PLACES)
@@ -109,7 +109,7 @@ def _face_the_view(sim: Simulation, player: Player, body: Body) -> None:
     turns = sorted(range(-165, 181, 15), key=abs)
     best = max(turns, key=lambda turn_deg: min(room(turn_deg + side) for side in (-15, 0, 15)))
     # A small world's horizon is well below the level.
-    dip = math.degrees(math.acos(body.radius / (body.radius + EYE.z)))
+    dip = math.degrees(horizon_dip(body.radius, body.radius + EYE.z))
     player.look(wish + best, -dip / 2)
 
 

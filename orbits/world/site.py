@@ -54,3 +54,8 @@ def compass_bearing(site: Site, direction: Triple) -> float:
     """At a site, of a direction in the body's axes: degrees from north, from -180 to 180."""
     east, north = (sum(a * b for a, b in zip(direction, axis)) for axis in (site.east, site.north))
     return math.degrees(math.atan2(east, north))
+
+
+def horizon_dip(radius: float, distance: float) -> float:
+    """Radians from the level down to a sphere's horizon, at a distance from its centre."""
+    return math.acos(radius / max(distance, radius))

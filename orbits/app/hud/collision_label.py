@@ -3,7 +3,6 @@
 import math
 
 from ballistics.kernels.vector import unit
-from orbits.app.hud.finds import edge_pointer
 from orbits.app.hud.labels import Labels
 from orbits.app.hud.style import RED
 from orbits.app.play import wording
@@ -22,5 +21,5 @@ def collision_label(labels: Labels, session: Session) -> None:
         labels.put(*at, f"Impact {wording.clock(math.ceil(merger.time - now))}", RED, radius=14, tag=True)
     coming = session.view.centre(world.body(merger.absorbed).index)
     if not (session.map_open or labels.at(coming) or session.traveller.body == merger.absorbed):
-        at = edge_pointer(labels, session, coming, RED)
+        at = labels.point_to(coming, RED)
         labels.put(*at, wording.name(merger.absorbed), RED, radius=7, tag=True)

@@ -2,7 +2,6 @@
 
 import math
 
-from ballistics.kernels.vector import Vec
 from orbits.app.hud.labels import OUTLINE, TAG, Labels
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import AMBER, GREEN, INK, NIGHT, Colour, faded
@@ -20,8 +19,6 @@ HEARD = faded(INK, 0.6)
 FIELD = 0.94
 """The telescope's round field, in half-heights."""
 METER_WIDTH, SHORTEST_TICK, LONGEST_TICK = 100, 8, 34
-EDGE_RING = 0.62
-"""A tracked place that is out of the picture is pointed at from this many half-heights out."""
 LEAST_DISC = 0.03
 """On the map, the places on a body that looks smaller than this would be lost in it."""
 MOST_MARKED = 12
@@ -135,22 +132,9 @@ def _tracked(labels: Labels, session: Session, place: Place) -> None:
         labels.sheet.ring(*at, 9, OUTLINE, 1, OUTLINE)
         _mark(labels.sheet, *at, place, colour)
     else:
-        at = edge_pointer(labels, session, position, colour)
+        at = labels.point_to(position, colour)
     if not (session.expedition.finder.tuned and session.expedition.finder.tuned.landmark is place):
         labels.put(*at, _titled(session, place, distance), colour, radius=7, tag=True)
-
-
-def edge_pointer(labels: Labels, session: Session, position: Vec, colour: Colour) -> tuple[float, float]:
-    """Draw an arrowhead toward something that is out of the picture, and say where it is."""
-    across, down = _way_to(session, position)
-    x, y = labels.clear_of_panels(
-        *labels.sheet.surface.from_picture(across * EDGE_RING, -down * EDGE_RING), 9
-    )
-    labels.sheet.ring(x, y, 9, OUTLINE, 1, OUTLINE)
-    for side in (-1, 1):
-        wing = (-across + side * down) * 6, (-down - side * across) * 6
-        labels.sheet.line(x + across * 4, y + down * 4, *wing, colour, 2)
-    return x, y
 
 
 def _titled(session: Session, place: Place, distance: float) -> str:
@@ -171,14 +155,6 @@ def _mark(sheet: Sheet, x: float, y: float, place: Place, colour: Colour) -> Non
     else:
         for across, down in ((1, 1), (1, -1), (-1, 1), (-1, -1)):
             sheet.line(x + 6 * across, y, -6 * across, 6 * down, colour, 2)
-
-
-def _way_to(session: Session, position: Vec) -> tuple[float, float]:
-    """A unit vector on the sheet, toward something that may be behind the camera."""
-    camera = session.camera
-    right, _, up = unrotate(camera.attitude, position - camera.position)
-    angle = math.atan2(-up, right)
-    return math.cos(angle), math.sin(angle)
 
 
 def _dwell(sheet: Sheet, x: float, y: float, share: float) -> None:

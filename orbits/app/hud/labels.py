@@ -1,5 +1,6 @@
 """Writing beside things in the picture, so that no label covers a panel, a mark or another label."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -7,10 +8,13 @@ from ballistics.kernels.vector import Vec
 from orbits.app.hud.sheet import Rect, Sheet
 from orbits.app.hud.style import GLASS, NIGHT, SMALL, STRONG, Colour, faded
 from orbits.app.scene.rendering.camera import Camera, axes_of
+from orbits.world.frames import unrotate
 
 TAG, OUTLINE = faded(GLASS, 0.8), faded(NIGHT, 0.55)
 LINE_HEIGHT, TAG_PADDING = 16.0, 4.0
 RETREATS = 24
+EDGE_RING = 0.62
+"""What is out of the picture is pointed at from this many half-heights out."""
 GAPS = (4.0, 14.0)
 """From the edge of a mark to its label: close, or else just beyond whatever is drawn round that mark."""
 
@@ -50,6 +54,20 @@ class Labels:
             ):
                 break
             x, y = x + dx, y + dy
+        return x, y
+
+    def point_to(self, point: Vec, colour: Colour) -> tuple[float, float]:
+        """Draw an arrowhead toward a world point, which may be behind the camera, and say where it is."""
+        right, _, up = unrotate(self._camera.attitude, point - self._camera.position)
+        angle = math.atan2(-up, right)
+        across, down = math.cos(angle), math.sin(angle)
+        x, y = self.clear_of_panels(
+            *self.sheet.surface.from_picture(across * EDGE_RING, -down * EDGE_RING), 9
+        )
+        self.sheet.ring(x, y, 9, OUTLINE, 1, OUTLINE)
+        for side in (-1, 1):
+            wing = (-across + side * down) * 6, (-down - side * across) * 6
+            self.sheet.line(x + across * 4, y + down * 4, *wing, colour, 2)
         return x, y
 
     def put(

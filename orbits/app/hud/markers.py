@@ -155,7 +155,7 @@ def _travellers(labels: Labels, session: Session) -> None:
         labels.keep_clear(x, y - 16, 5)
         labels.keep_clear(x, y, 8)
     else:
-        at = finds.edge_pointer(labels, session, session.view.frame_of(session.traveller).origin, AMBER)
+        at = labels.point_to(session.view.frame_of(session.traveller).origin, AMBER)
         labels.put(*at, "You", AMBER, radius=7, tag=True)
 
 

@@ -14,6 +14,7 @@ from orbits.sim.entities.handles import NO_FRAME, FrameId
 from orbits.sim.entities.player import EYE
 from orbits.sim.entities.projectile import Projectile
 from orbits.world.frames import Frame, Quat, compose, inverse, rotate, rotation_vector, turn, world_point
+from orbits.world.site import horizon_dip
 
 SHOULDER_OFFSET = Vec(0.85, -4.4, 0.25)
 CHASE_OFFSET = Vec(0.0, -21.0, 4.2)
@@ -128,7 +129,7 @@ def _tilt_to_ground(ship: Frame, view: FrameView) -> float:
     for body, centre in zip(view.sim.world.bodies, view.centres.tolist()):
         offset = Vec(*centre) - ship.origin
         if dot(unit(offset), down) > BENEATH:
-            limbs.append(-math.acos(body.radius / max(norm(offset), body.radius)))
+            limbs.append(-horizon_dip(body.radius, norm(offset)))
     return min(max(max(limbs, default=0.0), STEEPEST_CHASE), CHASE_TILT)
 
 
@@ -143,7 +144,7 @@ def _flight_and_zenith(shot: Projectile, position: Vec, view: FrameView, attitud
         frame = view.frame(FrameId(body.index))
         distance = math.dist(position, frame.origin)
         if distance < body.gravity_radius:
-            up, dip = unit(position - frame.origin), math.acos(body.radius / max(distance, body.radius))
+            up, dip = unit(position - frame.origin), horizon_dip(body.radius, distance)
     motion = vec(shot.velocity) - frame.velocity
     return (forward if shot.stopped or norm(motion) < 3 else _toward_horizon(unit(motion), up, dip)), up
 

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from ballistics.kernels.vector import ZERO, Array, Vec, vec
 from orbits.arguments import vector
-from orbits.sim.physics.surroundings import nearest_body
 from orbits.world.frames import Frame, Quat, put_quat, quat
 from orbits.world.tables import NONE, Record
 
@@ -98,8 +97,9 @@ class Traveller(Handle):
 
     @property
     def nearest_id(self) -> FrameId:
-        """The body whose highest ground is nearest."""
-        return FrameId(int(nearest_body(self.sim.state, vec(self.position))[0]))
+        """The body whose highest ground is nearest. The kernels' `nearest_body` is slow from Python."""
+        distances = np.linalg.norm(self.sim.body_positions - self.position, axis=1)
+        return FrameId(int(np.argmin(distances - self.sim.state.space.world.bodies["top"])))
 
     @property
     def lock_id(self) -> FrameId:

@@ -29,6 +29,8 @@ class Plaque(NamedTuple):
     title: str
     words: str
     figures: str = ""
+    landmark: Landmark | None = None
+    """The one whose finding it tells of."""
 
 
 class Expedition:
@@ -42,7 +44,6 @@ class Expedition:
         """Where on the map a pin goes, in half-heights from the middle."""
         self._game, self._messages = game, messages
         self._reading: Plaque | None = None
-        self._reading_of: Landmark | None = None
         self._reading_left = self._since_ping = 0.0
         self._pinned: list[Pin] = []
         self._level: Level = game.world.level
@@ -66,7 +67,8 @@ class Expedition:
     @property
     def advice(self) -> str:
         """At a landmark, in place of the guide's hint, which would lead away from it."""
-        explorer, landmark = self.explorer, self.explorer.nearby or self._reading_of
+        explorer = self.explorer
+        landmark = explorer.nearby or (self._reading.landmark if self._reading else None)
         aboard = self._game.active_player.ship
         if (explorer.marks and not aboard) or any(each.under_way for each in explorer.journeys.values()):
             return "This is a challenge. Its rules are under the clock."
@@ -89,9 +91,8 @@ class Expedition:
         self.finder.on = earlier.finder.on and bool(self._level.landmarks)
         self.tracked = self._namesake(earlier.tracked)
 
-    def read(self, plaque: Plaque, of: Landmark | None = None) -> None:
-        self._reading, self._reading_of = plaque, of
-        self._reading_left = LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
+    def read(self, plaque: Plaque) -> None:
+        self._reading, self._reading_left = plaque, LEAST_READING + len(plaque.words) / LETTERS_A_SECOND
 
     def spot_of(self, place: Place) -> Spot:
         return self.pins[place] if isinstance(place, Pin) else Spot(place.body, place.point)
@@ -100,7 +101,7 @@ class Expedition:
         """Only for the time that a plaque could be read, and not behind the help or the menu."""
         self._reading_left -= seconds
         if self._reading_left <= 0:
-            self._reading = self._reading_of = None
+            self._reading = None
 
     def update(self, view: FrameView, camera: Camera | None, seconds: float, through_telescope: bool) -> None:
         """Once a frame. There is no `camera` while the player's own eyes are not in use."""
@@ -154,9 +155,8 @@ class Expedition:
     def _report_find(self, landmark: Landmark) -> None:
         every = self._level.landmarks
         count = sum(self.logbook.stage(each) == "found" for each in every)
-        self.read(
-            Plaque(f"Found: {count} of {len(every)}", landmark.spec.name, landmark.spec.words), landmark
-        )
+        caption = f"Found: {count} of {len(every)}"
+        self.read(Plaque(caption, landmark.spec.name, landmark.spec.words, landmark=landmark))
         self._messages.cues.append(Cue("chime"))
         self.tracked = None if self.tracked is landmark else self.tracked
         self.finder.forget()
@@ -192,11 +192,11 @@ class Expedition:
     def _challenge_plaque(self, challenge: Challenge, attempt: Attempt | None) -> Plaque:
         spec, record = challenge.spec, self.logbook.best(challenge)
         figures = [] if record is None else [f"Record: {score_words(spec.score, record)}"]
-        if not attempt and (goal := challenge.goal) and goal != challenge.body:
-            figures = [sky_report(self._game.active_player, challenge.body, goal), *figures]
         if attempt:
             figures = [score_words(score, value) for score, value in attempt.scores.items()]
             figures += [] if (share := attempt.lap_share) is None else [f"{share:.0%} round"]
+        elif (goal := challenge.goal) and goal != challenge.body:
+            figures.insert(0, sky_report(self._game.active_player, challenge.body, goal))
         return Plaque("Challenge", spec.name, briefing(challenge), ", ".join(figures))
 
     def _ping(self, seconds: float) -> None:

@@ -9,7 +9,7 @@ from orbits.app.scene.rendering.camera import Camera
 from orbits.app.view.frame_view import FrameView
 from orbits.sim.entities.player import Player
 from orbits.world.frames import local_point, rotate, world_point
-from orbits.world.site import Site, site_toward
+from orbits.world.site import Site, horizon_dip, site_toward
 
 NEAR_MISS = 0.03
 """Half-heights of the picture. A ray that passes this near a body's edge counts as meeting it."""
@@ -31,7 +31,7 @@ class Spot(NamedTuple):
         world, position = view.sim.world, self.position(view)
         frame = world.frame(self.body, view.time)
         ground, arm = world.ground_radius(self.body, local_point(frame, eye)), eye - frame.origin
-        up, way, dip = unit(arm), unit(position - eye), math.acos(ground / max(norm(arm), ground))
+        up, way, dip = unit(arm), unit(position - eye), horizon_dip(ground, norm(arm))
         if -dot(way, up) <= math.sin(dip) or math.dist(position, eye) < norm(arm) * math.sin(dip):
             return position
         return eye + (unit(across(way, up)) * math.cos(dip) - up * math.sin(dip)) * ground

@@ -87,8 +87,7 @@ class Navigator:
         """The planet or moon that the ship circles, or is coming down on."""
         if not (at := self.situation):
             return None
-        lock, bodies = at.ship.lock_id, at.primary.world.bodies
-        body = bodies[lock] if self.descending and NO_FRAME < lock < len(bodies) else at.primary.body
+        body = (_locked_body(at.ship) if self.descending else None) or at.primary.body
         return None if body.star else body
 
     @property
@@ -175,7 +174,7 @@ class Navigator:
     def _renew(self, ship: Ship, coast: Coast | None, seen_from: FrameId) -> None:
         world, now, before = ship.sim.world, ship.sim.time, self.situation
         primary = primary_at(world, vec(ship.position), now, ship.dominant_id)
-        lock = world.bodies[ship.lock_id] if NO_FRAME < ship.lock_id < len(world.bodies) else None
+        lock = _locked_body(ship)
         orbit, inputs = before.orbit if before else None, (coast, primary.members, lock, seen_from)
         if stale := inputs != self._inputs or bool(orbit and now > orbit.expires):
             self._inputs = inputs
@@ -257,6 +256,11 @@ class Navigator:
             self.throttle[key] = part_of(key, share)
             aside = Vec(*(part * (axis != KEYS[key][0]) for axis, part in enumerate(share)))
             self.trim = aside * held.get(key, 0.0)
+
+
+def _locked_body(ship: Ship) -> Body | None:
+    bodies = ship.sim.world.bodies
+    return bodies[ship.lock_id] if NO_FRAME < ship.lock_id < len(bodies) else None
 
 
 def _other(lock: Body | None, primary: Primary) -> Body | None:

@@ -190,7 +190,7 @@ def _from_hazards(census: Census, measures: Measures, hazards: Array) -> _Answer
     for reason in doubts:
         return None, reason
     reason = explain(measures, census.names, pair, at_risk=at_risk)
-    # Against long runs, low chances proved right for five planets too, but high ones only for three.
+    # Beyond three planets, high chances were checked only on equal planets on circles.
     trusted = checked and len(census.names) <= 3
     if not trusted:
         reason += " The chance is rough: it was calibrated on compact systems of three light planets."
